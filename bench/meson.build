@@ -1,0 +1,2 @@
+subdir('speed')
+subdir('loops')

@@ -1,0 +1,4 @@
+subdir('runners')
+if jansson_dep.found()
+  subdir('inspect')
+endif

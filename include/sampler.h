@@ -1,0 +1,29 @@
+/* libsampler: from logits to the next token, and knowing when to stop.
+ *
+ *     vocabulary + settings -> chain -> one sampler per sequence
+ *     sampler_accept_prompt, then sampler_sample and sampler_accept until it finishes
+ *
+ * These rules hold for every call, and the comments below do not repeat them:
+ *
+ * Errors     A call that can fail returns a status and takes a `sampler_error *` last, which may
+ *            be null. After a failure every object is as it was, and an object that the call was
+ *            to create is null.
+ * Ownership  The caller destroys what it creates; destroying null does nothing. Arrays and strings
+ *            are copied or used during the call, never kept. A vocabulary must outlive its chains,
+ *            and a chain its samplers and detectors.
+ * Threads    There are no globals and no locks. Any number of threads may share an object that all
+ *            of them pass as const; any other object belongs to one thread at a time.
+ * Growth     A struct that the caller fills starts with `struct_size`, which its init function
+ *            sets. A struct that the library owns is handed out by pointer. Both gain fields only
+ *            at the end, and enums gain values. */
+#ifndef SAMPLER_H
+#define SAMPLER_H
+
+#include "sampler/base.h"
+#include "sampler/chain.h"
+#include "sampler/decode.h"
+#include "sampler/loop.h"
+#include "sampler/settings.h"
+#include "sampler/state.h"
+
+#endif

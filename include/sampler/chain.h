@@ -1,0 +1,111 @@
+/* Chains: a list of stages, and the rules for stopping. Include <sampler.h>, not this file. */
+#ifndef SAMPLER_CHAIN_H
+#define SAMPLER_CHAIN_H
+
+#include "base.h"
+#include "settings.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Holds no state of any sequence, so samplers can share it. It copies the settings it is given. */
+typedef struct sampler_chain sampler_chain;
+
+/* Builds the stages that `settings` turn on, in the order of their dialect, and the stopping
+ * rules. Null settings give a plain softmax. */
+SAMPLER_API sampler_status sampler_chain_compile(const sampler_settings *settings,
+                                                 const sampler_vocab *vocab, sampler_chain **chain,
+                                                 sampler_error *error);
+
+/* From lowest to highest; any may be null. The dialect's defaults lie below them all. */
+typedef struct sampler_layers {
+    size_t struct_size;
+    const char *family; /* `model_type` in the model's config.json */
+    const sampler_settings *model_settings;
+    const sampler_settings *operator_settings;
+    const sampler_settings *request_settings;
+} sampler_layers;
+
+static inline sampler_layers sampler_layers_init(void) {
+    sampler_layers layers = {sizeof(sampler_layers), NULL, NULL, NULL, NULL};
+    return layers;
+}
+
+SAMPLER_API sampler_status sampler_chain_compile_layers(const sampler_layers *layers,
+                                                        const sampler_vocab *vocab,
+                                                        sampler_chain **chain,
+                                                        sampler_error *error);
+
+/* A chain with no stages yet. It takes from `settings`, which may be null, only what belongs to no
+ * stage: the stopping rules, `seed`, `nan_policy` and `isa`. */
+SAMPLER_API sampler_status sampler_chain_create(const sampler_settings *settings,
+                                                const sampler_vocab *vocab, sampler_chain **chain,
+                                                sampler_error *error);
+SAMPLER_API void sampler_chain_destroy(sampler_chain *chain);
+
+/* Appends a stage with settings of its own, which may be null. Add every stage before creating a
+ * sampler: one made earlier refuses to go on. */
+SAMPLER_API sampler_status sampler_chain_add_stage(sampler_chain *chain, const char *name,
+                                                   const sampler_settings *settings,
+                                                   sampler_error *error);
+
+/* What a caller's own stage is shown. It lasts for the call. */
+typedef struct sampler_stage_view {
+    const sampler_token *ids; /* the candidates, in id order */
+    double *logits;           /* theirs, to change; -INFINITY bans, and NaN is an error */
+    size_t count;
+    const sampler_token *history; /* prompt, then output */
+    size_t history_length;
+    size_t output_length;
+} sampler_stage_view;
+
+/* A caller's own stage. Only `apply` is required. `context` is shared by every sampler of the
+ * chain, and `state` is one sampler's own. A callback that returns false fails the call. */
+typedef struct sampler_stage_def {
+    size_t struct_size;
+    const char *name;
+    void *context;
+    bool (*apply)(void *context, void *state, const sampler_stage_view *view);
+
+    /* `original` is null for an empty history, and else the state to copy into a clone. */
+    bool (*create_state)(void *context, const void *original, void **state);
+    void (*destroy_state)(void *context, void *state);
+
+    /* The history has grown by these tokens. */
+    void (*accept)(void *context, void *state, const sampler_token *tokens, size_t count,
+                   bool is_prompt);
+    /* The history has been cut to this length, by a rewind or a reset. */
+    void (*rewind)(void *context, void *state, size_t history_length);
+} sampler_stage_def;
+
+static inline sampler_stage_def
+sampler_stage_def_init(const char *name, bool (*apply)(void *, void *, const sampler_stage_view *),
+                       void *context) {
+    sampler_stage_def def = {
+        sizeof(sampler_stage_def), name, context, apply, NULL, NULL, NULL, NULL};
+    return def;
+}
+
+/* Inserts the stage at `position`; sampler_chain_stage_count(chain) appends it. */
+SAMPLER_API sampler_status sampler_chain_add_custom_stage(sampler_chain *chain, size_t position,
+                                                          const sampler_stage_def *def,
+                                                          sampler_error *error);
+
+/* Strings belong to the chain. An index past the end gives null. */
+SAMPLER_API size_t sampler_chain_stage_count(const sampler_chain *chain);
+SAMPLER_API const char *sampler_chain_stage_name(const sampler_chain *chain, size_t index);
+SAMPLER_API size_t sampler_chain_warning_count(const sampler_chain *chain);
+SAMPLER_API const char *sampler_chain_warning(const sampler_chain *chain, size_t index);
+
+/* The kernel table in use: "scalar", "avx2", "avx512", "neon" or "wasm". */
+SAMPLER_API const char *sampler_chain_isa(const sampler_chain *chain);
+
+/* Describes the stages and the stopping rules, with the layer that each value came from. Works as
+ * snprintf does: it returns the whole text's length, and writes what fits with a NUL. */
+SAMPLER_API size_t sampler_chain_explain(const sampler_chain *chain, char *buffer, size_t capacity);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

@@ -1,0 +1,143 @@
+/* From rows of logits to tokens. Include <sampler.h>, not this file. */
+#ifndef SAMPLER_DECODE_H
+#define SAMPLER_DECODE_H
+
+#include "base.h"
+#include "state.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef enum sampler_dtype { SAMPLER_F32 = 0, SAMPLER_F16 = 1, SAMPLER_BF16 = 2 } sampler_dtype;
+
+/* The model's logits for one position. They are never written, and need no alignment. */
+typedef struct sampler_row {
+    size_t struct_size;
+    const void *logits;
+    sampler_dtype dtype;
+    size_t length; /* at least the vocabulary's size, unless `ids` is set */
+
+    /* Optional: token t is allowed if bit t % 32 of word t / 32 is set. Ids past the last word
+     * are banned. This is the layout of xgrammar and llguidance. */
+    const uint32_t *mask;
+    size_t mask_words;
+
+    /* Optional, for a sparse row: the distinct id of each logit. Other tokens are banned. */
+    const sampler_token *ids;
+} sampler_row;
+
+static inline sampler_row sampler_row_init(const void *logits, sampler_dtype dtype, size_t length) {
+    sampler_row row = {sizeof(sampler_row), logits, dtype, length, NULL, 0, NULL};
+    return row;
+}
+
+static inline sampler_row sampler_row_f32(const float *logits, size_t length) {
+    return sampler_row_init(logits, SAMPLER_F32, length);
+}
+
+/* Runs the chain and draws a token. The history does not change until a token is accepted, and
+ * the draw depends only on the seed, the count of output tokens and the final distribution. */
+SAMPLER_API sampler_status sampler_sample(sampler_state *sampler, const sampler_row *row,
+                                          sampler_token *token, sampler_error *error);
+
+/* ---- Log-probabilities ---- */
+
+/* One distribution's report. Point at what is wanted; the rest costs nothing. */
+typedef struct sampler_logprobs {
+    size_t struct_size;
+    size_t top_capacity;    /* in: the length of the two arrays below, which may be 0 */
+    sampler_token *top_ids; /* out: the most likely first, and the lower id among equals */
+    double *top_logprobs;   /* out: natural logarithms */
+    size_t top_count;       /* out: how many were written */
+    double token_logprob;   /* out: that of the token drawn */
+} sampler_logprobs;
+
+static inline sampler_logprobs sampler_logprobs_init(size_t top_capacity, sampler_token *top_ids,
+                                                     double *top_logprobs) {
+    sampler_logprobs logprobs = {
+        sizeof(sampler_logprobs), top_capacity, top_ids, top_logprobs, 0, 0.0};
+    return logprobs;
+}
+
+/* What to report beside the token. Null fields are skipped. */
+typedef struct sampler_details {
+    size_t struct_size;
+    sampler_logprobs *raw_logprobs;   /* the model's row, before the mask and every stage */
+    sampler_logprobs *final_logprobs; /* after the chain */
+
+    /* The whole final distribution, by id. It is 0 for tokens that are out, and for padding. */
+    float *probabilities;
+    size_t probability_count; /* at least the vocabulary's size */
+
+    /* How many candidates each stage left. */
+    size_t *kept;
+    size_t kept_count; /* at least the chain's stage count */
+} sampler_details;
+
+static inline sampler_details sampler_details_init(void) {
+    sampler_details details = {sizeof(sampler_details), NULL, NULL, NULL, 0, NULL, 0};
+    return details;
+}
+
+/* As sampler_sample, and with the same token. */
+SAMPLER_API sampler_status sampler_sample_details(sampler_state *sampler, const sampler_row *row,
+                                                  const sampler_details *details,
+                                                  sampler_token *token, sampler_error *error);
+
+/* ---- Batches ---- */
+
+/* One dense row for each sampler. */
+typedef struct sampler_batch {
+    size_t struct_size;
+    sampler_state *const *samplers;
+    size_t count;
+    const sampler_row *first_row;
+    size_t row_stride;            /* bytes from one row's logits to the next row's */
+    size_t mask_stride;           /* bytes from one row's mask to the next row's; 0 shares one */
+    sampler_workspace *workspace; /* optional: used for this call instead of the samplers' own */
+} sampler_batch;
+
+static inline sampler_batch sampler_batch_init(sampler_state *const *samplers, size_t count,
+                                               const sampler_row *first_row, size_t row_stride) {
+    sampler_batch batch = {sizeof(sampler_batch), samplers, count, first_row, row_stride, 0, NULL};
+    return batch;
+}
+
+/* Samples every row on the calling thread. A row that fails does so alone: its token is -1, and
+ * its entry in `row_errors` (optional, one per row) has the cause, where the others have the status
+ * SAMPLER_OK. The result and `error` are those of the first row that failed. */
+SAMPLER_API sampler_status sampler_sample_batch(const sampler_batch *batch, sampler_token *tokens,
+                                                sampler_error *row_errors, sampler_error *error);
+
+/* ---- Speculative decoding ---- */
+
+typedef struct sampler_draft {
+    size_t struct_size;
+    const sampler_token *tokens;
+    size_t count;
+
+    /* The target's count + 1 rows: rows[i] follows the first i drafted tokens. */
+    const sampler_row *rows;
+
+    /* Optional: the `count` distributions that the tokens were drawn from, by id, each as long as
+     * the vocabulary. Without them the result is token for token that of plain decoding. */
+    const float *const *probabilities;
+} sampler_draft;
+
+static inline sampler_draft sampler_draft_init(const sampler_token *tokens, size_t count,
+                                               const sampler_row *rows) {
+    sampler_draft draft = {sizeof(sampler_draft), tokens, count, rows, NULL};
+    return draft;
+}
+
+/* Accepts a prefix of the draft, then draws one more token and accepts that too, stopping early at
+ * a finish. `tokens`, with room for the draft's count + 1, receives all that were accepted. */
+SAMPLER_API sampler_status sampler_speculate(sampler_state *sampler, const sampler_draft *draft,
+                                             sampler_token *tokens, size_t *count,
+                                             sampler_error *error);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

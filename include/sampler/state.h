@@ -1,0 +1,130 @@
+/* The sampler: one sequence's history, text and finish. Include <sampler.h>, not this file. */
+#ifndef SAMPLER_STATE_H
+#define SAMPLER_STATE_H
+
+#include "base.h"
+#include "chain.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct sampler_state sampler_state;
+
+/* The library has no entropy of its own. The chain's `seed` setting overrides `seed`. */
+SAMPLER_API sampler_status sampler_create(const sampler_chain *chain, uint64_t seed,
+                                          sampler_state **sampler, sampler_error *error);
+SAMPLER_API void sampler_destroy(sampler_state *sampler);
+
+/* Makes room for a history of this length, so that no step up to it allocates. A sampler that
+ * has been given no workspace also makes its own here. */
+SAMPLER_API sampler_status sampler_reserve(sampler_state *sampler, size_t history_length,
+                                           sampler_error *error);
+
+/* Scratch that grows with the vocabulary. The samplers of one thread can share it. */
+typedef struct sampler_workspace sampler_workspace;
+
+SAMPLER_API sampler_status sampler_workspace_create(const sampler_vocab *vocab,
+                                                    sampler_workspace **workspace,
+                                                    sampler_error *error);
+SAMPLER_API void sampler_workspace_destroy(sampler_workspace *workspace);
+
+/* The workspace must last while the sampler uses it. Null goes back to a private one. */
+SAMPLER_API sampler_status sampler_use_workspace(sampler_state *sampler,
+                                                 sampler_workspace *workspace,
+                                                 sampler_error *error);
+
+/* ---- History ---- */
+
+/* Prompt after some output starts the next turn: that output becomes prompt, and the finish, the
+ * text and the detectors start afresh. */
+SAMPLER_API sampler_status sampler_accept_prompt(sampler_state *sampler,
+                                                 const sampler_token *tokens, size_t count,
+                                                 sampler_error *error);
+
+/* Adds a token to the output, whether or not it is the one drawn, and checks for a finish. */
+SAMPLER_API sampler_status sampler_accept(sampler_state *sampler, sampler_token token,
+                                          sampler_error *error);
+
+/* Prompt and output of every turn. The pointer lasts until the sampler next changes. */
+SAMPLER_API const sampler_token *sampler_history(const sampler_state *sampler);
+SAMPLER_API size_t sampler_history_length(const sampler_state *sampler);
+
+/* This turn's output, which is the end of the history. */
+SAMPLER_API size_t sampler_output_length(const sampler_state *sampler);
+
+/* Takes back the last `count` tokens as if they had never been accepted, also past a finish, into
+ * the prompt and into earlier turns. It never allocates. */
+SAMPLER_API sampler_status sampler_rewind(sampler_state *sampler, size_t count,
+                                          sampler_error *error);
+
+/* Makes the sampler as good as new for the next request, keeping its memory. */
+SAMPLER_API sampler_status sampler_reset(sampler_state *sampler, uint64_t seed,
+                                         sampler_error *error);
+
+/* The clone shares the chain, and no workspace. It draws what the original does until reseeded. */
+SAMPLER_API sampler_status sampler_clone(const sampler_state *sampler, sampler_state **clone,
+                                         sampler_error *error);
+
+/* Changes the seed and nothing else. It overrides the `seed` setting too. */
+SAMPLER_API sampler_status sampler_reseed(sampler_state *sampler, uint64_t seed,
+                                          sampler_error *error);
+
+/* Goes on under another chain of the same vocabulary, with the same history, seed and finish.
+ * The new rules see the whole history, but judge only the tokens accepted from now on. */
+SAMPLER_API sampler_status sampler_set_chain(sampler_state *sampler, const sampler_chain *chain,
+                                             sampler_error *error);
+
+/* ---- Finishing ---- */
+
+typedef enum sampler_finish {
+    SAMPLER_FINISH_NONE = 0,
+    SAMPLER_FINISH_END_TOKEN = 1,
+    SAMPLER_FINISH_STOP_STRING = 2,
+    SAMPLER_FINISH_LENGTH = 3,
+    SAMPLER_FINISH_LOOP = 4
+} sampler_finish;
+
+typedef enum sampler_wire {
+    SAMPLER_WIRE_NATIVE = 0, /* end_token, stop_string, length, loop */
+    SAMPLER_WIRE_VLLM = 1,   /* stop, stop, length, repetition */
+    SAMPLER_WIRE_OPENAI = 2  /* stop, stop, length, stop: it has no word for a loop */
+} sampler_wire;
+
+SAMPLER_API sampler_finish sampler_finish_reason(const sampler_state *sampler);
+
+/* A static string, or null for SAMPLER_FINISH_NONE. */
+SAMPLER_API const char *sampler_finish_name(sampler_finish finish, sampler_wire wire);
+
+/* For a host that cannot go on, as when its context is full: finishes an unfinished output with
+ * SAMPLER_FINISH_LENGTH, which releases the text that was held back. */
+SAMPLER_API sampler_status sampler_cut_output(sampler_state *sampler, sampler_error *error);
+
+/* ---- Text ---- */
+
+/* How many bytes of this turn's output are safe to show. Until the output finishes, that leaves
+ * out a partial stop string and a partial UTF-8 character. Accepting never shortens it. It is 0
+ * without the vocabulary's bytes. */
+SAMPLER_API size_t sampler_text_length(const sampler_state *sampler);
+
+/* Copies safe text from `offset` on, without a NUL, and returns how many bytes. With a capacity of
+ * 4 or more it stops between characters. To stream, add the result to `offset` until it is 0. */
+SAMPLER_API size_t sampler_read_text(const sampler_state *sampler, size_t offset, char *buffer,
+                                     size_t capacity);
+
+/* ---- Snapshots ---- */
+
+/* Writes the sampler and its chain in a portable form, and its size to `size`. A null buffer asks
+ * for the size alone. A chain with a caller's own stage is refused. */
+SAMPLER_API sampler_status sampler_snapshot(const sampler_state *sampler, void *buffer,
+                                            size_t capacity, size_t *size, sampler_error *error);
+
+/* Creates a chain and a sampler that go on exactly as the saved one would have. */
+SAMPLER_API sampler_status sampler_restore(const sampler_vocab *vocab, const void *snapshot,
+                                           size_t size, sampler_chain **chain,
+                                           sampler_state **sampler, sampler_error *error);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

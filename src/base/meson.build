@@ -1,0 +1,1 @@
+core_sources += files('error.c', 'id_set.c', 'memory.c', 'utf8.c')

@@ -1,0 +1,64 @@
+/* Reading settings. An absent value reads as its native default, and an absent list as empty.
+ * Every value is within its range in the table. Pointers last while the settings are unchanged. */
+#ifndef SMP_SETTINGS_H
+#define SMP_SETTINGS_H
+
+#include "base/id_set.h"
+#include "settings/table.h"
+
+/* Either a string or a run of ids, and never empty. The other pointer is null. */
+typedef struct smp_list_entry {
+    const uint8_t *bytes;
+    const sampler_token *ids;
+    size_t length;
+} smp_list_entry;
+
+typedef struct smp_bias {
+    sampler_token token;
+    double bias; /* never NaN */
+} smp_bias;
+
+SMP_INTERNAL bool smp_settings_has(const sampler_settings *settings, smp_setting setting);
+SMP_INTERNAL double smp_settings_number(const sampler_settings *settings, smp_setting setting);
+
+/* Also a flag, as 0 or 1, and a choice, as its index. */
+SMP_INTERNAL int64_t smp_settings_integer(const sampler_settings *settings, smp_setting setting);
+
+/* A string, or a choice's name. */
+SMP_INTERNAL const char *smp_settings_string(const sampler_settings *settings, smp_setting setting);
+
+/* Ascending and distinct. */
+SMP_INTERNAL smp_ids smp_settings_id_set(const sampler_settings *settings, smp_setting setting);
+
+SMP_INTERNAL size_t smp_settings_list_length(const sampler_settings *settings, smp_setting setting);
+SMP_INTERNAL smp_list_entry smp_settings_list_entry(const sampler_settings *settings,
+                                                    smp_setting setting, size_t index);
+
+/* In the order given; a token may come more than once. */
+SMP_INTERNAL const smp_bias *smp_settings_biases(const sampler_settings *settings, size_t *count);
+
+/* An integer as a count of tokens: a negative one gives 0, and a huge one saturates. */
+static inline size_t smp_settings_count(const sampler_settings *settings, smp_setting setting) {
+    const int64_t value = smp_settings_integer(settings, setting);
+    return value < 0 ? 0 : value > INT32_MAX ? INT32_MAX : (size_t)value;
+}
+
+/* A window's length, where -1 is the whole history. */
+static inline size_t smp_settings_window(const sampler_settings *settings, smp_setting setting) {
+    return smp_settings_integer(settings, setting) < 0 ? INT32_MAX
+                                                       : smp_settings_count(settings, setting);
+}
+
+/* Where the `dialect` setting makes a stage depart from its native rule. */
+typedef struct smp_edge_rules {
+    bool top_k_keeps_ties;
+    bool cutoffs_keep_ties;    /* epsilon and eta, at the min_keep boundary */
+    bool typical_keeps_ties;   /* and it stops at a mass that reaches typical_p */
+    bool counts_spare_prompt;  /* frequency, presence and bad words see the output only */
+    bool bad_words_spare_end;  /* a bad word that is just an end token is passed over */
+    bool xtc_spares_protected; /* and it takes p > threshold, and keeps ties for the least likely */
+} smp_edge_rules;
+
+SMP_INTERNAL smp_edge_rules smp_settings_edge_rules(const sampler_settings *settings);
+
+#endif

@@ -1,0 +1,102 @@
+/* The one table that describes every setting. */
+#ifndef SMP_SETTINGS_TABLE_H
+#define SMP_SETTINGS_TABLE_H
+
+#include "base/linkage.h"
+#include "sampler.h"
+
+/* Snapshots store names, never these numbers, so the order is free. */
+typedef enum smp_setting {
+    SMP_SET_DIALECT,    /* choice: smp_dialect */
+    SMP_SET_ORDER,      /* list of stage names */
+    SMP_SET_SEED,       /* integer, whose bits are the seed; -1 is absent */
+    SMP_SET_ISA,        /* choice: auto, scalar, avx2, avx512, neon, wasm */
+    SMP_SET_NAN_POLICY, /* choice: smp_nan_policy */
+    SMP_SET_MIN_KEEP,
+    SMP_SET_DO_SAMPLE,
+    SMP_SET_LOGIT_BIAS,
+    SMP_SET_BAD_WORDS_IDS,
+    SMP_SET_NO_REPEAT_NGRAM_SIZE,
+    SMP_SET_MIN_TOKENS,
+    SMP_SET_MIN_LENGTH, /* as min_tokens, but it counts the prompt too */
+    SMP_SET_REPETITION_PENALTY,
+    SMP_SET_FREQUENCY_PENALTY,
+    SMP_SET_PRESENCE_PENALTY,
+    SMP_SET_PENALTY_WINDOW,
+    SMP_SET_FREQUENCY_WINDOW, /* absent: penalty_window */
+    SMP_SET_PRESENCE_WINDOW,  /* absent: penalty_window */
+    SMP_SET_PENALIZE_PROMPT,
+    SMP_SET_PENALTY_EXEMPT,
+    SMP_SET_DRY_MULTIPLIER,
+    SMP_SET_DRY_BASE,
+    SMP_SET_DRY_ALLOWED_LENGTH,
+    SMP_SET_DRY_WINDOW,
+    SMP_SET_DRY_SEQUENCE_BREAKERS,
+    SMP_SET_TOP_N_SIGMA,
+    SMP_SET_TOP_H,
+    SMP_SET_TOP_K,
+    SMP_SET_TYPICAL_P,
+    SMP_SET_TOP_P,
+    SMP_SET_MIN_P,
+    SMP_SET_TOP_A,
+    SMP_SET_EPSILON_CUTOFF,
+    SMP_SET_ETA_CUTOFF,
+    SMP_SET_XTC_PROBABILITY,
+    SMP_SET_XTC_THRESHOLD,
+    SMP_SET_XTC_PROTECTED,
+    SMP_SET_TEMPERATURE,
+    SMP_SET_DYNATEMP_RANGE,
+    SMP_SET_DYNATEMP_EXPONENT,
+    SMP_SET_MIROSTAT,
+    SMP_SET_MIROSTAT_TAU,
+    SMP_SET_MIROSTAT_ETA,
+    SMP_SET_ADAPTIVE_TARGET,
+    SMP_SET_ADAPTIVE_DECAY,
+    SMP_SET_MAX_TOKENS, /* 0 or less is no limit */
+    SMP_SET_STOP,
+    SMP_SET_STOP_TOKEN_IDS,
+    SMP_SET_EOS_TOKEN_ID,
+    SMP_SET_IGNORE_EOS,
+    SMP_SET_LOOP_DETECTION, /* once resolved, present only if `auto` is on */
+    SMP_SET_MAX_PATTERN_SIZE,
+    SMP_SET_MIN_PATTERN_SIZE,
+    SMP_SET_MIN_COUNT,
+    SMP_SET_MAX_CONSECUTIVE_TOKENS,
+    SMP_SET_MAX_NGRAM_REPEATS,
+    SMP_SET_NGRAM_SIZE,
+    SMP_SET_LOOP_ACTION, /* choice: smp_loop_action */
+    SMP_SET_MAX_ESCAPES,
+    SMP_SETTING_COUNT
+} smp_setting;
+
+typedef enum smp_setting_type {
+    SMP_TYPE_NUMBER,
+    SMP_TYPE_INTEGER,
+    SMP_TYPE_FLAG,
+    SMP_TYPE_CHOICE,
+    SMP_TYPE_STRING,
+    SMP_TYPE_ID_SET,
+    SMP_TYPE_LIST, /* of strings, of runs of ids, or of both */
+    SMP_TYPE_BIASES
+} smp_setting_type;
+
+typedef enum smp_dialect {
+    SMP_DIALECT_NATIVE,
+    SMP_DIALECT_LLAMA_CPP,
+    SMP_DIALECT_TRANSFORMERS,
+    SMP_DIALECT_VLLM,
+    SMP_DIALECT_MLX
+} smp_dialect;
+
+typedef enum smp_nan_policy { SMP_NAN_ERROR, SMP_NAN_BAN } smp_nan_policy;
+
+typedef enum smp_loop_action {
+    SMP_LOOP_ACTION_STOP,
+    SMP_LOOP_ACTION_REPORT,
+    SMP_LOOP_ACTION_ESCAPE
+} smp_loop_action;
+
+SMP_INTERNAL const char *smp_setting_name(smp_setting setting);
+SMP_INTERNAL smp_setting_type smp_setting_type_of(smp_setting setting);
+
+#endif

@@ -1,0 +1,70 @@
+/* What a stage is. Each has a file of its own, and a row in registry.c. */
+#ifndef SMP_STAGE_H
+#define SMP_STAGE_H
+
+#include "settings/settings.h"
+#include "vocab/vocab.h"
+
+typedef struct smp_candidates smp_candidates;
+typedef struct smp_history smp_history;
+typedef struct smp_stopping smp_stopping;
+typedef struct smp_stage smp_stage;
+
+/* One step, as a stage sees it. */
+typedef struct smp_step {
+    smp_candidates *candidates;
+    const smp_history *history;
+    const smp_stopping *stopping;
+    void *state;     /* the stage's own, in this sampler */
+    uint64_t chance; /* the key of this position's random streams */
+    size_t twin;     /* how many earlier stages of the chain draw on the same stream */
+    double learned;  /* for a stage that learns: its value before this step */
+    sampler_error *error;
+} smp_step;
+
+typedef struct smp_stage_kind {
+    const char *name;
+
+    /* Whether these settings turn it on. A stage that is off may still run, and does nothing. */
+    bool (*is_on)(const sampler_settings *settings);
+
+    sampler_status (*apply)(const smp_stage *stage, const smp_step *step);
+
+    /* Optional: tables for the chain, in `table_size` zeroed bytes. `release_tables` follows even
+     * if `prepare` fails. */
+    size_t table_size;
+    sampler_status (*prepare)(smp_stage *stage, sampler_error *error);
+    void (*release_tables)(smp_stage *stage);
+
+    /* Optional: an index of the history in each sampler, in `state_size` zeroed bytes. It depends
+     * on the history alone, which is what makes rewind, clone and restore exact. `follow` brings
+     * it up to date and cannot fail; after a rewind the dropped tokens are still there to read. */
+    size_t state_size;
+    bool (*reserve)(const smp_stage *stage, void *state, const smp_history *history,
+                    size_t capacity);
+    void (*follow)(const smp_stage *stage, void *state, const smp_history *history);
+    void (*release_state)(const smp_stage *stage, void *state);
+
+    /* Optional: the stream of a stage that tosses a coin. */
+    uint64_t (*stream)(const smp_stage *stage);
+
+    /* Optional, for a stage that learns one number from past draws, and so must come last:
+     * its first value, and its value once `token`, a final candidate, has been accepted. */
+    double (*first_value)(const smp_stage *stage);
+    double (*learn)(const smp_stage *stage, const smp_step *step, sampler_token token);
+} smp_stage_kind;
+
+struct smp_stage {
+    const smp_stage_kind *kind;
+    const sampler_settings *settings; /* the chain's copy */
+    const sampler_vocab *vocab;
+    void *tables;
+};
+
+/* The built-in stages in native order, the two that learn last. Null past the end. */
+SMP_INTERNAL const smp_stage_kind *smp_stage_kind_at(size_t index);
+
+/* Null for an unknown name. */
+SMP_INTERNAL const smp_stage_kind *smp_stage_kind_named(const char *name, size_t length);
+
+#endif

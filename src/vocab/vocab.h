@@ -1,0 +1,44 @@
+/* The vocabulary: its size, each token's bytes, and the end tokens. */
+#ifndef SMP_VOCAB_H
+#define SMP_VOCAB_H
+
+#include "base/linkage.h"
+#include "sampler.h"
+
+struct sampler_vocab {
+    sampler_allocator allocator;
+    size_t size;
+    size_t piece_count;      /* 0 if the vocabulary has no bytes */
+    uint32_t *piece_offsets; /* piece_count + 1 of them, into piece_bytes */
+    uint8_t *piece_bytes;
+    sampler_token *end_tokens; /* ascending and distinct */
+    size_t end_token_count;
+    uint64_t fingerprint;  /* of all the above, so that a snapshot can tell vocabularies apart */
+    unsigned cpu_features; /* asked once here, since asking traps in a virtual machine */
+};
+
+typedef struct smp_piece {
+    const uint8_t *bytes;
+    size_t length;
+} smp_piece;
+
+static inline bool smp_vocab_has_bytes(const sampler_vocab *vocab) {
+    return vocab->piece_count > 0;
+}
+
+/* Empty for a token that has no bytes. */
+static inline smp_piece smp_vocab_piece(const sampler_vocab *vocab, sampler_token token) {
+    smp_piece piece = {vocab->piece_bytes, 0};
+    if ((size_t)token < vocab->piece_count) {
+        piece.bytes += vocab->piece_offsets[token];
+        piece.length = vocab->piece_offsets[token + 1] - vocab->piece_offsets[token];
+    }
+    return piece;
+}
+
+/* The message names `what` holds the id: "output token", "logit_bias id". */
+SMP_INTERNAL sampler_status smp_vocab_check_ids(const sampler_vocab *vocab,
+                                                const sampler_token *ids, size_t count,
+                                                const char *what, sampler_error *error);
+
+#endif

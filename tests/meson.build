@@ -1,0 +1,9 @@
+cmocka_dep = dependency('cmocka', required: get_option('tests'))
+if not cmocka_dep.found()
+  subdir_done()
+endif
+
+test_include = include_directories('.')
+foreach part : ['support', 'kernels', 'settings', 'loop', 'stages', 'sequence']
+  subdir(part)
+endforeach
