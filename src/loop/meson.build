@@ -1,0 +1,1 @@
+core_sources += files('pattern.c', 'repeat.c', 'watch.c')

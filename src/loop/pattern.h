@@ -1,0 +1,31 @@
+/* The pattern rule: for some period in a range, the output ends in `count` copies of one block. */
+#ifndef SMP_LOOP_PATTERN_H
+#define SMP_LOOP_PATTERN_H
+
+#include "base/linkage.h"
+#include "sampler.h"
+
+/* Set the first three and zero the rest. A `max_period` of 0 never holds, and costs nothing. */
+typedef struct smp_pattern {
+    size_t min_period;
+    size_t max_period;
+    size_t count;
+
+    size_t lag_count; /* only the periods whose copies fit in the room reserved */
+    struct smp_lag *lags;
+    struct smp_lag_group *groups;
+} smp_pattern;
+
+SMP_INTERNAL bool smp_pattern_reserve(smp_pattern *pattern, const sampler_allocator *allocator,
+                                      size_t capacity);
+SMP_INTERNAL void smp_pattern_release(smp_pattern *pattern, const sampler_allocator *allocator);
+
+/* The shortest period for which the rule holds at `length`, or 0. Lengths may be skipped. */
+SMP_INTERNAL size_t smp_pattern_find(smp_pattern *pattern, const sampler_token *output,
+                                     size_t length);
+
+/* Forgets what was learnt from the tokens from `length` on. */
+SMP_INTERNAL void smp_pattern_rewind(smp_pattern *pattern, const sampler_token *output,
+                                     size_t length);
+
+#endif
