@@ -6,14 +6,28 @@ endforeach
 
 sampler_static = static_library('sampler', core_sources,
   include_directories: private_include,
-  gnu_symbol_visibility: 'hidden')
-sampler_shared = shared_library('sampler', core_sources,
-  include_directories: private_include,
-  c_args: '-DSAMPLER_BUILDING_SHARED',
   gnu_symbol_visibility: 'hidden',
-  version: meson.project_version())
+  pic: true,
+  install: installing)
+
+if host_machine.system() in ['windows', 'cygwin']
+  # Exports are marked in the object files there, so the static library's cannot be reused.
+  sampler_shared = shared_library('sampler', core_sources,
+    include_directories: private_include,
+    c_args: '-DSAMPLER_BUILDING_SHARED',
+    version: meson.project_version(),
+    build_by_default: installing,
+    install: installing)
+elif host_machine.system() != 'emscripten'
+  sampler_shared = shared_library('sampler',
+    objects: sampler_static.extract_all_objects(recursive: false),
+    version: meson.project_version(),
+    build_by_default: installing,
+    install: installing)
+endif
 
 sampler_dep = declare_dependency(link_with: sampler_static, include_directories: public_include)
+meson.override_dependency('sampler', sampler_dep)
 
 # For tests and benchmarks that reach inside.
 sampler_internal_dep = declare_dependency(link_with: sampler_static,
@@ -21,4 +35,7 @@ sampler_internal_dep = declare_dependency(link_with: sampler_static,
 
 if jansson_dep.found()
   subdir('json')
+endif
+if installing
+  subdir('packaging')
 endif
