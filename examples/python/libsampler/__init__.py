@@ -1,0 +1,30 @@
+"""A thin ctypes binding over libsampler's shared library. It needs only the standard library.
+
+    vocab = Vocab(len(pieces), pieces=pieces, end_tokens=[eos])
+    sampler = Sampler(Chain(vocab, {"top_p": 0.95, "max_tokens": 200}), seed=1)
+    sampler.accept_prompt(prompt)
+    while not sampler.finish:
+        sampler.accept(sampler.sample(run_model()))
+
+The library is $SAMPLER_LIBRARY if that is set, else this checkout's build, else the installed one.
+"""
+
+from .chain import Chain, Vocab
+from .detector import Detector, Loop
+from .native import SamplerError, Status
+from .pieces import token_bytes
+from .sampler import Details, Sampler
+from .settings import Settings
+
+__all__ = [
+    "Chain",
+    "Details",
+    "Detector",
+    "Loop",
+    "Sampler",
+    "SamplerError",
+    "Settings",
+    "Status",
+    "Vocab",
+    "token_bytes",
+]

@@ -1,0 +1,64 @@
+"""Loop reports, and the detector on its own."""
+
+import ctypes
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from . import abi
+from .chain import Chain
+from .native import Handle, call, token_array, token_id, unsigned
+
+_RULES = {1: "pattern", 2: "consecutive", 3: "ngram", 4: "auto"}
+
+
+@dataclass(frozen=True)
+class Loop:
+    """What a detector saw, counted in tokens of the output. See sampler_loop in the header."""
+
+    start: int
+    period: int
+    count: int
+    keep: int
+    found_at: int
+    rule: str
+    exact: bool
+
+
+def read_loop(pointer: Any) -> Loop | None:
+    if not pointer:
+        return None
+    loop = pointer.contents
+    rule = _RULES.get(loop.rule, str(loop.rule))
+    return Loop(loop.start, loop.period, loop.count, loop.keep, loop.found_at, rule, loop.exact)
+
+
+class Detector:
+    """A chain's loop detectors, for tokens that were sampled elsewhere. Give it the output only."""
+
+    def __init__(self, chain: Chain) -> None:
+        self.handle = Handle(
+            "sampler_detector_create",
+            chain.handle,
+            destroy="sampler_detector_destroy",
+            parent=chain,
+        )
+
+    def accept(self, token: int) -> None:
+        call("sampler_detector_accept", self.handle, token_id(token))
+
+    def rewind(self, count: int) -> None:
+        call("sampler_detector_rewind", self.handle, unsigned(count, "count"))
+
+    def reset(self) -> None:
+        call("sampler_detector_reset", self.handle)
+
+    @property
+    def loop(self) -> Loop | None:
+        return read_loop(call("sampler_detector_report", self.handle))
+
+    def scan(self, tokens: Iterable[int]) -> Loop | None:
+        """Starts afresh and accepts a whole output."""
+        ids, loop = token_array(tokens), ctypes.POINTER(abi.Loop)()
+        call("sampler_detector_scan", self.handle, ids, len(ids), ctypes.byref(loop))
+        return read_loop(loop)
