@@ -11,9 +11,11 @@ fail() {
     exit 1
 }
 
-# Prints the script's name, result and time when it ends.
+# Prints the script's name, result and time when it ends, and removes $scratch if it made one.
 report_time() {
-    trap 'echo "${0##*/}: $( (($?)) && echo FAILED || echo passed) in $SECONDS s"' EXIT
+    scratch=
+    trap 'echo "${0##*/}: $( (($?)) && echo FAILED || echo passed) in $SECONDS s"
+          [[ -z $scratch ]] || rm -rf "$scratch"' EXIT
 }
 
 # usage: configure NAME MESON_OPTION...     Sets up $BUILDS/NAME, unless it has these options.
@@ -33,7 +35,7 @@ build() {
 
 # usage: run_suites NAME [MESON_TEST_OPTION...]     tests/tally.py judges the log that this leaves.
 run_suites() {
-    rm -f "$BUILDS/$1/meson-logs/testlog.json"
+    rm -f "$BUILDS/$1"/meson-logs/testlog*.json
     meson test -C "$BUILDS/$1" --no-rebuild --print-errorlogs --num-processes "$JOBS" \
         --timeout-multiplier 6 "${@:2}" | grep -vE '^(Ok|Expected|Fail|Unexpected|Skipped|Timeout|Full log|$)' || true
 }

@@ -1,4 +1,4 @@
-install_headers('../../include/sampler.h')
+install_headers('../../include/sampler.h', '../../include/sampler.hpp')
 install_subdir('../../include/sampler', install_dir: get_option('includedir'))
 
 pkgconfig = import('pkgconfig')

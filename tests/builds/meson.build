@@ -1,0 +1,32 @@
+if have_cpp
+  test('cpp_header', executable('test_cpp_header', 'test_cpp_header.cpp',
+    dependencies: [sampler_dep, cmocka_dep],
+    override_options: ['cpp_eh=none', 'cpp_rtti=false']))
+endif
+
+test('version', executable('test_version', 'test_version.c',
+  c_args: '-DPROJECT_VERSION="@0@"'.format(meson.project_version()),
+  include_directories: test_include,
+  dependencies: [sampler_dep, cmocka_dep]))
+
+if meson.is_cross_build()
+  subdir_done()
+endif
+
+test('amalgamate', find_program('test_amalgamate.py'))
+
+if host_machine.system() == 'linux'
+  test('shared_library_exports_exactly_the_public_functions', find_program('exports'),
+       args: [sampler_shared, two_files[1]])
+endif
+
+runner_outputs = {
+  'generate': 'It goes on and on and on and [loop]',
+  'own_stage': '0.488 0.361 0.147 0.004 0.000',
+  'stream': 'Hello, world [stop_string]',
+  'threads': '4 threads drew the same tokens as one',
+}
+foreach name, runner : get_variable('runners', {})
+  test('example_' + name, find_program('prints'), args: [runner_outputs[name], runner],
+       suite: name == 'threads' ? 'threads' : 'examples')
+endforeach
