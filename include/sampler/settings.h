@@ -17,8 +17,9 @@ SAMPLER_API sampler_status sampler_settings_create(const sampler_allocator *allo
                                                    sampler_error *error);
 SAMPLER_API void sampler_settings_destroy(sampler_settings *settings);
 
-/* Each replaces the setting's value. A flag takes 0 or 1. `set_string` also reads numbers and
- * flags, in every locale alike, so a command line can be passed on as it is. */
+/* Each replaces the setting's value. A flag takes 0 or 1, and one id or string makes a list of one.
+ * `set_string` also reads numbers and flags, in every locale alike, and ids or stage names with
+ * commas between them, so a command line can be passed on as it is. */
 SAMPLER_API sampler_status sampler_settings_set_number(sampler_settings *settings, const char *name,
                                                        double value, sampler_error *error);
 SAMPLER_API sampler_status sampler_settings_set_integer(sampler_settings *settings,
@@ -53,6 +54,52 @@ SAMPLER_API sampler_status sampler_settings_set_empty(sampler_settings *settings
 /* Makes a setting absent again. */
 SAMPLER_API sampler_status sampler_settings_unset(sampler_settings *settings, const char *name,
                                                   sampler_error *error);
+
+/* Copies the values that are present in `above` over those of `settings`, and adds its warnings. */
+SAMPLER_API sampler_status sampler_settings_merge(sampler_settings *settings,
+                                                  const sampler_settings *above,
+                                                  sampler_error *error);
+
+/* For a reader of some format that meets a key it cannot honour: the message becomes a warning of
+ * every chain that is made from these settings. */
+SAMPLER_API sampler_status sampler_settings_add_warning(sampler_settings *settings,
+                                                        const char *message, sampler_error *error);
+
+/* Writes a value in JSON's syntax, but for \xNN where a string is not UTF-8. Works as snprintf
+ * does, and the length is 0 if the setting is absent or unknown. */
+SAMPLER_API size_t sampler_settings_format(const sampler_settings *settings, const char *name,
+                                           char *buffer, size_t capacity);
+
+/* ---- The table of settings ---- */
+
+typedef enum sampler_setting_type {
+    SAMPLER_SETTING_NUMBER = 0,
+    SAMPLER_SETTING_INTEGER = 1,
+    SAMPLER_SETTING_FLAG = 2,
+    SAMPLER_SETTING_CHOICE = 3,
+    SAMPLER_SETTING_STRING = 4,
+    SAMPLER_SETTING_ID_SET = 5,
+    SAMPLER_SETTING_LIST = 6, /* of strings, of runs of ids, or of both */
+    SAMPLER_SETTING_BIASES = 7
+} sampler_setting_type;
+
+/* Static, as its strings are. None of them is null. */
+typedef struct sampler_setting_info {
+    const char *name;
+    const char *aliases;       /* with spaces between them */
+    const char *group;         /* its stage's name, or "chain", "stopping" or "loops" */
+    const char *values;        /* what it takes, in words */
+    const char *default_value; /* in the native dialect; empty if there is none */
+    const char *help;
+    sampler_setting_type type;
+} sampler_setting_info;
+
+/* Null past the end. */
+SAMPLER_API const sampler_setting_info *sampler_setting_at(size_t index);
+
+/* Null for an unknown name. Each name and alias also counts in camelCase, and after GGUF's
+ * "general.sampling.". */
+SAMPLER_API const sampler_setting_info *sampler_setting_find(const char *name);
 
 #ifdef __cplusplus
 }

@@ -19,6 +19,10 @@ typedef struct smp_bias {
 } smp_bias;
 
 SMP_INTERNAL bool smp_settings_has(const sampler_settings *settings, smp_setting setting);
+
+/* The name by which the value was given, for messages; the setting's own if it is absent. */
+SMP_INTERNAL const char *smp_settings_key(const sampler_settings *settings, smp_setting setting);
+
 SMP_INTERNAL double smp_settings_number(const sampler_settings *settings, smp_setting setting);
 
 /* Also a flag, as 0 or 1, and a choice, as its index. */

@@ -9,12 +9,13 @@
 typedef enum smp_setting {
     SMP_SET_DIALECT,    /* choice: smp_dialect */
     SMP_SET_ORDER,      /* list of stage names */
-    SMP_SET_SEED,       /* integer, whose bits are the seed; -1 is absent */
+    SMP_SET_SEED,       /* integer, whose bits are the seed; setting -1 makes it absent */
     SMP_SET_ISA,        /* choice: auto, scalar, avx2, avx512, neon, wasm */
     SMP_SET_NAN_POLICY, /* choice: smp_nan_policy */
     SMP_SET_MIN_KEEP,
     SMP_SET_DO_SAMPLE,
     SMP_SET_LOGIT_BIAS,
+    SMP_SET_SUPPRESS_TOKENS, /* once resolved, part of logit_bias */
     SMP_SET_BAD_WORDS_IDS,
     SMP_SET_NO_REPEAT_NGRAM_SIZE,
     SMP_SET_MIN_TOKENS,
@@ -70,14 +71,14 @@ typedef enum smp_setting {
 } smp_setting;
 
 typedef enum smp_setting_type {
-    SMP_TYPE_NUMBER,
-    SMP_TYPE_INTEGER,
-    SMP_TYPE_FLAG,
-    SMP_TYPE_CHOICE,
-    SMP_TYPE_STRING,
-    SMP_TYPE_ID_SET,
-    SMP_TYPE_LIST, /* of strings, of runs of ids, or of both */
-    SMP_TYPE_BIASES
+    SMP_TYPE_NUMBER = SAMPLER_SETTING_NUMBER,
+    SMP_TYPE_INTEGER = SAMPLER_SETTING_INTEGER,
+    SMP_TYPE_FLAG = SAMPLER_SETTING_FLAG,
+    SMP_TYPE_CHOICE = SAMPLER_SETTING_CHOICE,
+    SMP_TYPE_STRING = SAMPLER_SETTING_STRING,
+    SMP_TYPE_ID_SET = SAMPLER_SETTING_ID_SET,
+    SMP_TYPE_LIST = SAMPLER_SETTING_LIST,
+    SMP_TYPE_BIASES = SAMPLER_SETTING_BIASES
 } smp_setting_type;
 
 typedef enum smp_dialect {
@@ -95,6 +96,28 @@ typedef enum smp_loop_action {
     SMP_LOOP_ACTION_REPORT,
     SMP_LOOP_ACTION_ESCAPE
 } smp_loop_action;
+
+/* Bounds the length of every name that smp_setting_named knows, with its NUL. */
+enum { SMP_KEY_CAPACITY = 46 };
+
+enum {
+    SMP_TAKES_STRINGS = 1, /* a list's entries may be these */
+    SMP_TAKES_RUNS = 2,    /* or runs of ids */
+    SMP_REFUSES_ONE = 4    /* a count of copies, where one copy is no repeat */
+};
+
+typedef struct smp_setting_row {
+    sampler_setting_info info; /* a choice's `values` are its names, with ", " between them */
+    double low;
+    double high;
+    unsigned traits;
+    double fallback;
+} smp_setting_row;
+
+SMP_INTERNAL const smp_setting_row *smp_setting_row_of(smp_setting setting);
+
+/* SMP_SETTING_COUNT for an unknown name. */
+SMP_INTERNAL smp_setting smp_setting_named(const char *name);
 
 SMP_INTERNAL const char *smp_setting_name(smp_setting setting);
 SMP_INTERNAL smp_setting_type smp_setting_type_of(smp_setting setting);

@@ -1,0 +1,111 @@
+/* Values as text, in JSON's syntax. */
+#include "settings/decimal.h"
+#include "settings/store.h"
+
+#include <float.h>
+
+/* Writes what goes before an item, and says whether the item is to be written. */
+static bool write_separator(smp_writer *writer, size_t index, size_t count, size_t most) {
+    if (index == count) {
+        return false;
+    }
+    smp_write(writer, index == 0 ? "" : ", ");
+    if (index == most) {
+        smp_write(writer, "and ");
+        smp_write_integer(writer, (int64_t)(count - most));
+        smp_write(writer, " more");
+    }
+    return index < most;
+}
+
+static void write_id_list(smp_writer *writer, const sampler_token *ids, size_t count, size_t most) {
+    smp_write(writer, "[");
+    for (size_t at = 0; write_separator(writer, at, count, most); at++) {
+        smp_write_integer(writer, ids[at]);
+    }
+    smp_write(writer, "]");
+}
+
+static void write_entry_list(smp_writer *writer, const sampler_settings *settings,
+                             smp_setting setting, size_t most) {
+    const size_t count = smp_settings_list_length(settings, setting);
+    smp_write(writer, "[");
+    for (size_t at = 0; write_separator(writer, at, count, most); at++) {
+        const smp_list_entry entry = smp_settings_list_entry(settings, setting, at);
+        if (entry.ids != NULL) {
+            write_id_list(writer, entry.ids, entry.length, most);
+        } else {
+            smp_write_quoted(writer, entry.bytes, entry.length);
+        }
+    }
+    smp_write(writer, "]");
+}
+
+static void write_bias_list(smp_writer *writer, const sampler_settings *settings, size_t most) {
+    size_t count = 0;
+    const smp_bias *biases = smp_settings_biases(settings, &count);
+    smp_write(writer, "[");
+    for (size_t at = 0; write_separator(writer, at, count, most); at++) {
+        /* JSON has no number for an infinity. */
+        const char *quote = biases[at].bias < -DBL_MAX || biases[at].bias > DBL_MAX ? "\"" : "";
+        smp_write(writer, "[");
+        smp_write_integer(writer, biases[at].token);
+        smp_write(writer, ", ");
+        smp_write(writer, quote);
+        smp_write(writer, smp_double_text(biases[at].bias).text);
+        smp_write(writer, quote);
+        smp_write(writer, "]");
+    }
+    smp_write(writer, "]");
+}
+
+void smp_write_value(smp_writer *writer, const sampler_settings *settings, smp_setting setting,
+                     size_t most) {
+    const smp_value *value = &settings->values[setting];
+    switch (smp_setting_type_of(setting)) {
+    case SMP_TYPE_NUMBER:
+        smp_write(writer, smp_double_text(value->number).text);
+        break;
+    case SMP_TYPE_INTEGER:
+        if (setting == SMP_SET_SEED) {
+            smp_write(writer, smp_integer_text(false, (uint64_t)value->integer).text);
+        } else {
+            smp_write_integer(writer, value->integer);
+        }
+        break;
+    case SMP_TYPE_FLAG:
+        smp_write(writer, value->integer != 0 ? "true" : "false");
+        break;
+    case SMP_TYPE_CHOICE:
+    case SMP_TYPE_STRING:
+        smp_write_quoted(writer, value->bytes, value->item_count);
+        break;
+    case SMP_TYPE_ID_SET:
+        write_id_list(writer, smp_settings_id_set(settings, setting).ids, value->item_count, most);
+        break;
+    case SMP_TYPE_LIST:
+        write_entry_list(writer, settings, setting, most);
+        break;
+    case SMP_TYPE_BIASES:
+        write_bias_list(writer, settings, most);
+        break;
+    }
+}
+
+smp_value_text smp_settings_shown(const sampler_settings *settings, smp_setting setting) {
+    smp_value_text shown;
+    smp_writer writer = smp_writer_start(shown.text, sizeof shown.text);
+    smp_write_value(&writer, settings, setting, 3);
+    return shown;
+}
+
+size_t sampler_settings_format(const sampler_settings *settings, const char *name, char *buffer,
+                               size_t capacity) {
+    smp_writer writer = smp_writer_start(buffer, capacity);
+    smp_setting setting = SMP_SETTING_COUNT;
+    if (smp_settings_look_up(settings, name, &setting, NULL) == SAMPLER_OK &&
+        smp_settings_has(settings, setting)) {
+        smp_write_value(&writer, settings, setting, SIZE_MAX);
+    }
+    return writer.length;
+}

@@ -1,0 +1,66 @@
+#include "settings/settings.h"
+
+#include "settings/store.h"
+
+bool smp_settings_has(const sampler_settings *settings, smp_setting setting) {
+    return settings->values[setting].present;
+}
+
+const char *smp_settings_key(const sampler_settings *settings, smp_setting setting) {
+    const smp_value *value = &settings->values[setting];
+    return value->present ? value->key : smp_setting_name(setting);
+}
+
+double smp_settings_number(const sampler_settings *settings, smp_setting setting) {
+    return settings->values[setting].number;
+}
+
+int64_t smp_settings_integer(const sampler_settings *settings, smp_setting setting) {
+    return settings->values[setting].integer;
+}
+
+const char *smp_settings_string(const sampler_settings *settings, smp_setting setting) {
+    const smp_value *value = &settings->values[setting];
+    return value->byte_count > 0 ? (const char *)value->bytes
+                                 : smp_setting_row_of(setting)->info.default_value;
+}
+
+smp_ids smp_settings_id_set(const sampler_settings *settings, smp_setting setting) {
+    const smp_value *value = &settings->values[setting];
+    const smp_ids set = {(const void *)value->bytes, value->item_count};
+    return set;
+}
+
+size_t smp_settings_list_length(const sampler_settings *settings, smp_setting setting) {
+    return settings->values[setting].entry_count;
+}
+
+smp_list_entry smp_settings_list_entry(const sampler_settings *settings, smp_setting setting,
+                                       size_t index) {
+    const smp_value *value = &settings->values[setting];
+    const smp_stored_entry stored = value->entries[index];
+    const void *start = value->bytes + stored.offset;
+    const smp_list_entry entry = {stored.is_run ? NULL : start, stored.is_run ? start : NULL,
+                                  stored.length};
+    return entry;
+}
+
+const smp_bias *smp_settings_biases(const sampler_settings *settings, size_t *count) {
+    const smp_value *value = &settings->values[SMP_SET_LOGIT_BIAS];
+    *count = value->item_count;
+    return (const void *)value->bytes;
+}
+
+smp_edge_rules smp_settings_edge_rules(const sampler_settings *settings) {
+    const int64_t dialect = smp_settings_integer(settings, SMP_SET_DIALECT);
+    const bool transformers = dialect == SMP_DIALECT_TRANSFORMERS;
+    const smp_edge_rules rules = {
+        .top_k_keeps_ties = transformers || dialect == SMP_DIALECT_VLLM,
+        .cutoffs_keep_ties = transformers,
+        .typical_keeps_ties = transformers,
+        .counts_spare_prompt = dialect == SMP_DIALECT_VLLM,
+        .bad_words_spare_end = transformers,
+        .xtc_spares_protected = dialect == SMP_DIALECT_MLX,
+    };
+    return rules;
+}

@@ -1,0 +1,211 @@
+#include "settings/store.h"
+
+#include "base/memory.h"
+
+#include <string.h>
+
+void smp_value_release(const sampler_allocator *allocator, smp_value *value) {
+    smp_release(allocator, value->bytes);
+    smp_release(allocator, value->entries);
+    memset(value, 0, sizeof *value);
+}
+
+void smp_settings_clear(sampler_settings *settings, smp_setting setting) {
+    smp_value *value = &settings->values[setting];
+    smp_value_release(&settings->allocator, value);
+    value->number = smp_setting_row_of(setting)->fallback;
+    value->integer = (int64_t)value->number;
+}
+
+sampler_status sampler_settings_create(const sampler_allocator *allocator,
+                                       sampler_settings **settings, sampler_error *error) {
+    SMP_REQUIRE(settings, error);
+    *settings = NULL;
+    sampler_allocator adopted;
+    SMP_TRY(smp_allocator_adopt(allocator, &adopted, error));
+    sampler_settings *created = smp_allocate_zeroed(&adopted, 1, sizeof *created);
+    if (created == NULL) {
+        return smp_out_of_memory(error, "settings");
+    }
+    created->allocator = adopted;
+    for (smp_setting setting = 0; setting < SMP_SETTING_COUNT; setting++) {
+        smp_settings_clear(created, setting);
+    }
+    *settings = created;
+    return SAMPLER_OK;
+}
+
+void sampler_settings_destroy(sampler_settings *settings) {
+    if (settings == NULL) {
+        return;
+    }
+    const sampler_allocator allocator = settings->allocator;
+    for (smp_setting setting = 0; setting < SMP_SETTING_COUNT; setting++) {
+        smp_value_release(&allocator, &settings->values[setting]);
+    }
+    smp_value_release(&allocator, &settings->warnings);
+    smp_release(&allocator, settings);
+}
+
+sampler_status smp_settings_look_up(const sampler_settings *settings, const char *name,
+                                    smp_setting *setting, sampler_error *error) {
+    SMP_REQUIRE(settings, error);
+    SMP_REQUIRE(name, error);
+    *setting = smp_setting_named(name);
+    if (*setting == SMP_SETTING_COUNT) {
+        return SMP_FAIL(error, SAMPLER_ERROR_SETTING, "there is no setting named \"%.80s\"", name);
+    }
+    return SAMPLER_OK;
+}
+
+sampler_status smp_settings_refuse(smp_setting setting, const char *key, const char *shown,
+                                   sampler_error *error) {
+    const sampler_setting_info *info = &smp_setting_row_of(setting)->info;
+    return SMP_FAIL(error, SAMPLER_ERROR_SETTING, "%s takes %s%s; got %s", key,
+                    info->type == SAMPLER_SETTING_CHOICE ? "one of " : "", info->values, shown);
+}
+
+smp_value *smp_settings_mark(sampler_settings *settings, smp_setting setting, const char *key) {
+    smp_value *value = &settings->values[setting];
+    value->present = true;
+    memmove(value->key, key, strlen(key) + 1);
+    return value;
+}
+
+void smp_settings_put(sampler_settings *settings, smp_setting setting, double number,
+                      smp_source source) {
+    smp_value *value = smp_settings_mark(settings, setting, smp_setting_name(setting));
+    value->number = number;
+    value->integer = (int64_t)number;
+    value->source = (uint8_t)source;
+}
+
+sampler_status smp_value_add_items(const sampler_allocator *allocator, smp_value *value,
+                                   const char *key, const void *items, size_t count, size_t size,
+                                   sampler_error *error) {
+    if (count > SAMPLER_MAX_SETTING_ITEMS - value->item_count) {
+        return SMP_FAIL(error, SAMPLER_ERROR_LIMIT,
+                        "%s holds more than the limit of %d ids, biases or bytes", key,
+                        SAMPLER_MAX_SETTING_ITEMS);
+    }
+    /* Bytes get a NUL, and padding so that ids may follow. */
+    const size_t alignment = sizeof(sampler_token);
+    const size_t room = size == 1 ? count + alignment - count % alignment : count * size;
+    if (!smp_grow(allocator, &value->bytes, &value->byte_capacity, value->byte_count,
+                  value->byte_count + room, 1)) {
+        return smp_out_of_memory(error, key);
+    }
+    if (room > 0) {
+        memset(value->bytes + value->byte_count, 0, room);
+        memcpy(value->bytes + value->byte_count, items, count * size);
+    }
+    value->byte_count += room;
+    value->item_count += count;
+    return SAMPLER_OK;
+}
+
+sampler_status smp_value_add_entry(const sampler_allocator *allocator, smp_value *value,
+                                   const char *key, smp_list_entry entry, sampler_error *error) {
+    const bool is_run = entry.ids != NULL;
+    if (entry.length > SAMPLER_MAX_ENTRY_LENGTH) {
+        return SMP_FAIL(error, SAMPLER_ERROR_LIMIT, "%s has an entry of %zu %s; the limit is %d",
+                        key, entry.length, is_run ? "ids" : "bytes", SAMPLER_MAX_ENTRY_LENGTH);
+    }
+    if (value->entry_count == SAMPLER_MAX_LIST_ENTRIES) {
+        return SMP_FAIL(error, SAMPLER_ERROR_LIMIT, "%s has more than the limit of %d entries", key,
+                        SAMPLER_MAX_LIST_ENTRIES);
+    }
+    if (!smp_grow(allocator, &value->entries, &value->entry_capacity, value->entry_count,
+                  value->entry_count + 1, sizeof *value->entries)) {
+        return smp_out_of_memory(error, key);
+    }
+    const smp_stored_entry stored = {(uint32_t)value->byte_count, (uint16_t)entry.length, is_run};
+    SMP_TRY(smp_value_add_items(allocator, value, key,
+                                is_run ? (const void *)entry.ids : (const void *)entry.bytes,
+                                entry.length, is_run ? sizeof *entry.ids : 1, error));
+    value->entries[value->entry_count++] = stored;
+    return SAMPLER_OK;
+}
+
+sampler_status smp_settings_copy(sampler_settings *settings, const sampler_settings *from,
+                                 smp_setting setting, sampler_error *error) {
+    const sampler_allocator *allocator = &settings->allocator;
+    const smp_value *original = &from->values[setting];
+    smp_value copy = *original;
+    copy.byte_capacity = copy.byte_count;
+    copy.entry_capacity = copy.entry_count;
+    copy.bytes =
+        copy.byte_count == 0 ? NULL : smp_duplicate(allocator, original->bytes, copy.byte_count, 1);
+    copy.entries = copy.entry_count == 0 ? NULL
+                                         : smp_duplicate(allocator, original->entries,
+                                                         copy.entry_count, sizeof *copy.entries);
+    if ((copy.byte_count > 0 && copy.bytes == NULL) ||
+        (copy.entry_count > 0 && copy.entries == NULL)) {
+        smp_value_release(allocator, &copy);
+        return smp_out_of_memory(error, original->key);
+    }
+    smp_value_release(allocator, &settings->values[setting]);
+    settings->values[setting] = copy;
+    return SAMPLER_OK;
+}
+
+sampler_status sampler_settings_add_warning(sampler_settings *settings, const char *message,
+                                            sampler_error *error) {
+    SMP_REQUIRE(settings, error);
+    SMP_REQUIRE(message, error);
+    sampler_error printable;
+    smp_set_error(&printable, SAMPLER_OK, "%s", message);
+    const smp_list_entry entry = {(const uint8_t *)printable.message, NULL,
+                                  strlen(printable.message)};
+    return smp_value_add_entry(&settings->allocator, &settings->warnings, "the list of warnings",
+                               entry, error);
+}
+
+const char *smp_settings_warning(const sampler_settings *settings, size_t index) {
+    return (const char *)settings->warnings.bytes + settings->warnings.entries[index].offset;
+}
+
+sampler_status smp_settings_copy_warnings(sampler_settings *settings, const sampler_settings *from,
+                                          sampler_error *error) {
+    for (size_t index = 0; index < from->warnings.entry_count; index++) {
+        SMP_TRY(sampler_settings_add_warning(settings, smp_settings_warning(from, index), error));
+    }
+    return SAMPLER_OK;
+}
+
+static sampler_status overlay_settings(sampler_settings *settings, const sampler_settings *above,
+                                       sampler_error *error) {
+    for (smp_setting setting = 0; setting < SMP_SETTING_COUNT; setting++) {
+        if (smp_settings_has(above, setting)) {
+            SMP_TRY(smp_settings_copy(settings, above, setting, error));
+        }
+    }
+    return smp_settings_copy_warnings(settings, above, error);
+}
+
+sampler_status sampler_settings_merge(sampler_settings *settings, const sampler_settings *above,
+                                      sampler_error *error) {
+    SMP_REQUIRE(settings, error);
+    SMP_REQUIRE(above, error);
+    sampler_settings *merged = NULL;
+    SMP_TRY(sampler_settings_create(&settings->allocator, &merged, error));
+    sampler_status status = overlay_settings(merged, settings, error);
+    if (status == SAMPLER_OK) {
+        status = overlay_settings(merged, above, error);
+    }
+    if (status == SAMPLER_OK) {
+        const sampler_settings replaced = *settings;
+        *settings = *merged;
+        *merged = replaced;
+    }
+    sampler_settings_destroy(merged);
+    return status;
+}
+
+sampler_status sampler_settings_unset(sampler_settings *settings, const char *name,
+                                      sampler_error *error) {
+    smp_setting setting = SMP_SETTING_COUNT;
+    SMP_TRY(smp_settings_look_up(settings, name, &setting, error));
+    smp_settings_clear(settings, setting);
+    return SAMPLER_OK;
+}

@@ -1,0 +1,117 @@
+/* How settings are held, and the changes that need no checking of values. */
+#ifndef SMP_STORE_H
+#define SMP_STORE_H
+
+#include "base/error.h"
+#include "settings/settings.h"
+#include "settings/writer.h"
+
+/* Where a resolved value came from. */
+typedef enum smp_source {
+    SMP_FROM_REQUEST,
+    SMP_FROM_OPERATOR,
+    SMP_FROM_MODEL,
+    SMP_FROM_FAMILY,
+    SMP_FROM_DIALECT,
+    SMP_FROM_STAGE, /* given with a stage that was added by name */
+    SMP_FROM_USUAL  /* such a stage's usual value */
+} smp_source;
+
+typedef struct smp_stored_entry {
+    uint32_t offset; /* in the value's bytes, aligned for ids */
+    uint16_t length;
+    bool is_run;
+} smp_stored_entry;
+
+typedef struct smp_value {
+    double number;
+    int64_t integer;
+
+    /* A string, ids, biases, or a list's entries. Each string is followed by a NUL. */
+    uint8_t *bytes;
+    size_t byte_count;
+    size_t byte_capacity;
+
+    smp_stored_entry *entries;
+    size_t entry_count;
+    size_t entry_capacity;
+    size_t item_count; /* ids, biases or string bytes */
+
+    bool present;
+    uint8_t source;
+    char key[SMP_KEY_CAPACITY];
+} smp_value;
+
+struct sampler_settings {
+    sampler_allocator allocator;
+    smp_value values[SMP_SETTING_COUNT];
+    smp_value warnings; /* a list of strings */
+};
+
+/* Finds the setting that a public call names. */
+SMP_INTERNAL sampler_status smp_settings_look_up(const sampler_settings *settings, const char *name,
+                                                 smp_setting *setting, sampler_error *error);
+
+/* The error for a value, shown as text, that is not one of the setting's. */
+SMP_INTERNAL sampler_status smp_settings_refuse(smp_setting setting, const char *key,
+                                                const char *shown, sampler_error *error);
+
+SMP_INTERNAL void smp_value_release(const sampler_allocator *allocator, smp_value *value);
+
+/* Each leaves the value as it was if it fails. `key` is for messages. */
+SMP_INTERNAL sampler_status smp_value_add_items(const sampler_allocator *allocator,
+                                                smp_value *value, const char *key,
+                                                const void *items, size_t count, size_t size,
+                                                sampler_error *error);
+SMP_INTERNAL sampler_status smp_value_add_entry(const sampler_allocator *allocator,
+                                                smp_value *value, const char *key,
+                                                smp_list_entry entry, sampler_error *error);
+
+SMP_INTERNAL void smp_settings_clear(sampler_settings *settings, smp_setting setting);
+
+/* Makes a setting present as it stands, and returns its value. */
+SMP_INTERNAL smp_value *smp_settings_mark(sampler_settings *settings, smp_setting setting,
+                                          const char *key);
+
+/* Sets a number, an integer, a flag or a choice under its own name. */
+SMP_INTERNAL void smp_settings_put(sampler_settings *settings, smp_setting setting, double number,
+                                   smp_source source);
+
+/* Replaces one value by a copy of that in `from`. A failure changes nothing. */
+SMP_INTERNAL sampler_status smp_settings_copy(sampler_settings *settings,
+                                              const sampler_settings *from, smp_setting setting,
+                                              sampler_error *error);
+
+SMP_INTERNAL const char *smp_settings_warning(const sampler_settings *settings, size_t index);
+
+/* A failure may leave some of them added. */
+SMP_INTERNAL sampler_status smp_settings_copy_warnings(sampler_settings *settings,
+                                                       const sampler_settings *from,
+                                                       sampler_error *error);
+
+/* Adds a warning, which is formatted as an error's message is. */
+#define SMP_WARN(settings, error, ...)                                                             \
+    do {                                                                                           \
+        sampler_error warning;                                                                     \
+        smp_set_error(&warning, SAMPLER_OK, __VA_ARGS__);                                          \
+        SMP_TRY(sampler_settings_add_warning(settings, warning.message, error));                   \
+    } while (0)
+
+/* In JSON's syntax. A list is cut short after `most` entries. */
+SMP_INTERNAL void smp_write_value(smp_writer *writer, const sampler_settings *settings,
+                                  smp_setting setting, size_t most);
+
+typedef struct smp_value_text {
+    char text[64];
+} smp_value_text;
+
+/* The start of a value, for a message. */
+SMP_INTERNAL smp_value_text smp_settings_shown(const sampler_settings *settings,
+                                               smp_setting setting);
+
+/* Replaces a list or a set of ids by what a string spells. */
+SMP_INTERNAL sampler_status smp_settings_parse_list(sampler_settings *settings, smp_setting setting,
+                                                    const char *key, const char *text,
+                                                    sampler_error *error);
+
+#endif

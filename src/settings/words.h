@@ -1,0 +1,28 @@
+/* Slices of ASCII text, handled alike in every locale. */
+#ifndef SMP_WORDS_H
+#define SMP_WORDS_H
+
+#include "base/linkage.h"
+#include "sampler.h"
+
+typedef struct smp_word {
+    const char *text;
+    size_t length;
+} smp_word;
+
+/* Without the space around it. */
+SMP_INTERNAL smp_word smp_word_trimmed(const char *text);
+
+/* Takes the next word of a list, and moves `list` past it. Runs of separators count as one.
+ * The word is empty at the list's end. */
+SMP_INTERNAL smp_word smp_word_next(const char **list, const char *separators);
+
+/* The word's place in a list with commas or spaces between its words, ignoring case; else -1. */
+SMP_INTERNAL int smp_word_index(smp_word word, const char *list);
+
+/* A precision for "%.*s" that leaves room in a message for what follows the word. */
+static inline int smp_word_shown(smp_word word) {
+    return word.length < 80 ? (int)word.length : 80;
+}
+
+#endif
