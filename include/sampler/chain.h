@@ -38,14 +38,17 @@ SAMPLER_API sampler_status sampler_chain_compile_layers(const sampler_layers *la
                                                         sampler_error *error);
 
 /* A chain with no stages yet. It takes from `settings`, which may be null, only what belongs to no
- * stage: the stopping rules, `seed`, `nan_policy` and `isa`. */
+ * stage: the stopping rules, `seed`, `nan_policy` and `isa`, and a `dialect` and `min_keep` for
+ * the stages to come. Any other setting gets a warning. */
 SAMPLER_API sampler_status sampler_chain_create(const sampler_settings *settings,
                                                 const sampler_vocab *vocab, sampler_chain **chain,
                                                 sampler_error *error);
 SAMPLER_API void sampler_chain_destroy(sampler_chain *chain);
 
-/* Appends a stage with settings of its own, which may be null. Add every stage before creating a
- * sampler: one made earlier refuses to go on. */
+/* Appends a stage with settings of its own, which may be null; one that is not the stage's gets a
+ * warning. Unless they say otherwise, `dry` has a multiplier of 2, `xtc` a probability of 0.5, and
+ * `mirostat` is version 2. Add every stage before creating a sampler: one made earlier refuses to
+ * go on. */
 SAMPLER_API sampler_status sampler_chain_add_stage(sampler_chain *chain, const char *name,
                                                    const sampler_settings *settings,
                                                    sampler_error *error);
@@ -97,6 +100,10 @@ SAMPLER_API size_t sampler_chain_stage_count(const sampler_chain *chain);
 SAMPLER_API const char *sampler_chain_stage_name(const sampler_chain *chain, size_t index);
 SAMPLER_API size_t sampler_chain_warning_count(const sampler_chain *chain);
 SAMPLER_API const char *sampler_chain_warning(const sampler_chain *chain, size_t index);
+
+/* The values that the layers resolved to. They belong to the chain, and leave out those of stages
+ * that were added by name. */
+SAMPLER_API const sampler_settings *sampler_chain_settings(const sampler_chain *chain);
 
 /* The kernel table in use: "scalar", "avx2", "avx512", "neon" or "wasm". */
 SAMPLER_API const char *sampler_chain_isa(const sampler_chain *chain);

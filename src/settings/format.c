@@ -95,6 +95,8 @@ void smp_write_value(smp_writer *writer, const sampler_settings *settings, smp_s
 smp_value_text smp_settings_shown(const sampler_settings *settings, smp_setting setting) {
     smp_value_text shown;
     smp_writer writer = smp_writer_start(shown.text, sizeof shown.text);
+    smp_write(&writer, smp_settings_key(settings, setting));
+    smp_write(&writer, " ");
     smp_write_value(&writer, settings, setting, 3);
     return shown;
 }

@@ -74,10 +74,13 @@ smp_value *smp_settings_mark(sampler_settings *settings, smp_setting setting, co
 
 void smp_settings_put(sampler_settings *settings, smp_setting setting, double number,
                       smp_source source) {
-    smp_value *value = smp_settings_mark(settings, setting, smp_setting_name(setting));
-    value->number = number;
-    value->integer = (int64_t)number;
-    value->source = (uint8_t)source;
+    smp_settings_mark(settings, setting, smp_setting_name(setting))->source = (uint8_t)source;
+    smp_settings_revise(settings, setting, number);
+}
+
+void smp_settings_revise(sampler_settings *settings, smp_setting setting, double number) {
+    settings->values[setting].number = number;
+    settings->values[setting].integer = (int64_t)number;
 }
 
 sampler_status smp_value_add_items(const sampler_allocator *allocator, smp_value *value,

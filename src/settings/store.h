@@ -6,7 +6,7 @@
 #include "settings/settings.h"
 #include "settings/writer.h"
 
-/* Where a resolved value came from. */
+/* Where a resolved value came from. The layers go from highest to lowest. */
 typedef enum smp_source {
     SMP_FROM_REQUEST,
     SMP_FROM_OPERATOR,
@@ -77,6 +77,10 @@ SMP_INTERNAL smp_value *smp_settings_mark(sampler_settings *settings, smp_settin
 SMP_INTERNAL void smp_settings_put(sampler_settings *settings, smp_setting setting, double number,
                                    smp_source source);
 
+/* Changes a number or an integer that is present, keeping its key and its source. */
+SMP_INTERNAL void smp_settings_revise(sampler_settings *settings, smp_setting setting,
+                                      double number);
+
 /* Replaces one value by a copy of that in `from`. A failure changes nothing. */
 SMP_INTERNAL sampler_status smp_settings_copy(sampler_settings *settings,
                                               const sampler_settings *from, smp_setting setting,
@@ -102,10 +106,10 @@ SMP_INTERNAL void smp_write_value(smp_writer *writer, const sampler_settings *se
                                   smp_setting setting, size_t most);
 
 typedef struct smp_value_text {
-    char text[64];
+    char text[128];
 } smp_value_text;
 
-/* The start of a value, for a message. */
+/* The key as it was given and the start of the value, for a message. */
 SMP_INTERNAL smp_value_text smp_settings_shown(const sampler_settings *settings,
                                                smp_setting setting);
 

@@ -1,6 +1,7 @@
 #include "settings/table.h"
 
 #include <float.h>
+#include <string.h>
 
 /* What a setting takes: in words, its type, its bounds and its traits. */
 #define SMP_NUMBERS(words, low, high) words, SAMPLER_SETTING_NUMBER, low, high, 0
@@ -167,6 +168,10 @@ static const smp_setting_row SETTING_ROWS[SMP_SETTING_COUNT] = {
 
 const smp_setting_row *smp_setting_row_of(smp_setting setting) {
     return &SETTING_ROWS[setting];
+}
+
+bool smp_setting_is_in(smp_setting setting, const char *group) {
+    return strcmp(SETTING_ROWS[setting].info.group, group) == 0;
 }
 
 const char *smp_setting_name(smp_setting setting) {

@@ -119,6 +119,9 @@ SMP_INTERNAL const smp_setting_row *smp_setting_row_of(smp_setting setting);
 /* SMP_SETTING_COUNT for an unknown name. */
 SMP_INTERNAL smp_setting smp_setting_named(const char *name);
 
+/* `group` is a stage's name, "chain", "stopping" or "loops". */
+SMP_INTERNAL bool smp_setting_is_in(smp_setting setting, const char *group);
+
 SMP_INTERNAL const char *smp_setting_name(smp_setting setting);
 SMP_INTERNAL smp_setting_type smp_setting_type_of(smp_setting setting);
 

@@ -1,0 +1,144 @@
+#include "compile/detectors.h"
+
+#include "loop/watch.h"
+#include "settings/decimal.h"
+
+#include <string.h>
+
+typedef struct pattern_fields {
+    double min_size;
+    double max_size;
+    double count;
+} pattern_fields;
+
+static const pattern_fields USUAL_PATTERN = {1, 20, 4};
+
+static void put_pattern(sampler_settings *sheet, pattern_fields fields, smp_source source) {
+    smp_settings_put(sheet, SMP_SET_MIN_PATTERN_SIZE, fields.min_size, source);
+    smp_settings_put(sheet, SMP_SET_MAX_PATTERN_SIZE, fields.max_size, source);
+    smp_settings_put(sheet, SMP_SET_MIN_COUNT, fields.count, source);
+}
+
+void smp_detectors_add_family(sampler_settings *sheet, const char *family) {
+    if (smp_word_index(smp_word_trimmed(family), "gemma4 gemma4_text gemma4_unified") >= 0) {
+        put_pattern(sheet, USUAL_PATTERN, SMP_FROM_FAMILY);
+    }
+}
+
+/* Reads digits and the separator after them, which may be the NUL. */
+static bool take_pattern_field(const char **text, char separator, double *field) {
+    const char *start = *text + strspn(*text, " \t");
+    const smp_word digits = {start, strspn(start, "0123456789")};
+    const char *end = start + digits.length + strspn(start + digits.length, " \t");
+    smp_number number;
+    if (*end != separator || !smp_number_parse(digits, &number)) {
+        return false;
+    }
+    *field = number.value < INT32_MAX ? number.value : INT32_MAX;
+    *text = end + 1;
+    return true;
+}
+
+static bool parse_pattern(const char *text, pattern_fields *fields) {
+    const char separator = strchr(text, ':') != NULL ? ':' : ',';
+    return take_pattern_field(&text, separator, &fields->min_size) &&
+           take_pattern_field(&text, separator, &fields->max_size) &&
+           take_pattern_field(&text, '\0', &fields->count) && fields->count != 1 &&
+           (fields->min_size <= fields->max_size || fields->max_size == 0);
+}
+
+static void clear_other_detectors(sampler_settings *sheet) {
+    smp_settings_clear(sheet, SMP_SET_LOOP_DETECTION);
+    smp_settings_clear(sheet, SMP_SET_MAX_CONSECUTIVE_TOKENS);
+    smp_settings_clear(sheet, SMP_SET_MAX_NGRAM_REPEATS);
+    smp_settings_clear(sheet, SMP_SET_NGRAM_SIZE);
+}
+
+static sampler_status report_malformed(sampler_settings *sheet, const sampler_settings *layer,
+                                       smp_source source, sampler_error *error) {
+    sampler_error fault;
+    smp_set_error(
+        &fault, SAMPLER_ERROR_SETTING,
+        "%s is not off, on, auto or MIN,MAX,COUNT with MIN up to MAX and a COUNT other than 1",
+        smp_settings_shown(layer, SMP_SET_LOOP_DETECTION).text);
+    if (source == SMP_FROM_REQUEST) {
+        return SMP_FAIL(error, SAMPLER_ERROR_SETTING, "%s", fault.message);
+    }
+    SMP_WARN(sheet, error, "%s; the layers below apply", fault.message);
+    return SAMPLER_OK;
+}
+
+static sampler_status apply_loop_string(sampler_settings *sheet, const sampler_settings *layer,
+                                        smp_source source, sampler_error *error) {
+    const char *text = smp_settings_string(layer, SMP_SET_LOOP_DETECTION);
+    const smp_word word = smp_word_trimmed(text);
+    const bool automatic = smp_word_index(word, "auto") >= 0;
+    pattern_fields fields = {0, 0, 0};
+    if (smp_word_index(word, "on default true enabled") >= 0) {
+        fields = USUAL_PATTERN;
+    } else if (!automatic && smp_word_index(word, "off 0 none false disabled") < 0 &&
+               !parse_pattern(text, &fields)) {
+        return report_malformed(sheet, layer, source, error);
+    }
+    clear_other_detectors(sheet);
+    put_pattern(sheet, fields, source);
+    if (automatic) {
+        SMP_TRY(sampler_settings_set_string(sheet, "loop_detection", "auto", error));
+        sheet->values[SMP_SET_LOOP_DETECTION].source = (uint8_t)source;
+    }
+    return SAMPLER_OK;
+}
+
+sampler_status smp_detectors_start_layer(sampler_settings *sheet, const sampler_settings *layer,
+                                         smp_source source, sampler_error *error) {
+    if (smp_settings_has(layer, SMP_SET_MAX_PATTERN_SIZE) &&
+        smp_settings_integer(layer, SMP_SET_MAX_PATTERN_SIZE) == 0) {
+        clear_other_detectors(sheet);
+    }
+    return smp_settings_has(layer, SMP_SET_LOOP_DETECTION)
+               ? apply_loop_string(sheet, layer, source, error)
+               : SAMPLER_OK;
+}
+
+static sampler_status clamp_period(sampler_settings *sheet, smp_setting setting,
+                                   sampler_error *error) {
+    if (smp_settings_integer(sheet, setting) > SMP_MAX_PERIOD) {
+        SMP_WARN(sheet, error, "%s is lowered to the limit of %d",
+                 smp_settings_shown(sheet, setting).text, SMP_MAX_PERIOD);
+        smp_settings_revise(sheet, setting, SMP_MAX_PERIOD);
+    }
+    return SAMPLER_OK;
+}
+
+static sampler_status warn_if_alone(sampler_settings *sheet, smp_setting setting,
+                                    smp_setting partner, sampler_error *error) {
+    /* A 0 that a layer gave turns the detector off on purpose. Not so min_count's, which is also
+     * what vLLM's clients send when it was left out. */
+    const bool lacks_partner = partner == SMP_SET_MIN_COUNT
+                                   ? smp_settings_integer(sheet, partner) == 0
+                                   : !smp_settings_has(sheet, partner);
+    if (smp_settings_integer(sheet, setting) > 0 && lacks_partner) {
+        SMP_WARN(sheet, error, "%s has no effect while %s is 0",
+                 smp_settings_shown(sheet, setting).text, smp_settings_key(sheet, partner));
+    }
+    return SAMPLER_OK;
+}
+
+sampler_status smp_detectors_settle(sampler_settings *sheet, sampler_error *error) {
+    const int64_t longest = smp_settings_integer(sheet, SMP_SET_MAX_PATTERN_SIZE);
+    if (longest > 0 && smp_settings_integer(sheet, SMP_SET_MIN_PATTERN_SIZE) > longest) {
+        return SMP_FAIL(error, SAMPLER_ERROR_SETTING, "%s is above %s",
+                        smp_settings_shown(sheet, SMP_SET_MIN_PATTERN_SIZE).text,
+                        smp_settings_shown(sheet, SMP_SET_MAX_PATTERN_SIZE).text);
+    }
+    SMP_TRY(clamp_period(sheet, SMP_SET_MAX_PATTERN_SIZE, error));
+    SMP_TRY(clamp_period(sheet, SMP_SET_MIN_PATTERN_SIZE, error));
+    SMP_TRY(clamp_period(sheet, SMP_SET_NGRAM_SIZE, error));
+    SMP_TRY(warn_if_alone(sheet, SMP_SET_MAX_PATTERN_SIZE, SMP_SET_MIN_COUNT, error));
+    SMP_TRY(warn_if_alone(sheet, SMP_SET_MIN_COUNT, SMP_SET_MAX_PATTERN_SIZE, error));
+    if (smp_settings_integer(sheet, SMP_SET_MIN_COUNT) == 0) {
+        SMP_TRY(warn_if_alone(sheet, SMP_SET_MIN_PATTERN_SIZE, SMP_SET_MAX_PATTERN_SIZE, error));
+    }
+    SMP_TRY(warn_if_alone(sheet, SMP_SET_NGRAM_SIZE, SMP_SET_MAX_NGRAM_REPEATS, error));
+    return warn_if_alone(sheet, SMP_SET_MAX_NGRAM_REPEATS, SMP_SET_NGRAM_SIZE, error);
+}

@@ -1,0 +1,126 @@
+#include "compile/plan.h"
+
+#include "compile/dialect.h"
+
+#include <string.h>
+
+/* These ban or bias, so an order that leaves them out cannot mean to drop them. */
+static const char LEADING_STAGES[] = "bias bad_words no_repeat_ngram min_tokens";
+
+/* Why a stage that is on does not run whatever the order says; null if nothing keeps it out. */
+static const char *reason_to_skip(const sampler_settings *sheet, const smp_stage_kind *kind) {
+    if (smp_stage_kind_is_among(kind, LEADING_STAGES) ||
+        smp_stage_kind_is_among(kind, "temperature")) {
+        return NULL;
+    }
+    if (smp_settings_integer(sheet, SMP_SET_DO_SAMPLE) == 0) {
+        return smp_stage_kind_is_among(kind, "penalties dry") ? NULL : "while do_sample is false";
+    }
+    if (smp_dialect_skips_filters(sheet) && !smp_stage_kind_is_among(kind, "penalties dry")) {
+        return ""; /* a temperature of 0 asks for just this, so it needs no warning */
+    }
+    if (smp_dialect_of(sheet) == SMP_DIALECT_LLAMA_CPP && kind->learn == NULL &&
+        smp_settings_integer(sheet, SMP_SET_MIROSTAT) != 0) {
+        return "with mirostat in the llama.cpp dialect";
+    }
+    return NULL;
+}
+
+static bool stage_may_run(const sampler_settings *sheet, const smp_stage_kind *kind) {
+    return kind->is_on(sheet) && reason_to_skip(sheet, kind) == NULL;
+}
+
+/* The stage's setting from the highest layer; among equals, the first that is not at its default.
+ * SMP_SETTING_COUNT if no layer turned the stage on. */
+static smp_setting setting_behind(const sampler_settings *sheet, const smp_stage_kind *kind) {
+    smp_setting found = SMP_SETTING_COUNT;
+    unsigned highest = SMP_FROM_DIALECT;
+    for (smp_setting setting = 0; setting < SMP_SETTING_COUNT; setting++) {
+        const smp_value *value = &sheet->values[setting];
+        const bool is_plain =
+            value->item_count == 0 && value->number == smp_setting_row_of(setting)->fallback;
+        if (smp_setting_is_in(setting, kind->name) && !is_plain && value->source < highest) {
+            found = setting;
+            highest = value->source;
+        }
+    }
+    return found;
+}
+
+static bool runs_unlisted(const sampler_settings *sheet, const smp_stage_kind *kind) {
+    const bool mirostat_rules = smp_dialect_of(sheet) == SMP_DIALECT_LLAMA_CPP &&
+                                smp_settings_integer(sheet, SMP_SET_MIROSTAT) != 0;
+    const bool must_heat = mirostat_rules || smp_settings_integer(sheet, SMP_SET_DO_SAMPLE) == 0;
+    return smp_stage_kind_is_among(kind, LEADING_STAGES) ||
+           smp_stage_kind_is_among(kind, "mirostat") ||
+           (smp_stage_kind_is_among(kind, "temperature") && must_heat) ||
+           !smp_settings_has(sheet, SMP_SET_ORDER);
+}
+
+static sampler_status warn_if_left_out(sampler_settings *sheet, const smp_stage_kind *kind,
+                                       const smp_order *listed, sampler_error *error) {
+    const smp_setting setting = setting_behind(sheet, kind);
+    if (setting == SMP_SETTING_COUNT || !kind->is_on(sheet)) {
+        return SAMPLER_OK;
+    }
+    const char *reason = reason_to_skip(sheet, kind);
+    const char *key = smp_settings_key(sheet, SMP_SET_ORDER);
+    const smp_value_text shown = smp_settings_shown(sheet, setting);
+    if (reason != NULL) {
+        const bool overridden =
+            smp_settings_integer(sheet, SMP_SET_DO_SAMPLE) == 0 &&
+            sheet->values[SMP_SET_DO_SAMPLE].source < sheet->values[setting].source;
+        if (*reason != '\0' && !overridden) {
+            SMP_WARN(sheet, error, "%s has no effect %s", shown.text, reason);
+        }
+    } else if (!smp_order_has(listed, kind) && !runs_unlisted(sheet, kind)) {
+        SMP_WARN(sheet, error, "%s has no effect, since %s does not list %s", shown.text, key,
+                 kind->name);
+    } else if (!smp_order_has(listed, kind) && smp_settings_has(sheet, SMP_SET_ORDER) &&
+               strcmp(key, "order") == 0) {
+        /* llama.cpp's lists cannot name these stages, so only our own key earns the warning. */
+        SMP_WARN(sheet, error, "%s turns on %s, which order does not list, so it runs %s",
+                 shown.text, kind->name,
+                 smp_stage_kind_is_among(kind, LEADING_STAGES) ? "first" : "last");
+    }
+    return SAMPLER_OK;
+}
+
+/* The stages that go before the listed ones, or after them. One that learns always goes after. */
+static sampler_status add_outer_stages(const sampler_settings *sheet, const smp_order *listed,
+                                       bool leading, smp_order *order, sampler_error *error) {
+    const smp_stage_kind *kind = NULL;
+    for (size_t index = 0; (kind = smp_stage_kind_at(index)) != NULL; index++) {
+        const bool goes_outside =
+            smp_order_has(listed, kind) ? kind->learn != NULL : runs_unlisted(sheet, kind);
+        if (goes_outside && smp_stage_kind_is_among(kind, LEADING_STAGES) == leading &&
+            stage_may_run(sheet, kind)) {
+            SMP_TRY(smp_order_add(order, kind, smp_settings_key(sheet, SMP_SET_ORDER), error));
+        }
+    }
+    return SAMPLER_OK;
+}
+
+sampler_status smp_plan_stages(sampler_settings *sheet, smp_order *order, sampler_error *error) {
+    if (smp_settings_integer(sheet, SMP_SET_MIROSTAT) != 0 &&
+        smp_settings_number(sheet, SMP_SET_ADAPTIVE_TARGET) >= 0) {
+        return SMP_FAIL(error, SAMPLER_ERROR_SETTING,
+                        "%s and %s conflict: mirostat and adaptive_p must each come last",
+                        smp_settings_shown(sheet, SMP_SET_MIROSTAT).text,
+                        smp_settings_shown(sheet, SMP_SET_ADAPTIVE_TARGET).text);
+    }
+    smp_order listed;
+    SMP_TRY(smp_order_list(sheet, &listed, error));
+    for (size_t index = 0; smp_stage_kind_at(index) != NULL; index++) {
+        SMP_TRY(warn_if_left_out(sheet, smp_stage_kind_at(index), &listed, error));
+    }
+    order->count = 0;
+    SMP_TRY(add_outer_stages(sheet, &listed, true, order, error));
+    for (size_t at = 0; at < listed.count; at++) {
+        if (listed.kinds[at]->learn == NULL && stage_may_run(sheet, listed.kinds[at])) {
+            SMP_TRY(smp_order_add(order, listed.kinds[at], smp_settings_key(sheet, SMP_SET_ORDER),
+                                  error));
+        }
+    }
+    return add_outer_stages(sheet, &listed, false, order, error);
+}
