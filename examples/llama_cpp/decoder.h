@@ -1,0 +1,26 @@
+/* The llama.cpp side of the programs here: a model, and one sequence running through it.
+ * As they are programs, a failure prints its cause and exits. */
+#ifndef DECODER_H
+#define DECODER_H
+
+#include <llama.h>
+#include <sampler.h>
+
+typedef struct decoder {
+    struct llama_context *context;
+    llama_token *prompt;
+    size_t prompt_length;
+    size_t room; /* tokens that still fit in the context */
+} decoder;
+
+_Noreturn void die(const char *problem, const char *detail);
+void check(sampler_status status, const sampler_error *error);
+
+struct llama_model *load_model(const char *path);
+
+/* Runs the prompt, after which llama_get_logits_ith(context, -1) is the first row. */
+decoder decoder_start(struct llama_model *model, const char *prompt, int threads);
+void decoder_feed(decoder *sequence, llama_token token);
+void decoder_close(decoder *sequence);
+
+#endif

@@ -1,0 +1,170 @@
+/* Generates text with llama.cpp, with every token drawn by libsampler, and says why it stopped. */
+#include "decoder.h"
+#include "sampler_llama.h"
+
+#include <stdio.h>
+#include <string.h>
+#include <time.h>
+
+static const char usage[] =
+    "usage: llama-runner [--adapter] [--ids] MODEL.gguf PROMPT [SETTING=VALUE...]\n"
+    "  --adapter  sample through llama_sampler_sample, instead of straight from the logits\n"
+    "  --ids      print the output's ids instead of its text\n"
+    "Settings start from llama.cpp's defaults, max_tokens=256 and loop_detection=auto.\n";
+
+typedef struct output {
+    bool as_ids;
+    size_t shown; /* tokens or bytes */
+} output;
+
+static void show_more(output *out, const sampler_state *sampler) {
+    if (out->as_ids) {
+        size_t length = sampler_output_length(sampler);
+        size_t start = sampler_history_length(sampler) - length;
+        for (; out->shown < length; out->shown++) {
+            printf("%d ", (int)sampler_history(sampler)[start + out->shown]);
+        }
+    } else {
+        char text[256];
+        size_t count;
+        while ((count = sampler_read_text(sampler, out->shown, text, sizeof text))) {
+            fwrite(text, 1, count, stdout);
+            out->shown += count;
+        }
+    }
+    fflush(stdout);
+}
+
+/* Shows what is new, and runs the model on the token unless the output has finished. */
+static void advance(decoder *sequence, sampler_state *sampler, llama_token token, output *out) {
+    sampler_error error;
+    if (!sequence->room) {
+        check(sampler_cut_output(sampler, &error), &error);
+    }
+    show_more(out, sampler);
+    if (!sampler_finish_reason(sampler)) {
+        decoder_feed(sequence, token);
+    }
+}
+
+static void report_finish(const sampler_state *sampler) {
+    putchar('\n');
+    fflush(stdout);
+    fprintf(stderr, "stopped: %s, after %zu tokens\n",
+            sampler_finish_name(sampler_finish_reason(sampler), SAMPLER_WIRE_NATIVE),
+            sampler_output_length(sampler));
+    const sampler_loop *loop = sampler_loop_report(sampler);
+    if (loop) {
+        fprintf(stderr, "loop: %zu copies of %zu tokens, from token %zu\n", loop->count,
+                loop->period, loop->start);
+    }
+}
+
+static void generate_directly(decoder *sequence, const sampler_chain *chain, size_t vocab_size,
+                              output *out) {
+    sampler_error error;
+    sampler_state *sampler;
+    check(sampler_create(chain, (uint64_t)time(NULL), &sampler, &error), &error);
+    check(sampler_accept_prompt(sampler, sequence->prompt, sequence->prompt_length, &error),
+          &error);
+    while (!sampler_finish_reason(sampler)) {
+        sampler_row row = sampler_row_f32(llama_get_logits_ith(sequence->context, -1), vocab_size);
+        sampler_token token;
+        check(sampler_sample(sampler, &row, &token, &error), &error);
+        check(sampler_accept(sampler, token, &error), &error);
+        advance(sequence, sampler, token, out);
+    }
+    report_finish(sampler);
+    sampler_destroy(sampler);
+}
+
+static void generate_through_adapter(decoder *sequence, const sampler_chain *chain,
+                                     const struct llama_vocab *model_vocab, output *out) {
+    sampler_error error;
+    struct llama_sampler *adapter;
+    check(sampler_llama_create(chain, model_vocab, (uint64_t)time(NULL), &adapter, &error), &error);
+    for (size_t i = 0; i < sequence->prompt_length; i++) {
+        llama_sampler_accept(adapter, sequence->prompt[i]);
+    }
+    sampler_state *sampler = sampler_llama_state(adapter);
+    while (!sampler_finish_reason(sampler)) {
+        llama_token token = llama_sampler_sample(adapter, sequence->context, -1);
+        if (sampler_llama_error(adapter)) {
+            die(sampler_llama_error(adapter)->message, "");
+        }
+        advance(sequence, sampler, token, out);
+    }
+    report_finish(sampler);
+    llama_sampler_free(adapter);
+}
+
+static sampler_chain *compile_chain(const sampler_vocab *vocab, char **assignments) {
+    sampler_error error;
+    sampler_settings *defaults;
+    sampler_settings *request;
+    check(sampler_settings_create(NULL, &defaults, &error), &error);
+    check(sampler_settings_set_string(defaults, "dialect", "llama.cpp", &error), &error);
+    check(sampler_settings_set_integer(defaults, "max_tokens", 256, &error), &error);
+    check(sampler_settings_set_string(defaults, "loop_detection", "auto", &error), &error);
+    check(sampler_settings_create(NULL, &request, &error), &error);
+    for (; *assignments; assignments++) {
+        char *equals = strchr(*assignments, '=');
+        if (!equals) {
+            die("expected SETTING=VALUE, not ", *assignments);
+        }
+        *equals = '\0';
+        check(sampler_settings_set_string(request, *assignments, equals + 1, &error), &error);
+    }
+    sampler_layers layers = sampler_layers_init();
+    layers.operator_settings = defaults;
+    layers.request_settings = request;
+    sampler_chain *chain;
+    check(sampler_chain_compile_layers(&layers, vocab, &chain, &error), &error);
+    for (size_t i = 0; i < sampler_chain_warning_count(chain); i++) {
+        fprintf(stderr, "warning: %s\n", sampler_chain_warning(chain, i));
+    }
+    sampler_settings_destroy(request);
+    sampler_settings_destroy(defaults);
+    return chain;
+}
+
+int main(int argc, char **argv) {
+    bool use_adapter = false;
+    output out = {false, 0};
+    int next = 1;
+    for (; next < argc && argv[next][0] == '-'; next++) {
+        if (strcmp(argv[next], "--adapter") == 0) {
+            use_adapter = true;
+        } else if (strcmp(argv[next], "--ids") == 0) {
+            out.as_ids = true;
+        } else if (strcmp(argv[next], "--help") == 0) {
+            return fputs(usage, stdout) < 0;
+        } else {
+            fprintf(stderr, "error: unknown flag %s\n%s", argv[next], usage);
+            return 2;
+        }
+    }
+    if (argc - next < 2) {
+        fputs(usage, stderr);
+        return 2;
+    }
+
+    struct llama_model *model = load_model(argv[next]);
+    const struct llama_vocab *model_vocab = llama_model_get_vocab(model);
+    sampler_error error;
+    sampler_vocab *vocab;
+    check(sampler_llama_vocab_create(model_vocab, &vocab, &error), &error);
+    sampler_chain *chain = compile_chain(vocab, argv + next + 2);
+
+    decoder sequence = decoder_start(model, argv[next + 1], 1);
+    if (use_adapter) {
+        generate_through_adapter(&sequence, chain, model_vocab, &out);
+    } else {
+        generate_directly(&sequence, chain, sampler_vocab_size(vocab), &out);
+    }
+    decoder_close(&sequence);
+    sampler_chain_destroy(chain);
+    sampler_vocab_destroy(vocab);
+    llama_model_free(model);
+    return 0;
+}

@@ -1,0 +1,42 @@
+/* libsampler as a `llama_sampler`. Copy this file and sampler_llama.c into a llama.cpp host. */
+#ifndef SAMPLER_LLAMA_H
+#define SAMPLER_LLAMA_H
+
+#include <llama.h>
+#include <sampler.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* The model's tokens, with their bytes. Its end-of-generation tokens are the end tokens. */
+sampler_status sampler_llama_vocab_create(const struct llama_vocab *model_vocab,
+                                          sampler_vocab **vocab, sampler_error *error);
+
+/* Creates a llama_sampler that runs `chain` and selects the token, so it goes last in a llama.cpp
+ * chain. Free it with llama_sampler_free, before `chain`.
+ *
+ * apply   Takes the candidates as earlier samplers left them: cut, reordered or changed.
+ * accept  A token is output if an apply came before it, and otherwise prompt. Prompt after some
+ *         output starts the next turn.
+ * reset   Clears the history and any error, and goes back to `seed`.
+ * clone   Copies everything. It gives null if there is no memory.
+ *
+ * The interface has no way to stop or to fail. So once the output has finished, or any call has
+ * failed, apply selects the model's end token, which ends the host's loop and is not added to the
+ * history. Ask the two functions below what happened. */
+sampler_status sampler_llama_create(const sampler_chain *chain,
+                                    const struct llama_vocab *model_vocab, uint64_t seed,
+                                    struct llama_sampler **adapter, sampler_error *error);
+
+/* The sampler inside, for its finish, text and loop report, or to rewind it. Null if `adapter` is
+ * some other llama_sampler. */
+sampler_state *sampler_llama_state(const struct llama_sampler *adapter);
+
+/* The first failure since the adapter was created or reset, or null. */
+const sampler_error *sampler_llama_error(const struct llama_sampler *adapter);
+
+#ifdef __cplusplus
+}
+#endif
+#endif
