@@ -1,0 +1,68 @@
+"""A Hugging Face causal language model, as a source of rows of logits."""
+
+import sys
+from collections.abc import Iterator
+from typing import Any
+
+import torch
+import transformers
+from libsampler import Sampler, Vocab, token_bytes
+
+SMALL_CHAT_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
+SHORT_NAMES = {"gpt2": "openai-community/gpt2", "smollm2-135m-instruct": SMALL_CHAT_MODEL}
+
+
+class LanguageModel:
+    def __init__(self, name: str) -> None:
+        """`name` is a model on the hub or a folder. Exits with a message if it cannot be used."""
+        transformers.logging.set_verbosity_error()
+        transformers.logging.disable_progress_bar()
+        source = SHORT_NAMES.get(name.lower().replace("gpt-2", "gpt2"), name)
+        try:
+            self.network = transformers.AutoModelForCausalLM.from_pretrained(
+                source, dtype=torch.float32, trust_remote_code=False
+            )
+            self.tokenizer = transformers.AutoTokenizer.from_pretrained(
+                source, trust_remote_code=False
+            )
+            pieces = token_bytes(self.tokenizer)
+        except (OSError, ValueError) as error:
+            cause = str(error).strip().partition("\n")[0]
+            sys.exit(f"error: cannot load the model {name!r}: {cause}\nTry {SMALL_CHAT_MODEL}.")
+
+        config = self.network.config.get_text_config()
+        self.context_length: int = getattr(config, "max_position_embeddings", sys.maxsize)
+        ends = self.network.generation_config.eos_token_id
+        ends = [ends] if isinstance(ends, int) else ends or []
+        size = min(len(pieces), config.vocab_size)  # either one may be padded
+        self.vocab = Vocab(size, pieces=pieces[:size], end_tokens=ends)
+
+    @property
+    def is_chat(self) -> bool:
+        return bool(self.tokenizer.chat_template)
+
+    def encode(self, prompt: str, *, as_chat: bool = False) -> list[int]:
+        if as_chat:
+            turns = [{"role": "user", "content": prompt}]
+            prompt = self.tokenizer.apply_chat_template(
+                turns, add_generation_prompt=True, tokenize=False
+            )
+        ids: list[int] = self.tokenizer.encode(prompt, add_special_tokens=not as_chat)
+        if not 0 < len(ids) <= self.context_length:
+            sys.exit(f"error: the prompt has {len(ids)} tokens, not 1 to {self.context_length}")
+        return ids
+
+    def rows(self, sampler: Sampler) -> Iterator[Any]:
+        """The logits after the sampler's history, until it finishes. Accept a token after each."""
+        cache, fed = None, 0
+        while not sampler.finish:
+            history = sampler.history
+            if len(history) > self.context_length:
+                sampler.cut_output()
+                return
+            with torch.inference_mode():
+                step = self.network(
+                    torch.tensor([history[fed:]]), past_key_values=cache, use_cache=True
+                )
+            cache, fed = step.past_key_values, len(history)
+            yield step.logits[0, -1].numpy()
