@@ -1,1 +1,2 @@
-core_sources += files('error.c', 'id_set.c', 'memory.c', 'utf8.c')
+core_sources += files('error.c', 'id_set.c', 'math.c', 'memory.c', 'sort.c', 'utf8.c',
+                      'version.c')

@@ -1,1 +1,1 @@
-core_sources += files('cpu.c')
+core_sources += files('avx2.c', 'avx512.c', 'cpu.c', 'kernels.c', 'neon.c', 'scalar.c', 'wasm.c')

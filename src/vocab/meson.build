@@ -1,1 +1,1 @@
-core_sources += files('vocab.c')
+core_sources += files('check.c', 'vocab.c')

@@ -1,0 +1,135 @@
+/* Arithmetic that gives the same bits on every platform, without libm. */
+#ifndef SMP_MATH_H
+#define SMP_MATH_H
+
+#include "base/linkage.h"
+
+#include <float.h>
+#include <math.h> /* for INFINITY alone */
+#include <stdbool.h>
+#include <stdint.h>
+#include <string.h>
+
+#if defined(__FAST_MATH__) || defined(_M_FP_FAST) ||                                               \
+    (defined(__FINITE_MATH_ONLY__) && __FINITE_MATH_ONLY__)
+#error "libsampler needs IEEE arithmetic: compile it with -fno-fast-math or /fp:precise"
+#endif
+
+#if defined(_MSC_VER) && !defined(__clang__)
+#pragma fp_contract(off)
+#endif
+
+#define SMP_INFINITY ((double)INFINITY)
+#define SMP_LN2 0.6931471805599453
+#define SMP_LOG2E 1.4426950408889634
+
+/* Hides a value from the optimizer, so that a product is never fused into the sum that follows.
+ * Pragmas cannot do this: gcc ignores them, and so does clang under -ffp-contract=fast. */
+#if !defined(__GNUC__) || defined(__wasm__)
+#define SMP_OPAQUE(value) ((void)0)
+#elif defined(__x86_64__)
+#define SMP_OPAQUE(value) __asm__("" : "+v"(value))
+#elif defined(__aarch64__)
+#define SMP_OPAQUE(value) __asm__("" : "+w"(value))
+#else
+#define SMP_OPAQUE(value) __asm__("" : "+m"(value))
+#endif
+
+/* Every product that feeds a sum goes through here. */
+static inline double smp_mul(double a, double b) {
+    double product = a * b;
+    SMP_OPAQUE(product);
+    return product;
+}
+
+static inline uint64_t smp_double_bits(double value) {
+    uint64_t bits = 0;
+    memcpy(&bits, &value, sizeof bits);
+    return bits;
+}
+
+static inline double smp_double_from_bits(uint64_t bits) {
+    double value = 0;
+    memcpy(&value, &bits, sizeof value);
+    return value;
+}
+
+static inline uint32_t smp_float_bits(float value) {
+    uint32_t bits = 0;
+    memcpy(&bits, &value, sizeof bits);
+    return bits;
+}
+
+static inline float smp_float_from_bits(uint32_t bits) {
+    float value = 0;
+    memcpy(&value, &bits, sizeof value);
+    return value;
+}
+
+static inline bool smp_is_nan(double value) {
+    return value != value;
+}
+
+static inline double smp_max(double a, double b) {
+    return a > b ? a : b;
+}
+
+static inline double smp_min(double a, double b) {
+    return a < b ? a : b;
+}
+
+static inline double smp_clamp(double value, double low, double high) {
+    return smp_min(smp_max(value, low), high);
+}
+
+static inline double smp_abs(double value) {
+    return smp_max(value, -value);
+}
+
+/* Floats numbered in their order, so that neighbours differ by 1 and both zeros are 0. */
+static inline int64_t smp_float_ordinal(float value) {
+    const uint32_t bits = smp_float_bits(value);
+    const int64_t magnitude = bits & 0x7FFFFFFFU;
+    return bits >> 31 ? -magnitude : magnitude;
+}
+
+static inline float smp_float_at_ordinal(int64_t ordinal) {
+    return smp_float_from_bits(ordinal < 0 ? (uint32_t)-ordinal | 0x80000000U : (uint32_t)ordinal);
+}
+
+/* Within 1e-14 of the true value. Results too small to be normal are 0. */
+static inline double smp_exp(double x) {
+    if (!(x > -708.0)) {
+        return 0;
+    }
+    if (x > 709.0) {
+        return SMP_INFINITY;
+    }
+    const double to_integer = 0x1.8p52;
+    const double shifted = smp_mul(x, SMP_LOG2E) + to_integer;
+    const double n = shifted - to_integer;
+    const double r = (x - smp_mul(n, 0x1.62e42feep-1)) - smp_mul(n, 0x1.a39ef35793c76p-33);
+
+    /* Taylor's series in three groups of four terms, which keeps the chains short. */
+    const double r2 = r * r;
+    const double r4 = r2 * r2;
+    const double low = (1 + r) + smp_mul(r2, 1.0 / 2 + smp_mul(r, 1.0 / 6));
+    const double middle =
+        (1.0 / 24 + smp_mul(r, 1.0 / 120)) + smp_mul(r2, 1.0 / 720 + smp_mul(r, 1.0 / 5040));
+    const double high = (1.0 / 40320 + smp_mul(r, 1.0 / 362880)) +
+                        smp_mul(r2, 1.0 / 3628800 + smp_mul(r, 1.0 / 39916800));
+    const double series = low + smp_mul(r4, middle + smp_mul(r4, high));
+    return smp_double_from_bits(smp_double_bits(series) + (smp_double_bits(shifted) << 52));
+}
+
+/* `x` is not negative. */
+SMP_INTERNAL double smp_log(double x);
+SMP_INTERNAL double smp_sqrt(double x);
+
+/* `base` is not negative. Small whole powers come out exact where they can. */
+SMP_INTERNAL double smp_pow(double base, double exponent);
+
+/* The smallest float that is at least `value`, or -FLT_MAX if that is larger. */
+SMP_INTERNAL float smp_float_at_least(double value);
+
+#endif

@@ -1,0 +1,105 @@
+#include "base/bits.h"
+#include "kernels/kernels.h"
+
+#ifdef SMP_BUILD_X86
+
+#include <immintrin.h>
+
+#define V(name) avx2_##name
+#define V_NAME "avx2"
+#define V_LANES 8
+#define V_MAX_KEEPS_NAN 0
+#ifdef __GNUC__
+#define V_TARGET __attribute__((target("avx2,f16c,bmi,bmi2,popcnt")))
+#else
+#define V_TARGET
+#endif
+#define AVX2_OP SMP_ALWAYS_INLINE V_TARGET
+
+typedef __m256 avx2_vec;
+typedef uint32_t avx2_marks;
+
+AVX2_OP avx2_vec avx2_splat(float value) {
+    return _mm256_set1_ps(value);
+}
+
+AVX2_OP avx2_vec avx2_load(const void *from) {
+    return _mm256_loadu_ps(from);
+}
+
+AVX2_OP avx2_vec avx2_load_f16(const void *from) {
+    return _mm256_cvtph_ps(_mm_loadu_si128(from));
+}
+
+AVX2_OP avx2_vec avx2_load_bf16(const void *from) {
+    /* One shuffle spreads the halves over the high ends of the lanes; -1 picks a zero. */
+    const __m256i spread =
+        _mm256_setr_epi8(-1, -1, 0, 1, -1, -1, 2, 3, -1, -1, 4, 5, -1, -1, 6, 7, -1, -1, 8, 9, -1,
+                         -1, 10, 11, -1, -1, 12, 13, -1, -1, 14, 15);
+    const __m256i twice = _mm256_broadcastsi128_si256(_mm_loadu_si128(from));
+    return _mm256_castsi256_ps(_mm256_shuffle_epi8(twice, spread));
+}
+
+AVX2_OP void avx2_store(float *to, avx2_vec v) {
+    _mm256_storeu_ps(to, v);
+}
+
+AVX2_OP avx2_vec avx2_add(avx2_vec a, avx2_vec b) {
+    return _mm256_add_ps(a, b);
+}
+
+AVX2_OP avx2_vec avx2_sub(avx2_vec a, avx2_vec b) {
+    return _mm256_sub_ps(a, b);
+}
+
+AVX2_OP avx2_vec avx2_mul(avx2_vec a, avx2_vec b) {
+    avx2_vec product = _mm256_mul_ps(a, b);
+    SMP_OPAQUE(product);
+    return product;
+}
+
+AVX2_OP avx2_vec avx2_max(avx2_vec a, avx2_vec b) {
+    return _mm256_max_ps(a, b);
+}
+
+AVX2_OP float avx2_top(avx2_vec v) {
+    const __m128 four = _mm_max_ps(_mm256_castps256_ps128(v), _mm256_extractf128_ps(v, 1));
+    const __m128 two = _mm_max_ps(four, _mm_movehl_ps(four, four));
+    return _mm_cvtss_f32(_mm_max_ss(two, _mm_movehdup_ps(two)));
+}
+
+AVX2_OP avx2_vec avx2_raise(avx2_vec v, avx2_vec n) {
+    const __m256i exponent = _mm256_slli_epi32(_mm256_castps_si256(n), 23);
+    return _mm256_castsi256_ps(_mm256_add_epi32(_mm256_castps_si256(v), exponent));
+}
+
+AVX2_OP avx2_vec avx2_keep(avx2_vec v, uint32_t bits, unsigned at, avx2_vec fill) {
+    const int first = 31 - (int)at;
+    const __m256i to_sign = _mm256_setr_epi32(first, first - 1, first - 2, first - 3, first - 4,
+                                              first - 5, first - 6, first - 7);
+    const __m256i signs = _mm256_sllv_epi32(_mm256_set1_epi32((int)bits), to_sign);
+    return _mm256_blendv_ps(fill, v, _mm256_castsi256_ps(signs));
+}
+
+AVX2_OP avx2_marks avx2_no_marks(void) {
+    return 0;
+}
+
+AVX2_OP avx2_marks avx2_mark(avx2_marks marks, unsigned at, avx2_vec v, avx2_vec low,
+                             avx2_vec high) {
+    const avx2_vec within =
+        _mm256_and_ps(_mm256_cmp_ps(v, low, _CMP_GE_OQ), _mm256_cmp_ps(v, high, _CMP_LE_OQ));
+    return marks | (uint32_t)_mm256_movemask_ps(within) << at;
+}
+
+AVX2_OP uint32_t avx2_marked(avx2_marks marks) {
+    return marks;
+}
+
+#include "kernels/template.h"
+
+const smp_kernels *smp_avx2_kernels(void) {
+    return &avx2_table;
+}
+
+#endif

@@ -1,0 +1,100 @@
+#include "base/bits.h"
+#include "kernels/kernels.h"
+
+#ifdef SMP_BUILD_X86
+
+/* The kernel checker defines this when it supplies the intrinsics in software. */
+#ifndef SMP_AVX512_EMULATED
+#include <immintrin.h>
+#endif
+
+#define V(name) avx512_##name
+#define V_NAME "avx512"
+#define V_LANES 16
+#define V_MAX_KEEPS_NAN 0
+#if defined(__GNUC__) && !defined(SMP_AVX512_EMULATED)
+#define V_TARGET __attribute__((target("avx512f,bmi,bmi2,popcnt")))
+#else
+#define V_TARGET
+#endif
+#define AVX512_OP SMP_ALWAYS_INLINE V_TARGET
+
+typedef __m512 avx512_vec;
+typedef uint32_t avx512_marks;
+
+AVX512_OP avx512_vec avx512_splat(float value) {
+    return _mm512_set1_ps(value);
+}
+
+AVX512_OP avx512_vec avx512_load(const void *from) {
+    return _mm512_loadu_ps(from);
+}
+
+AVX512_OP avx512_vec avx512_load_f16(const void *from) {
+    return _mm512_cvtph_ps(_mm256_loadu_si256(from));
+}
+
+AVX512_OP avx512_vec avx512_load_bf16(const void *from) {
+    const __m512i widened = _mm512_cvtepu16_epi32(_mm256_loadu_si256(from));
+    return _mm512_castsi512_ps(_mm512_slli_epi32(widened, 16));
+}
+
+AVX512_OP void avx512_store(float *to, avx512_vec v) {
+    _mm512_storeu_ps(to, v);
+}
+
+AVX512_OP avx512_vec avx512_add(avx512_vec a, avx512_vec b) {
+    return _mm512_add_ps(a, b);
+}
+
+AVX512_OP avx512_vec avx512_sub(avx512_vec a, avx512_vec b) {
+    return _mm512_sub_ps(a, b);
+}
+
+AVX512_OP avx512_vec avx512_mul(avx512_vec a, avx512_vec b) {
+    avx512_vec product = _mm512_mul_ps(a, b);
+#ifndef SMP_AVX512_EMULATED
+    SMP_OPAQUE(product);
+#endif
+    return product;
+}
+
+AVX512_OP avx512_vec avx512_max(avx512_vec a, avx512_vec b) {
+    return _mm512_max_ps(a, b);
+}
+
+AVX512_OP float avx512_top(avx512_vec v) {
+    return _mm512_reduce_max_ps(v);
+}
+
+AVX512_OP avx512_vec avx512_raise(avx512_vec v, avx512_vec n) {
+    const __m512i exponent = _mm512_slli_epi32(_mm512_castps_si512(n), 23);
+    return _mm512_castsi512_ps(_mm512_add_epi32(_mm512_castps_si512(v), exponent));
+}
+
+AVX512_OP avx512_vec avx512_keep(avx512_vec v, uint32_t bits, unsigned at, avx512_vec fill) {
+    return _mm512_mask_blend_ps((uint16_t)(bits >> at), fill, v);
+}
+
+AVX512_OP avx512_marks avx512_no_marks(void) {
+    return 0;
+}
+
+AVX512_OP avx512_marks avx512_mark(avx512_marks marks, unsigned at, avx512_vec v, avx512_vec low,
+                                   avx512_vec high) {
+    const uint32_t above = _mm512_cmp_ps_mask(v, low, _CMP_GE_OQ);
+    const uint32_t below = _mm512_cmp_ps_mask(v, high, _CMP_LE_OQ);
+    return marks | (above & below) << at;
+}
+
+AVX512_OP uint32_t avx512_marked(avx512_marks marks) {
+    return marks;
+}
+
+#include "kernels/template.h"
+
+const smp_kernels *smp_avx512_kernels(void) {
+    return &avx512_table;
+}
+
+#endif

@@ -1,0 +1,136 @@
+/* The loops over a whole row, in one table for each instruction set. Every table gives the same
+ * bits. A row is cut into blocks of 64 tokens, and a set of tokens is one word for each block. */
+#ifndef SMP_KERNELS_H
+#define SMP_KERNELS_H
+
+#include "base/math.h"
+#include "kernels/cpu.h"
+#include "sampler.h"
+
+enum { SMP_BLOCK = 64 };
+
+#ifdef __GNUC__
+#define SMP_ALWAYS_INLINE static inline __attribute__((always_inline))
+#else
+#define SMP_ALWAYS_INLINE static inline
+#endif
+
+#if defined(__clang__)
+#define SMP_UNROLL _Pragma("unroll")
+#elif defined(__GNUC__) && __GNUC__ >= 8 && defined(__OPTIMIZE__)
+#define SMP_UNROLL _Pragma("GCC unroll 16")
+#else
+#define SMP_UNROLL
+#endif
+
+typedef struct smp_row {
+    const uint8_t *bytes;
+    sampler_dtype dtype;
+    size_t whole_blocks;
+    uint8_t tail[SMP_BLOCK * sizeof(float)]; /* a last, partial block, padded so it can be read */
+} smp_row;
+
+/* Some of one block's tokens. A selection is an array of these, in id order. */
+typedef struct smp_part {
+    uint64_t word;
+    uint32_t block;
+} smp_part;
+
+typedef struct smp_selection {
+    smp_part *parts;
+    size_t count;
+} smp_selection;
+
+/* A candidate written out. */
+typedef struct smp_entry {
+    double logit;
+    sampler_token id;
+    float weight; /* its unnormalized probability, once it has been weighed */
+} smp_entry;
+
+typedef struct smp_sums {
+    double first;
+    double second;
+} smp_sums;
+
+typedef enum smp_terms {
+    SMP_TERMS_MASS,    /* with x = (logit - origin) * scale <= 0: the sum of 2^x */
+    SMP_TERMS_ENTROPY, /* that, and the sum of x 2^x */
+    SMP_TERMS_SPREAD   /* with d = logit - origin: the sums of d and of d^2 */
+} smp_terms;
+
+typedef struct smp_kernels {
+    const char *name;
+
+    /* Writes the maximum of each block from `first` up to `end`, over the tokens in `words`, or
+     * over whole blocks if it is null. Returns true if it may have met a NaN, which spoils the
+     * maximum of its block. */
+    bool (*scan)(const smp_row *row, const uint64_t *words, size_t first, size_t end,
+                 float *maxima);
+
+    /* These three take maxima that are padded with -inf to a multiple of 64. */
+    float (*largest)(const float *maxima, size_t count);
+    size_t (*count_reaching)(const float *maxima, size_t count, float low);
+    void (*select_reaching)(const float *maxima, size_t count, float low, const uint64_t *words,
+                            smp_selection *selection);
+
+    /* Selects the tokens with low <= logit <= high, and returns how many. `to` may be `from`. */
+    size_t (*narrow)(const smp_row *row, const smp_selection *from, float low, float high,
+                     smp_selection *to);
+
+    smp_sums (*sum)(const smp_row *row, const smp_selection *selection, smp_terms terms,
+                    float origin, float scale);
+
+    /* Writes out the selected tokens' ids and logits, and returns how many. */
+    size_t (*gather)(const smp_row *row, const smp_selection *selection, smp_entry *entries);
+} smp_kernels;
+
+/* The tables that the CPU can run, slowest first. Null past the end. */
+SMP_INTERNAL const smp_kernels *smp_kernels_at(unsigned cpu_features, size_t index);
+
+/* The table called `isa` if it can run, and else the best one that has been proven on hardware. */
+SMP_INTERNAL const smp_kernels *smp_kernels_choose(unsigned cpu_features, const char *isa);
+
+SMP_INTERNAL const smp_kernels *smp_scalar_kernels(void);
+#ifdef SMP_BUILD_X86
+SMP_INTERNAL const smp_kernels *smp_avx2_kernels(void);
+SMP_INTERNAL const smp_kernels *smp_avx512_kernels(void);
+#endif
+#ifdef SMP_BUILD_NEON
+SMP_INTERNAL const smp_kernels *smp_neon_kernels(void);
+#endif
+#ifdef SMP_BUILD_WASM
+SMP_INTERNAL const smp_kernels *smp_wasm_kernels(void);
+#endif
+
+SMP_INTERNAL void smp_row_open(smp_row *row, const void *logits, sampler_dtype dtype,
+                               size_t length);
+
+static inline size_t smp_dtype_size(sampler_dtype dtype) {
+    return dtype == SAMPLER_F32 ? sizeof(float) : sizeof(uint16_t);
+}
+
+/* Has no branch, so that it vectorizes, and meets no denormal, so that flush-to-zero is moot. */
+static inline float smp_float_from_half(uint32_t half) {
+    const uint32_t magnitude = (half & 0x7FFFU) << 13;
+    const uint32_t tiny = 0U - (magnitude < 0x00800000U);
+    const uint32_t special = 0U - (magnitude >= 0x0F800000U);
+    const uint32_t rebased =
+        magnitude + 0x38000000U + (special & 0x38000000U) + (tiny & 0x00800000U);
+    const float value = smp_float_from_bits(rebased) - smp_float_from_bits(tiny & 0x38800000U);
+    return smp_float_from_bits(smp_float_bits(value) | (half & 0x8000U) << 16);
+}
+
+SMP_ALWAYS_INLINE float smp_logit_at(const uint8_t *bytes, sampler_dtype dtype, size_t index) {
+    if (dtype == SAMPLER_F32) {
+        float value = 0;
+        memcpy(&value, bytes + index * sizeof value, sizeof value);
+        return value;
+    }
+    uint16_t half = 0;
+    memcpy(&half, bytes + index * sizeof half, sizeof half);
+    return dtype == SAMPLER_F16 ? smp_float_from_half(half)
+                                : smp_float_from_bits((uint32_t)half << 16);
+}
+
+#endif

@@ -1,0 +1,94 @@
+#include "base/bits.h"
+#include "kernels/kernels.h"
+
+#ifdef SMP_BUILD_NEON
+
+#include <arm_neon.h>
+
+#define V(name) neon_##name
+#define V_NAME "neon"
+#define V_LANES 4
+#define V_MAX_KEEPS_NAN 1
+#define V_TARGET
+
+typedef float32x4_t neon_vec;
+typedef uint32x4_t neon_marks; /* the lanes hold different bits, so their sum is the word */
+
+SMP_ALWAYS_INLINE neon_vec neon_splat(float value) {
+    return vdupq_n_f32(value);
+}
+
+/* Loads go by bytes, because a row need not be aligned. */
+SMP_ALWAYS_INLINE neon_vec neon_load(const void *from) {
+    return vreinterpretq_f32_u8(vld1q_u8((const uint8_t *)from));
+}
+
+SMP_ALWAYS_INLINE neon_vec neon_load_f16(const void *from) {
+    return vcvt_f32_f16(vreinterpret_f16_u8(vld1_u8((const uint8_t *)from)));
+}
+
+SMP_ALWAYS_INLINE neon_vec neon_load_bf16(const void *from) {
+    const uint16x4_t halves = vreinterpret_u16_u8(vld1_u8((const uint8_t *)from));
+    return vreinterpretq_f32_u32(vshll_n_u16(halves, 16));
+}
+
+SMP_ALWAYS_INLINE void neon_store(float *to, neon_vec v) {
+    vst1q_f32(to, v);
+}
+
+SMP_ALWAYS_INLINE neon_vec neon_add(neon_vec a, neon_vec b) {
+    return vaddq_f32(a, b);
+}
+
+SMP_ALWAYS_INLINE neon_vec neon_sub(neon_vec a, neon_vec b) {
+    return vsubq_f32(a, b);
+}
+
+SMP_ALWAYS_INLINE neon_vec neon_mul(neon_vec a, neon_vec b) {
+    neon_vec product = vmulq_f32(a, b);
+    SMP_OPAQUE(product);
+    return product;
+}
+
+SMP_ALWAYS_INLINE neon_vec neon_max(neon_vec a, neon_vec b) {
+    return vmaxq_f32(a, b);
+}
+
+SMP_ALWAYS_INLINE float neon_top(neon_vec v) {
+    return vmaxvq_f32(v);
+}
+
+SMP_ALWAYS_INLINE neon_vec neon_raise(neon_vec v, neon_vec n) {
+    const uint32x4_t exponent = vshlq_n_u32(vreinterpretq_u32_f32(n), 23);
+    return vreinterpretq_f32_u32(vaddq_u32(vreinterpretq_u32_f32(v), exponent));
+}
+
+SMP_ALWAYS_INLINE uint32x4_t neon_lane_bits(unsigned at) {
+    const uint32_t bits[4] = {1U << at, 2U << at, 4U << at, 8U << at};
+    return vld1q_u32(bits);
+}
+
+SMP_ALWAYS_INLINE neon_vec neon_keep(neon_vec v, uint32_t bits, unsigned at, neon_vec fill) {
+    return vbslq_f32(vtstq_u32(vdupq_n_u32(bits), neon_lane_bits(at)), v, fill);
+}
+
+SMP_ALWAYS_INLINE neon_marks neon_no_marks(void) {
+    return vdupq_n_u32(0);
+}
+
+SMP_ALWAYS_INLINE neon_marks neon_mark(neon_marks marks, unsigned at, neon_vec v, neon_vec low,
+                                       neon_vec high) {
+    return vbslq_u32(neon_lane_bits(at), vandq_u32(vcgeq_f32(v, low), vcleq_f32(v, high)), marks);
+}
+
+SMP_ALWAYS_INLINE uint32_t neon_marked(neon_marks marks) {
+    return vaddvq_u32(marks);
+}
+
+#include "kernels/template.h"
+
+const smp_kernels *smp_neon_kernels(void) {
+    return &neon_table;
+}
+
+#endif

@@ -1,0 +1,136 @@
+/* The portable table: plain C on groups of four, which a compiler can turn into vectors. */
+#include "base/bits.h"
+#include "kernels/kernels.h"
+
+#define V(name) scalar_##name
+#define V_NAME "scalar"
+#define V_LANES 4
+#define V_MAX_KEEPS_NAN 0
+#define V_TARGET
+
+#define SCALAR_EACH_LANE for (unsigned i = 0; i < 4; i++)
+
+typedef struct scalar_vec {
+    float lane[4];
+} scalar_vec;
+
+typedef struct scalar_marks {
+    uint32_t lane[4];
+} scalar_marks;
+
+static inline scalar_vec scalar_splat(float value) {
+    const scalar_vec v = {{value, value, value, value}};
+    return v;
+}
+
+static inline scalar_vec scalar_load(const void *from) {
+    scalar_vec v;
+    memcpy(&v, from, sizeof v);
+    return v;
+}
+
+static inline scalar_vec scalar_load_f16(const void *from) {
+    scalar_vec v;
+    SCALAR_EACH_LANE {
+        v.lane[i] = smp_logit_at(from, SAMPLER_F16, i);
+    }
+    return v;
+}
+
+static inline scalar_vec scalar_load_bf16(const void *from) {
+    scalar_vec v;
+    SCALAR_EACH_LANE {
+        v.lane[i] = smp_logit_at(from, SAMPLER_BF16, i);
+    }
+    return v;
+}
+
+static inline void scalar_store(float *to, scalar_vec v) {
+    memcpy(to, &v, sizeof v);
+}
+
+static inline scalar_vec scalar_add(scalar_vec a, scalar_vec b) {
+    SCALAR_EACH_LANE {
+        a.lane[i] += b.lane[i];
+    }
+    return a;
+}
+
+static inline scalar_vec scalar_sub(scalar_vec a, scalar_vec b) {
+    SCALAR_EACH_LANE {
+        a.lane[i] -= b.lane[i];
+    }
+    return a;
+}
+
+static inline scalar_vec scalar_mul(scalar_vec a, scalar_vec b) {
+    SCALAR_EACH_LANE {
+        a.lane[i] *= b.lane[i];
+    }
+    /* The barrier goes through memory, so leave it out where there is nothing to fuse with. */
+#if defined(__GNUC__) && !defined(__wasm__) &&                                                     \
+    (!defined(__x86_64__) || defined(__FMA__) || defined(__FMA4__) || defined(__AVX512F__))
+    __asm__("" : "+m"(a));
+#endif
+    return a;
+}
+
+static inline scalar_vec scalar_max(scalar_vec a, scalar_vec b) {
+    SCALAR_EACH_LANE {
+        a.lane[i] = a.lane[i] > b.lane[i] ? a.lane[i] : b.lane[i];
+    }
+    return a;
+}
+
+static inline float scalar_top(scalar_vec v) {
+    const float low = v.lane[0] > v.lane[2] ? v.lane[0] : v.lane[2];
+    const float high = v.lane[1] > v.lane[3] ? v.lane[1] : v.lane[3];
+    return low > high ? low : high;
+}
+
+static inline scalar_vec scalar_raise(scalar_vec v, scalar_vec n) {
+    SCALAR_EACH_LANE {
+        v.lane[i] =
+            smp_float_from_bits(smp_float_bits(v.lane[i]) + (smp_float_bits(n.lane[i]) << 23));
+    }
+    return v;
+}
+
+static inline uint32_t scalar_lane_bit(unsigned at, unsigned lane) {
+    static const uint32_t bits[4] = {1, 2, 4, 8};
+    return bits[lane] << at;
+}
+
+static inline scalar_vec scalar_keep(scalar_vec v, uint32_t bits, unsigned at, scalar_vec fill) {
+    SCALAR_EACH_LANE {
+        const uint32_t kept = 0U - ((bits & scalar_lane_bit(at, i)) != 0);
+        v.lane[i] = smp_float_from_bits((smp_float_bits(v.lane[i]) & kept) |
+                                        (smp_float_bits(fill.lane[i]) & ~kept));
+    }
+    return v;
+}
+
+static inline scalar_marks scalar_no_marks(void) {
+    const scalar_marks marks = {{0, 0, 0, 0}};
+    return marks;
+}
+
+static inline scalar_marks scalar_mark(scalar_marks marks, unsigned at, scalar_vec v,
+                                       scalar_vec low, scalar_vec high) {
+    SCALAR_EACH_LANE {
+        const uint32_t above = 0U - (v.lane[i] >= low.lane[i]);
+        const uint32_t below = 0U - (v.lane[i] <= high.lane[i]);
+        marks.lane[i] |= above & below & scalar_lane_bit(at, i);
+    }
+    return marks;
+}
+
+static inline uint32_t scalar_marked(scalar_marks marks) {
+    return marks.lane[0] | marks.lane[1] | marks.lane[2] | marks.lane[3];
+}
+
+#include "kernels/template.h"
+
+const smp_kernels *smp_scalar_kernels(void) {
+    return &scalar_table;
+}
