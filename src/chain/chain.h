@@ -46,4 +46,15 @@ static inline const smp_stage *smp_chain_stage_at(const sampler_chain *chain, si
     return &chain->stages[chain->links[position].stage];
 }
 
+/* The stage that learns from past draws, or null. */
+static inline const smp_stage *smp_chain_learner(const sampler_chain *chain) {
+    const smp_stage *last =
+        chain->link_count > 0 ? smp_chain_stage_at(chain, chain->link_count - 1) : NULL;
+    return last != NULL && last->kind->learn != NULL ? last : NULL;
+}
+
+/* The sheet count, if the sheet is not the chain's. */
+SMP_INTERNAL size_t smp_chain_sheet_index(const sampler_chain *chain,
+                                          const sampler_settings *sheet);
+
 #endif

@@ -1,1 +1,1 @@
-core_sources += files('pattern.c', 'repeat.c', 'watch.c')
+core_sources += files('config.c', 'pattern.c', 'repeat.c', 'watch.c')

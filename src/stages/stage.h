@@ -1,4 +1,4 @@
-/* What a stage is. Each has a file of its own, and a row in registry.c. */
+/* What a stage is. Each has a file of its own, and a row in registry.h. */
 #ifndef SMP_STAGE_H
 #define SMP_STAGE_H
 
@@ -30,6 +30,9 @@ typedef struct smp_stage_kind {
 
     sampler_status (*apply)(const smp_stage *stage, const smp_step *step);
 
+    /* It only edits single tokens, so the candidates need not be settled before it. */
+    bool only_edits;
+
     /* Optional: tables for the chain, in `table_size` zeroed bytes. `release_tables` follows even
      * if `prepare` fails. */
     size_t table_size;
@@ -60,6 +63,19 @@ struct smp_stage {
     const sampler_vocab *vocab;
     void *tables;
 };
+
+static inline double smp_stage_number(const smp_stage *stage, smp_setting setting) {
+    return smp_settings_number(stage->settings, setting);
+}
+
+static inline size_t smp_stage_count(const smp_stage *stage, smp_setting setting) {
+    return smp_settings_count(stage->settings, setting);
+}
+
+static inline size_t smp_stage_min_keep(const smp_stage *stage) {
+    const size_t min_keep = smp_stage_count(stage, SMP_SET_MIN_KEEP);
+    return min_keep > 0 ? min_keep : 1;
+}
 
 /* The built-in stages in native order, the two that learn last. Null past the end. */
 SMP_INTERNAL const smp_stage_kind *smp_stage_kind_at(size_t index);

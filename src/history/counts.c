@@ -1,0 +1,93 @@
+#include "history/counts.h"
+
+#include "base/bits.h"
+#include "base/memory.h"
+
+/* Chained, and hashed so that the vocabulary spreads evenly: no choice of ids makes a long chain.
+ */
+static uint32_t *bucket_of(const smp_counts *counts, sampler_token id) {
+    return &counts->buckets[(uint64_t)id * SMP_GOLDEN_RATIO >> (64 - counts->bucket_bits)];
+}
+
+/* The link that points at the token, or the empty one at the end of its bucket. */
+static uint32_t *link_to(const smp_counts *counts, sampler_token id) {
+    uint32_t *link = bucket_of(counts, id);
+    while (*link != 0 && counts->tokens[*link - 1].id != id) {
+        link = &counts->tokens[*link - 1].next;
+    }
+    return link;
+}
+
+static void count_token(smp_counts *counts, sampler_token id, uint32_t times) {
+    uint32_t *link = link_to(counts, id);
+    if (*link == 0) {
+        SMP_ASSERT(counts->distinct < counts->capacity);
+        counts->tokens[counts->distinct++] = (smp_count){id, 0, 0};
+        *link = (uint32_t)counts->distinct;
+    }
+    counts->tokens[*link - 1].count += times;
+}
+
+static void uncount_token(smp_counts *counts, sampler_token id) {
+    uint32_t *link = link_to(counts, id);
+    const uint32_t freed = *link;
+    smp_count *token = &counts->tokens[freed - 1];
+    if (--token->count > 0) {
+        return;
+    }
+    *link = token->next;
+    if (freed != counts->distinct--) {
+        const smp_count *last = &counts->tokens[counts->distinct];
+        *link_to(counts, last->id) = freed;
+        *token = *last;
+    }
+}
+
+bool smp_counts_reserve(smp_counts *counts, const sampler_allocator *allocator, size_t capacity) {
+    if (capacity <= counts->capacity) {
+        return true;
+    }
+    smp_counts larger = {.capacity = capacity, .begin = counts->begin, .end = counts->end};
+    larger.bucket_bits = smp_ceil_log2(capacity + 1);
+    larger.tokens = smp_allocate(allocator, capacity, sizeof *larger.tokens);
+    larger.buckets =
+        smp_allocate_zeroed(allocator, (size_t)1 << larger.bucket_bits, sizeof *larger.buckets);
+    if (larger.tokens == NULL || larger.buckets == NULL) {
+        smp_counts_release(&larger, allocator);
+        return false;
+    }
+    for (size_t at = 0; at < counts->distinct; at++) {
+        count_token(&larger, counts->tokens[at].id, counts->tokens[at].count);
+    }
+    smp_counts_release(counts, allocator);
+    *counts = larger;
+    return true;
+}
+
+void smp_counts_release(smp_counts *counts, const sampler_allocator *allocator) {
+    smp_release(allocator, counts->tokens);
+    smp_release(allocator, counts->buckets);
+}
+
+void smp_counts_move(smp_counts *counts, const sampler_token *history, size_t begin, size_t end) {
+    if (begin >= counts->end || end <= counts->begin) {
+        while (counts->distinct > 0) {
+            *bucket_of(counts, counts->tokens[--counts->distinct].id) = 0;
+        }
+        counts->begin = begin;
+        counts->end = begin;
+    }
+    /* Shrinking first keeps within the capacity. */
+    while (counts->begin < begin) {
+        uncount_token(counts, history[counts->begin++]);
+    }
+    while (counts->end > end) {
+        uncount_token(counts, history[--counts->end]);
+    }
+    while (counts->begin > begin) {
+        count_token(counts, history[--counts->begin], 1);
+    }
+    while (counts->end < end) {
+        count_token(counts, history[counts->end++], 1);
+    }
+}

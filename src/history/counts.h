@@ -1,0 +1,34 @@
+/* How often each token occurs in a stretch of the history. Moving an end costs O(1) a token. */
+#ifndef SMP_COUNTS_H
+#define SMP_COUNTS_H
+
+#include "base/linkage.h"
+#include "sampler.h"
+
+typedef struct smp_count {
+    sampler_token id;
+    uint32_t count;
+    uint32_t next; /* in its bucket; links are an index plus 1, and 0 is none */
+} smp_count;
+
+/* All zero is a valid, empty one. */
+typedef struct smp_counts {
+    smp_count *tokens; /* in no particular order */
+    size_t distinct;
+    size_t capacity;
+    uint32_t *buckets;
+    unsigned bucket_bits;
+    size_t begin;
+    size_t end;
+} smp_counts;
+
+/* Makes room for this many distinct tokens. If it fails, nothing changes. */
+SMP_INTERNAL bool smp_counts_reserve(smp_counts *counts, const sampler_allocator *allocator,
+                                     size_t capacity);
+SMP_INTERNAL void smp_counts_release(smp_counts *counts, const sampler_allocator *allocator);
+
+/* The tokens of the old stretch must still be in `history`. */
+SMP_INTERNAL void smp_counts_move(smp_counts *counts, const sampler_token *history, size_t begin,
+                                  size_t end);
+
+#endif

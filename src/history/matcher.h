@@ -1,0 +1,37 @@
+/* Finds any of many patterns in a stream of bytes or ids (Aho and Corasick, 1975). */
+#ifndef SMP_MATCHER_H
+#define SMP_MATCHER_H
+
+#include "settings/settings.h"
+
+/* Node 0 is the start. The rest go by depth, so that a node's children lie together, in order. */
+typedef struct smp_match_node {
+    uint32_t symbol;
+    uint32_t first_child;
+    uint32_t child_count;
+    uint32_t fallback;
+    uint16_t matched; /* the length of the longest pattern that ends here, or 0 */
+    uint16_t partial; /* the length of the longest unfinished one */
+} smp_match_node;
+
+/* Null `nodes` means that it has no patterns, and then it must not be stepped. */
+typedef struct smp_matcher {
+    smp_match_node *nodes;
+} smp_matcher;
+
+typedef struct smp_patterns {
+    const sampler_settings *settings; /* with `setting`, the list that holds them */
+    smp_setting setting;
+    const smp_list_entry *fixed; /* instead, if `settings` is null */
+    size_t count;
+    bool takes_bytes; /* it takes the strings, or else the runs of ids */
+    bool backwards;
+} smp_patterns;
+
+/* False if there is no memory. The caller releases `nodes`. */
+SMP_INTERNAL bool smp_matcher_build(smp_matcher *matcher, const sampler_allocator *allocator,
+                                    const smp_patterns *patterns);
+
+SMP_INTERNAL uint32_t smp_matcher_step(const smp_matcher *matcher, uint32_t node, uint32_t symbol);
+
+#endif

@@ -1,0 +1,111 @@
+#include "history/repeats.h"
+
+#include "base/bits.h"
+#include "base/memory.h"
+
+enum { LONGEST_HASHED = 4 };
+
+static size_t hashed_length(const smp_repeats *repeats) {
+    return smp_min_size(repeats->shortest, LONGEST_HASHED);
+}
+
+static uint32_t *head_before(const smp_repeats *repeats, const sampler_token *tokens,
+                             size_t position) {
+    uint64_t hash = 0;
+    for (size_t at = position - hashed_length(repeats); at < position; at++) {
+        hash = (hash + (uint64_t)tokens[at] + 1) * SMP_GOLDEN_RATIO;
+    }
+    return &repeats->heads[hash >> (64 - repeats->head_bits)];
+}
+
+void smp_repeats_follow(smp_repeats *repeats, const smp_history *history) {
+    const size_t first = hashed_length(repeats);
+    for (size_t at = smp_max_size(repeats->indexed, first); at < history->length; at++) {
+        uint32_t *head = head_before(repeats, history->tokens, at);
+        repeats->links[at] = *head;
+        *head = (uint32_t)at + 1;
+    }
+    for (size_t at = repeats->indexed; at-- > smp_max_size(history->length, first);) {
+        *head_before(repeats, history->tokens, at) = repeats->links[at];
+    }
+    repeats->indexed = history->length;
+}
+
+bool smp_repeats_reserve(smp_repeats *repeats, const sampler_allocator *allocator,
+                         const smp_history *history, size_t capacity, size_t shortest) {
+    if (capacity <= repeats->capacity) {
+        return true;
+    }
+    smp_repeats larger = {.shortest = shortest, .capacity = capacity};
+    larger.head_bits = smp_ceil_log2(capacity / 2 + 2);
+    larger.heads = smp_allocate_zeroed(allocator, (size_t)1 << larger.head_bits, sizeof(uint32_t));
+    larger.links = smp_allocate(allocator, capacity, sizeof(uint32_t));
+    larger.lengths = smp_allocate(allocator, capacity + 1, sizeof(uint32_t));
+    if (larger.heads == NULL || larger.links == NULL || larger.lengths == NULL) {
+        smp_repeats_release(&larger, allocator);
+        return false;
+    }
+    smp_repeats_follow(&larger, history);
+    smp_repeats_release(repeats, allocator);
+    *repeats = larger;
+    return true;
+}
+
+void smp_repeats_release(smp_repeats *repeats, const sampler_allocator *allocator) {
+    smp_release(allocator, repeats->heads);
+    smp_release(allocator, repeats->links);
+    smp_release(allocator, repeats->lengths);
+}
+
+/* Extends a match between the tokens before `a` and those before `b`. */
+static size_t extend_match(const sampler_token *a, const sampler_token *b, size_t length,
+                           size_t most) {
+    while (length < most && *(a - 1 - length) == *(b - 1 - length)) {
+        length++;
+    }
+    return length;
+}
+
+/* Gusfield's Z algorithm, run backwards and on the linked positions alone. A position inside the
+ * match that reaches furthest back mirrors one nearer the end, which is linked too and so has been
+ * measured. Hence no token is compared twice. */
+size_t smp_repeats_find(smp_repeats *repeats, const smp_history *history, size_t begin,
+                        size_t first, uint32_t *tally, sampler_token *followers) {
+    const sampler_token *tokens = history->tokens;
+    const sampler_token *end = tokens + history->length;
+    const size_t hashed = hashed_length(repeats);
+    if (history->length - begin <= repeats->shortest) {
+        return 0;
+    }
+    first = smp_max_size(first, begin + repeats->shortest);
+    size_t count = 0;
+    size_t box_start = 0;
+    size_t box_end = 0;
+    for (size_t link = *head_before(repeats, tokens, history->length); link > first;
+         link = repeats->links[link - 1]) {
+        const size_t position = link - 1;
+        const size_t distance = history->length - position;
+        size_t length = extend_match(tokens + position, end, 0, hashed);
+        if (length < hashed) {
+            continue;
+        }
+        if (distance + hashed < box_end) {
+            length = smp_min_size(repeats->lengths[distance - box_start], box_end - distance);
+        }
+        if (distance + length >= box_end) {
+            length = extend_match(tokens + position, end, length, position - begin);
+            box_start = distance;
+            box_end = distance + length;
+        }
+        repeats->lengths[distance] = (uint32_t)length;
+
+        const sampler_token follower = tokens[position];
+        if (length >= repeats->shortest && length >= tally[follower]) {
+            if (tally[follower] == 0) {
+                followers[count++] = follower;
+            }
+            tally[follower] = (uint32_t)length + 1;
+        }
+    }
+    return count;
+}

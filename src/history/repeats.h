@@ -1,0 +1,34 @@
+/* The earlier places where the history ended as it does now, and the tokens that came next. */
+#ifndef SMP_REPEATS_H
+#define SMP_REPEATS_H
+
+#include "base/linkage.h"
+#include "history/history.h"
+
+/* Links each position to the latest earlier one whose last few tokens hash alike. Links are a
+ * position plus 1, and 0 is none. All zero is a valid, empty one. */
+typedef struct smp_repeats {
+    size_t shortest; /* the shortest match that is of interest */
+    size_t indexed;
+    size_t capacity;
+    unsigned head_bits;
+    uint32_t *heads;
+    uint32_t *links;
+    uint32_t *lengths; /* scratch: match lengths by distance from the end */
+} smp_repeats;
+
+/* Makes room for a history of `capacity` tokens. If it fails, nothing changes. */
+SMP_INTERNAL bool smp_repeats_reserve(smp_repeats *repeats, const sampler_allocator *allocator,
+                                      const smp_history *history, size_t capacity, size_t shortest);
+SMP_INTERNAL void smp_repeats_release(smp_repeats *repeats, const sampler_allocator *allocator);
+
+/* After a rewind, the dropped tokens must still be there to read. */
+SMP_INTERNAL void smp_repeats_follow(smp_repeats *repeats, const smp_history *history);
+
+/* Looks at the positions from `first` on, and matches back no further than `begin`. Writes each
+ * token that follows a match to `followers` once, and its longest match plus 1 to `tally`, by id,
+ * which was zero. Returns how many. It is linear in the stretch at worst. */
+SMP_INTERNAL size_t smp_repeats_find(smp_repeats *repeats, const smp_history *history, size_t begin,
+                                     size_t first, uint32_t *tally, sampler_token *followers);
+
+#endif

@@ -1,0 +1,45 @@
+/* Bans the last id of each run whose other ids end the history. */
+#include "candidates/candidates.h"
+#include "history/history.h"
+#include "stages/registry.h"
+#include "stopping/stopping.h"
+#include "vocab/check.h"
+
+static bool bad_words_is_on(const sampler_settings *settings) {
+    return smp_settings_list_length(settings, SMP_SET_BAD_WORDS_IDS) > 0;
+}
+
+static sampler_status prepare_bad_words(smp_stage *stage, sampler_error *error) {
+    return smp_check_setting(stage->vocab, stage->settings, SMP_SET_BAD_WORDS_IDS, error);
+}
+
+static sampler_status apply_bad_words(const smp_stage *stage, const smp_step *step) {
+    const smp_history *history = step->history;
+    const smp_edge_rules rules = smp_settings_edge_rules(stage->settings);
+    const size_t visible = rules.counts_spare_prompt ? smp_output_length(history) : history->length;
+    const size_t count = smp_settings_list_length(stage->settings, SMP_SET_BAD_WORDS_IDS);
+    for (size_t at = 0; at < count; at++) {
+        const smp_list_entry word =
+            smp_settings_list_entry(stage->settings, SMP_SET_BAD_WORDS_IDS, at);
+        const size_t lead = word.length - 1;
+        const bool is_spared = rules.bad_words_spare_end && lead == 0 &&
+                               smp_id_set_has(step->stopping->end_tokens, word.ids[0]);
+        if (!is_spared && lead <= visible &&
+            memcmp(word.ids, history->tokens + history->length - lead, lead * sizeof *word.ids) ==
+                0) {
+            smp_candidates_ban(step->candidates, word.ids[lead]);
+        }
+    }
+    return SAMPLER_OK;
+}
+
+const smp_stage_kind *smp_bad_words_stage(void) {
+    static const smp_stage_kind kind = {
+        .name = "bad_words",
+        .is_on = bad_words_is_on,
+        .apply = apply_bad_words,
+        .only_edits = true,
+        .prepare = prepare_bad_words,
+    };
+    return &kind;
+}

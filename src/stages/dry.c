@@ -1,0 +1,79 @@
+/* "Don't repeat yourself" (p-e-w, 2024). A token that would extend a repeat of length L, counted no
+ * further back than the last breaker, gets
+ *     l -= multiplier * base^(L - allowed_length)     if L >= allowed_length */
+#include "candidates/candidates.h"
+#include "stages/breakers.h"
+#include "stages/registry.h"
+#include "stages/repeats_state.h"
+
+static bool dry_is_on(const sampler_settings *settings) {
+    return smp_settings_number(settings, SMP_SET_DRY_MULTIPLIER) > 0 &&
+           smp_settings_window(settings, SMP_SET_DRY_WINDOW) > 0;
+}
+
+static sampler_status prepare_dry(smp_stage *stage, sampler_error *error) {
+    return smp_breakers_build(stage->tables, stage->vocab, stage->settings, error);
+}
+
+static void release_dry_tables(smp_stage *stage) {
+    smp_breakers_release(stage->tables, &stage->vocab->allocator);
+}
+
+static bool reserve_dry(const smp_stage *stage, void *state, const smp_history *history,
+                        size_t capacity) {
+    return !dry_is_on(stage->settings) ||
+           smp_repeats_reserve(state, &stage->vocab->allocator, history, capacity,
+                               smp_stage_count(stage, SMP_SET_DRY_ALLOWED_LENGTH));
+}
+
+static sampler_status apply_dry(const smp_stage *stage, const smp_step *step) {
+    if (!dry_is_on(stage->settings)) {
+        return SAMPLER_OK;
+    }
+    smp_candidates *c = step->candidates;
+    const size_t begin =
+        smp_window_start(step->history, smp_settings_window(stage->settings, SMP_SET_DRY_WINDOW));
+    sampler_token *followers = (sampler_token *)c->spare;
+    const size_t count =
+        smp_repeats_find(step->state, step->history, begin, begin + 1, c->tally, followers);
+    size_t longest = 0;
+    for (size_t at = 0; at < count; at++) {
+        longest = smp_max_size(longest, c->tally[followers[at]] - 1);
+    }
+    const size_t limit = smp_breakers_limit(stage->tables, step->history, begin, longest);
+
+    const size_t allowed = smp_stage_count(stage, SMP_SET_DRY_ALLOWED_LENGTH);
+    const double multiplier = smp_stage_number(stage, SMP_SET_DRY_MULTIPLIER);
+    const double base = smp_stage_number(stage, SMP_SET_DRY_BASE);
+    for (size_t at = 0; at < count; at++) {
+        const sampler_token id = followers[at];
+        const size_t length = smp_min_size(c->tally[id] - 1, limit);
+        c->tally[id] = 0;
+        smp_entry *entry = length >= allowed && !smp_is_breaker(stage->tables, id)
+                               ? smp_candidates_touch(c, id)
+                               : NULL;
+        if (entry != NULL) {
+            const double logit = smp_true_logit(c, entry);
+            const double penalty = smp_mul(multiplier, smp_pow(base, (double)(length - allowed)));
+            smp_move_logit(c, entry, logit, logit - penalty);
+        }
+    }
+    return SAMPLER_OK;
+}
+
+const smp_stage_kind *smp_dry_stage(void) {
+    static const smp_stage_kind kind = {
+        .name = "dry",
+        .is_on = dry_is_on,
+        .apply = apply_dry,
+        .only_edits = true,
+        .table_size = sizeof(smp_breakers),
+        .prepare = prepare_dry,
+        .release_tables = release_dry_tables,
+        .state_size = sizeof(smp_repeats),
+        .reserve = reserve_dry,
+        .follow = smp_follow_repeats,
+        .release_state = smp_release_repeats,
+    };
+    return &kind;
+}

@@ -1,0 +1,28 @@
+/* Keeps p >= epsilon (Hewitt, Manning and Liang, 2022). */
+#include "candidates/candidates.h"
+#include "stages/registry.h"
+
+static bool epsilon_is_on(const sampler_settings *settings) {
+    return smp_settings_number(settings, SMP_SET_EPSILON_CUTOFF) > 0;
+}
+
+static sampler_status apply_epsilon(const smp_stage *stage, const smp_step *step) {
+    if (!epsilon_is_on(stage->settings)) {
+        return SAMPLER_OK;
+    }
+    const double total = smp_candidates_weigh(step->candidates, false).total;
+    const smp_floor floor = {smp_stage_min_keep(stage),
+                             smp_settings_edge_rules(stage->settings).cutoffs_keep_ties};
+    smp_keep_weight(step->candidates, smp_stage_number(stage, SMP_SET_EPSILON_CUTOFF) * total,
+                    floor);
+    return SAMPLER_OK;
+}
+
+const smp_stage_kind *smp_epsilon_stage(void) {
+    static const smp_stage_kind kind = {
+        .name = "epsilon",
+        .is_on = epsilon_is_on,
+        .apply = apply_epsilon,
+    };
+    return &kind;
+}

@@ -1,0 +1,36 @@
+/* Bans the end tokens and stop_token_ids until the output has min_tokens tokens, and the whole
+ * history min_length. */
+#include "candidates/candidates.h"
+#include "history/history.h"
+#include "stages/registry.h"
+#include "stopping/stopping.h"
+
+static bool min_tokens_is_on(const sampler_settings *settings) {
+    return smp_settings_count(settings, SMP_SET_MIN_TOKENS) > 0 ||
+           smp_settings_count(settings, SMP_SET_MIN_LENGTH) > 0;
+}
+
+static void ban_all(smp_candidates *c, smp_ids tokens) {
+    for (size_t at = 0; at < tokens.count; at++) {
+        smp_candidates_ban(c, tokens.ids[at]);
+    }
+}
+
+static sampler_status apply_min_tokens(const smp_stage *stage, const smp_step *step) {
+    if (smp_output_length(step->history) < smp_stage_count(stage, SMP_SET_MIN_TOKENS) ||
+        step->history->length < smp_stage_count(stage, SMP_SET_MIN_LENGTH)) {
+        ban_all(step->candidates, step->stopping->end_tokens);
+        ban_all(step->candidates, step->stopping->stop_tokens);
+    }
+    return SAMPLER_OK;
+}
+
+const smp_stage_kind *smp_min_tokens_stage(void) {
+    static const smp_stage_kind kind = {
+        .name = "min_tokens",
+        .is_on = min_tokens_is_on,
+        .apply = apply_min_tokens,
+        .only_edits = true,
+    };
+    return &kind;
+}

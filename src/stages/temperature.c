@@ -1,0 +1,39 @@
+/* l /= T, where T = 0 keeps the best candidate. With a range D, T follows the entropy of the N
+ * candidates (Zhang, Bao and Huang, 2024):
+ *     low = max(0, T - D),   T = low + (T + D - low) * (H / ln N)^exponent */
+#include "candidates/candidates.h"
+#include "stages/registry.h"
+
+static bool temperature_is_on(const sampler_settings *settings) {
+    return smp_settings_number(settings, SMP_SET_TEMPERATURE) != 1 ||
+           smp_settings_number(settings, SMP_SET_DYNATEMP_RANGE) > 0;
+}
+
+static sampler_status apply_temperature(const smp_stage *stage, const smp_step *step) {
+    smp_candidates *c = step->candidates;
+    double temperature = smp_stage_number(stage, SMP_SET_TEMPERATURE);
+    const double range = smp_stage_number(stage, SMP_SET_DYNATEMP_RANGE);
+    if (range > 0) {
+        const size_t count = smp_candidates_count(c);
+        if (count == 1) {
+            return SAMPLER_OK;
+        }
+        const double entropy = smp_entropy(smp_candidates_weigh(c, true));
+        const double share = smp_pow(smp_clamp(entropy / smp_log((double)count), 0, 1),
+                                     smp_stage_number(stage, SMP_SET_DYNATEMP_EXPONENT));
+        const double low = smp_max(0, temperature - range);
+        temperature =
+            low + smp_mul(smp_min(temperature + range - low, DBL_MAX), smp_min(share, DBL_MAX));
+    }
+    smp_candidates_heat(c, temperature);
+    return SAMPLER_OK;
+}
+
+const smp_stage_kind *smp_temperature_stage(void) {
+    static const smp_stage_kind kind = {
+        .name = "temperature",
+        .is_on = temperature_is_on,
+        .apply = apply_temperature,
+    };
+    return &kind;
+}

@@ -1,0 +1,34 @@
+/* Orders by |-ln p - H|, smallest first, and keeps the shortest prefix whose mass exceeds typical_p
+ * (Meister and others, 2022). That is the order of distance from the mean logit. */
+#include "candidates/candidates.h"
+#include "stages/registry.h"
+
+static bool typical_is_on(const sampler_settings *settings) {
+    return smp_settings_number(settings, SMP_SET_TYPICAL_P) < 1;
+}
+
+static sampler_status apply_typical(const smp_stage *stage, const smp_step *step) {
+    if (!typical_is_on(stage->settings)) {
+        return SAMPLER_OK;
+    }
+    smp_candidates *c = step->candidates;
+    const bool keeps_ties = smp_settings_edge_rules(stage->settings).typical_keeps_ties;
+    const smp_mass mass = smp_candidates_weigh(c, true);
+    const smp_order order = {true, smp_logit_of_weight(c, mass.mean)};
+    const double share = smp_mul(smp_stage_number(stage, SMP_SET_TYPICAL_P), mass.total);
+
+    /* To exceed a number is to reach the next one. */
+    const double target =
+        keeps_ties ? share : smp_double_from_bits(smp_double_bits(share + 0.0) + 1);
+    smp_keep_mass(c, order, target, mass.total, (smp_floor){smp_stage_min_keep(stage), keeps_ties});
+    return SAMPLER_OK;
+}
+
+const smp_stage_kind *smp_typical_stage(void) {
+    static const smp_stage_kind kind = {
+        .name = "typical",
+        .is_on = typical_is_on,
+        .apply = apply_typical,
+    };
+    return &kind;
+}

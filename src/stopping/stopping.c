@@ -1,0 +1,68 @@
+#include "stopping/stopping.h"
+
+#include "base/error.h"
+#include "base/memory.h"
+#include "vocab/check.h"
+
+#include <string.h>
+
+static bool merge_end_tokens(smp_stopping *stopping, const sampler_vocab *vocab, smp_ids added) {
+    const size_t count = vocab->end_token_count + added.count;
+    sampler_token *ids = smp_allocate(&vocab->allocator, count, sizeof *ids);
+    if (ids == NULL) {
+        return false;
+    }
+    memcpy(ids, vocab->end_tokens, vocab->end_token_count * sizeof *ids);
+    for (size_t at = 0; at < added.count; at++) {
+        ids[vocab->end_token_count + at] = added.ids[at];
+    }
+    stopping->end_token_storage = ids;
+    stopping->end_tokens = (smp_ids){ids, smp_id_set_normalize(ids, count)};
+    return true;
+}
+
+sampler_status smp_stopping_create(const sampler_settings *settings, const sampler_vocab *vocab,
+                                   smp_stopping **stopping, sampler_error *error) {
+    SMP_TRY(smp_check_setting(vocab, settings, SMP_SET_EOS_TOKEN_ID, error));
+    SMP_TRY(smp_check_setting(vocab, settings, SMP_SET_STOP_TOKEN_IDS, error));
+    SMP_TRY(smp_check_setting(vocab, settings, SMP_SET_STOP, error));
+    const smp_patterns stop_strings = {.settings = settings,
+                                       .setting = SMP_SET_STOP,
+                                       .count = smp_settings_list_length(settings, SMP_SET_STOP),
+                                       .takes_bytes = true};
+    smp_stopping *made = smp_allocate_zeroed(&vocab->allocator, 1, sizeof *made);
+    if (made == NULL ||
+        !merge_end_tokens(made, vocab, smp_settings_id_set(settings, SMP_SET_EOS_TOKEN_ID)) ||
+        !smp_matcher_build(&made->stop_strings, &vocab->allocator, &stop_strings)) {
+        smp_stopping_destroy(made, &vocab->allocator);
+        return smp_out_of_memory(error, "the stopping rules");
+    }
+    made->stop_tokens = smp_settings_id_set(settings, SMP_SET_STOP_TOKEN_IDS);
+    made->ignores_end_tokens = smp_settings_integer(settings, SMP_SET_IGNORE_EOS) != 0;
+    made->min_tokens = smp_settings_count(settings, SMP_SET_MIN_TOKENS);
+    made->max_tokens = smp_settings_count(settings, SMP_SET_MAX_TOKENS);
+    made->loops = smp_loop_config_read(settings);
+    made->loop_action = (smp_loop_action)smp_settings_integer(settings, SMP_SET_LOOP_ACTION);
+    *stopping = made;
+    return SAMPLER_OK;
+}
+
+void smp_stopping_destroy(smp_stopping *stopping, const sampler_allocator *allocator) {
+    if (stopping != NULL) {
+        smp_release(allocator, stopping->end_token_storage);
+        smp_release(allocator, stopping->stop_strings.nodes);
+        smp_release(allocator, stopping);
+    }
+}
+
+const char *sampler_finish_name(sampler_finish finish, sampler_wire wire) {
+    static const char names[][3][12] = {
+        {"end_token", "stop", "stop"},
+        {"stop_string", "stop", "stop"},
+        {"length", "length", "length"},
+        {"loop", "repetition", "stop"},
+    };
+    const size_t row = (size_t)finish - SAMPLER_FINISH_END_TOKEN;
+    return row < SMP_COUNT_OF(names) && (size_t)wire < SMP_COUNT_OF(names[0]) ? names[row][wire]
+                                                                              : NULL;
+}

@@ -1,0 +1,31 @@
+/* A chain's rules for when an output is over. */
+#ifndef SMP_STOPPING_H
+#define SMP_STOPPING_H
+
+#include "history/matcher.h"
+#include "loop/watch.h"
+
+typedef struct smp_stopping {
+    sampler_token *end_token_storage;
+    smp_ids end_tokens; /* the vocabulary's and eos_token_id's */
+    smp_ids stop_tokens;
+    bool ignores_end_tokens;
+    smp_matcher stop_strings;
+    size_t min_tokens;
+    size_t max_tokens; /* 0 is no limit */
+    smp_loop_config loops;
+    smp_loop_action loop_action;
+} smp_stopping;
+
+/* The result points into `settings`. */
+SMP_INTERNAL sampler_status smp_stopping_create(const sampler_settings *settings,
+                                                const sampler_vocab *vocab, smp_stopping **stopping,
+                                                sampler_error *error);
+SMP_INTERNAL void smp_stopping_destroy(smp_stopping *stopping, const sampler_allocator *allocator);
+
+static inline bool smp_stopping_ends_on(const smp_stopping *stopping, sampler_token token) {
+    return smp_id_set_has(stopping->stop_tokens, token) ||
+           (!stopping->ignores_end_tokens && smp_id_set_has(stopping->end_tokens, token));
+}
+
+#endif

@@ -1,0 +1,43 @@
+/* The output's text: where each token's bytes end, and how far a stop string has matched. The bytes
+ * themselves stay in the vocabulary, so the text needs no memory that a step could outgrow. */
+#ifndef SMP_TEXT_H
+#define SMP_TEXT_H
+
+#include "history/matcher.h"
+#include "vocab/vocab.h"
+
+typedef struct smp_text_mark {
+    uint64_t end;
+    uint32_t stop_node;
+} smp_text_mark;
+
+typedef struct smp_text {
+    const sampler_vocab *vocab;
+    const smp_matcher *stop_strings;
+    smp_text_mark *marks; /* marks[n] is the state after n tokens; null without the bytes */
+    size_t capacity;
+} smp_text;
+
+#define SMP_NO_STOP_STRING UINT64_MAX
+
+/* Makes room for `capacity` tokens, keeping the first `length`. If it fails, nothing changes. */
+SMP_INTERNAL bool smp_text_reserve(smp_text *text, size_t length, size_t capacity);
+
+/* Takes in output[length - 1]; a rewind needs no call. Returns where the earliest of the stop
+ * strings that end in this token begins, or SMP_NO_STOP_STRING. */
+SMP_INTERNAL uint64_t smp_text_push(smp_text *text, const sampler_token *output, size_t length);
+
+/* The bytes in the first `length` tokens. */
+static inline uint64_t smp_text_end(const smp_text *text, size_t length) {
+    return text->marks != NULL ? text->marks[length].end : 0;
+}
+
+/* The same, less a partial stop string and a partial character. */
+SMP_INTERNAL uint64_t smp_text_safe_end(const smp_text *text, const sampler_token *output,
+                                        size_t length);
+
+/* Copies `count` bytes from `offset` on, all of which lie in the first `length` tokens. */
+SMP_INTERNAL void smp_text_copy(const smp_text *text, const sampler_token *output, size_t length,
+                                uint64_t offset, size_t count, uint8_t *to);
+
+#endif
