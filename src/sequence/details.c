@@ -1,0 +1,80 @@
+#include "sequence/details.h"
+
+#include "base/error.h"
+
+/* Up to this many candidates are summed in double and in id order, so that the figures depend on
+ * the distribution alone, and not on how the stages happened to store it. */
+enum { SUMMED_EXACTLY = 4096 };
+
+static sampler_status check_logprobs(const sampler_logprobs *logprobs, const char *name,
+                                     sampler_error *error) {
+    if (logprobs == NULL) {
+        return SAMPLER_OK;
+    }
+    SMP_TRY(smp_check_struct(logprobs, sizeof *logprobs, name, error));
+    if (logprobs->top_capacity > 0 &&
+        (logprobs->top_ids == NULL || logprobs->top_logprobs == NULL)) {
+        return SMP_FAIL(error, SAMPLER_ERROR_ARGUMENT, "%s has a top_capacity, but %s is null",
+                        name, logprobs->top_ids == NULL ? "top_ids" : "top_logprobs");
+    }
+    return SAMPLER_OK;
+}
+
+sampler_status smp_check_details(const sampler_chain *chain, const sampler_details *details,
+                                 sampler_error *error) {
+    SMP_TRY(smp_check_struct(details, sizeof *details, "details", error));
+    SMP_TRY(check_logprobs(details->raw_logprobs, "raw_logprobs", error));
+    SMP_TRY(check_logprobs(details->final_logprobs, "final_logprobs", error));
+    if (details->probabilities != NULL && details->probability_count < chain->vocab->size) {
+        return SMP_FAIL(error, SAMPLER_ERROR_ARGUMENT,
+                        "probability_count is %zu, and the vocabulary's size is %zu",
+                        details->probability_count, chain->vocab->size);
+    }
+    if (details->kept != NULL && details->kept_count < chain->link_count) {
+        return SMP_FAIL(error, SAMPLER_ERROR_ARGUMENT,
+                        "kept_count is %zu, and the chain has %zu stages", details->kept_count,
+                        chain->link_count);
+    }
+    return SAMPLER_OK;
+}
+
+static void write_logprobs(smp_candidates *c, sampler_token token, sampler_logprobs *logprobs) {
+    const double log_total = smp_log(smp_candidates_weigh(c, false).total);
+    logprobs->token_logprob = smp_log_weight(c, smp_candidates_logit(c, token)) - log_total;
+    logprobs->top_count = smp_candidates_rank(c, logprobs->top_capacity);
+    for (size_t at = 0; at < logprobs->top_count; at++) {
+        logprobs->top_ids[at] = c->list[at].id;
+        logprobs->top_logprobs[at] = smp_log_weight(c, c->list[at].logit) - log_total;
+    }
+}
+
+static void write_probabilities(smp_candidates *c, const sampler_details *details) {
+    smp_candidates_list_all(c);
+    const double per_weight = 1 / smp_candidates_weigh(c, false).total;
+    memset(details->probabilities, 0, details->probability_count * sizeof(float));
+    for (size_t at = 0; at < c->listed; at++) {
+        details->probabilities[c->list[at].id] = (float)(c->list[at].weight * per_weight);
+    }
+}
+
+void smp_write_details(smp_candidates *c, const sampler_row *row, sampler_token token,
+                       const sampler_details *details) {
+    sampler_logprobs *final = details->final_logprobs;
+    if (final != NULL) {
+        if (smp_candidates_count(c) <= smp_max_size(SUMMED_EXACTLY, final->top_capacity)) {
+            smp_candidates_list_all(c);
+        }
+        write_logprobs(c, token, final);
+    }
+    if (details->probabilities != NULL) {
+        write_probabilities(c, details);
+    }
+    if (details->raw_logprobs != NULL) {
+        /* This cannot fail: the row has loaded once, and a NaN that the mask hid is banned. */
+        sampler_row unmasked = *row;
+        unmasked.mask = NULL;
+        smp_candidates_load(c, c->kernels, &unmasked, true, NULL);
+        smp_candidates_settle(c);
+        write_logprobs(c, token, details->raw_logprobs);
+    }
+}

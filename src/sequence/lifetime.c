@@ -1,0 +1,219 @@
+/* Creating, growing, copying and re-using a sampler. */
+#include "base/error.h"
+#include "base/memory.h"
+#include "sequence/sequence.h"
+
+enum { FIRST_CAPACITY = 128 };
+
+static uint64_t effective_seed(const sampler_chain *chain, uint64_t seed) {
+    const sampler_settings *settings = chain->sheets[0];
+    return smp_settings_has(settings, SMP_SET_SEED)
+               ? (uint64_t)smp_settings_integer(settings, SMP_SET_SEED)
+               : seed;
+}
+
+/* Room for a learning stage's values, with those of `from`, or else its first value throughout. */
+static bool make_learned(const sampler_chain *chain, const double *from, size_t length,
+                         size_t capacity, double **learned) {
+    const smp_stage *learner = smp_chain_learner(chain);
+    *learned = NULL;
+    if (learner == NULL) {
+        return true;
+    }
+    *learned = smp_allocate(&chain->vocab->allocator, capacity + 1, sizeof **learned);
+    const double first = learner->kind->first_value(learner);
+    for (size_t at = 0; *learned != NULL && at <= length; at++) {
+        (*learned)[at] = from != NULL ? from[at] : first;
+    }
+    return *learned != NULL;
+}
+
+/* Gives `to` its own copies of the tokens and learned values of `from`, with room to grow. */
+static bool copy_by_position(const sampler_chain *chain, const smp_record *from, size_t capacity,
+                             smp_record *to) {
+    const sampler_allocator *allocator = &chain->vocab->allocator;
+    const size_t length = from->history.length;
+    sampler_token *tokens = smp_allocate(allocator, capacity, sizeof *tokens);
+    double *learned = NULL;
+    if (tokens == NULL || !make_learned(chain, from->learned, length, capacity, &learned)) {
+        smp_release(allocator, tokens);
+        return false;
+    }
+    if (length > 0) {
+        memcpy(tokens, from->history.tokens, length * sizeof *tokens);
+    }
+    to->history.tokens = tokens;
+    to->learned = learned;
+    return true;
+}
+
+static void release_record(const sampler_allocator *allocator, smp_record *record) {
+    smp_release(allocator, record->history.tokens);
+    smp_release(allocator, record->learned);
+    smp_release(allocator, record->turns);
+}
+
+sampler_status smp_sampler_from_record(const sampler_chain *chain, const smp_record *record,
+                                       const smp_followers *original, sampler_state **sampler,
+                                       sampler_error *error) {
+    const sampler_allocator *allocator = &chain->vocab->allocator;
+    sampler_state made = {.record = *record, .turn_capacity = record->turn_count};
+    made.capacity = smp_min_size(record->history.length + FIRST_CAPACITY, SAMPLER_MAX_HISTORY);
+    if (!copy_by_position(chain, record, made.capacity, &made.record)) {
+        return smp_out_of_memory(error, "the history");
+    }
+    made.record.turns =
+        smp_duplicate(allocator, record->turns, record->turn_count, sizeof(smp_turn));
+    sampler_state *home = smp_allocate(allocator, 1, sizeof *home);
+    const sampler_status status =
+        made.record.turns == NULL || home == NULL
+            ? smp_out_of_memory(error, "the sampler")
+            : smp_followers_create(&made.followers, chain, &made.record.history, made.capacity,
+                                   original, error);
+    if (status != SAMPLER_OK) {
+        release_record(allocator, &made.record);
+        smp_release(allocator, home);
+        return status;
+    }
+    *home = made;
+    *sampler = home;
+    return SAMPLER_OK;
+}
+
+sampler_status sampler_create(const sampler_chain *chain, uint64_t seed, sampler_state **sampler,
+                              sampler_error *error) {
+    SMP_REQUIRE(sampler, error);
+    *sampler = NULL;
+    SMP_REQUIRE(chain, error);
+    const smp_record empty = {.seed = effective_seed(chain, seed), .lesson = SMP_NO_LESSON};
+    return smp_sampler_from_record(chain, &empty, NULL, sampler, error);
+}
+
+sampler_status sampler_clone(const sampler_state *sampler, sampler_state **clone,
+                             sampler_error *error) {
+    SMP_REQUIRE(clone, error);
+    *clone = NULL;
+    SMP_TRY(smp_check_sampler(sampler, error));
+    return smp_sampler_from_record(smp_chain_of(sampler), &sampler->record, &sampler->followers,
+                                   clone, error);
+}
+
+void sampler_destroy(sampler_state *sampler) {
+    if (sampler == NULL) {
+        return;
+    }
+    const sampler_allocator *allocator = smp_allocator_of(sampler);
+    if (sampler->owns_workspace) {
+        sampler_workspace_destroy(sampler->workspace);
+    }
+    smp_followers_release(&sampler->followers);
+    release_record(allocator, &sampler->record);
+    smp_release(allocator, sampler);
+}
+
+sampler_status smp_check_sampler(const sampler_state *sampler, sampler_error *error) {
+    SMP_REQUIRE(sampler, error);
+    if (sampler->followers.link_count != smp_chain_of(sampler)->link_count) {
+        return SMP_FAIL(error, SAMPLER_ERROR_ARGUMENT,
+                        "the chain has gained a stage since this sampler was created");
+    }
+    return SAMPLER_OK;
+}
+
+static sampler_status grow_to(sampler_state *sampler, size_t capacity, sampler_error *error) {
+    if (capacity <= sampler->capacity) {
+        return SAMPLER_OK;
+    }
+    smp_record *record = &sampler->record;
+    const smp_record old = *record;
+    if (!smp_followers_reserve(&sampler->followers, &record->history, capacity) ||
+        !copy_by_position(smp_chain_of(sampler), &old, capacity, record)) {
+        return smp_out_of_memory(error, "the history");
+    }
+    smp_release(smp_allocator_of(sampler), old.history.tokens);
+    smp_release(smp_allocator_of(sampler), old.learned);
+    sampler->capacity = capacity;
+    return SAMPLER_OK;
+}
+
+static sampler_status check_history_limit(size_t length, size_t more, sampler_error *error) {
+    if (more > SAMPLER_MAX_HISTORY - length) {
+        return SMP_FAIL(error, SAMPLER_ERROR_LIMIT,
+                        "%zu tokens after %zu would take the history past the limit of %d", more,
+                        length, SAMPLER_MAX_HISTORY);
+    }
+    return SAMPLER_OK;
+}
+
+sampler_status smp_make_room(sampler_state *sampler, size_t count, sampler_error *error) {
+    const size_t length = sampler->record.history.length;
+    SMP_TRY(check_history_limit(length, count, error));
+    if (length + count <= sampler->capacity) {
+        return SAMPLER_OK;
+    }
+    /* A long prompt gets room for an answer too, so that its first token does not index it again.
+     */
+    const size_t roomy = smp_max_size(2 * sampler->capacity, length + count + count / 8);
+    return grow_to(sampler, smp_min_size(roomy, SAMPLER_MAX_HISTORY), error);
+}
+
+sampler_status sampler_reserve(sampler_state *sampler, size_t history_length,
+                               sampler_error *error) {
+    SMP_TRY(smp_check_sampler(sampler, error));
+    SMP_TRY(check_history_limit(0, history_length, error));
+    SMP_TRY(grow_to(sampler, history_length, error));
+    return smp_need_workspace(sampler, error);
+}
+
+sampler_status sampler_reset(sampler_state *sampler, uint64_t seed, sampler_error *error) {
+    SMP_TRY(smp_check_sampler(sampler, error));
+    smp_rewind_to(sampler, 0);
+    smp_record *record = &sampler->record;
+    record->seed = effective_seed(smp_chain_of(sampler), seed);
+    record->outcome = (smp_outcome){0};
+    record->lesson = SMP_NO_LESSON;
+    return SAMPLER_OK;
+}
+
+sampler_status sampler_reseed(sampler_state *sampler, uint64_t seed, sampler_error *error) {
+    SMP_REQUIRE(sampler, error);
+    sampler->record.seed = seed;
+    return SAMPLER_OK;
+}
+
+/* What was learned carries over only to a stage of the same kind and aim. */
+static bool learns_alike(const sampler_state *sampler, const sampler_chain *chain) {
+    const smp_stage *old = smp_chain_learner(smp_chain_of(sampler));
+    const smp_stage *next = smp_chain_learner(chain);
+    return sampler->record.learned != NULL && old != NULL && next != NULL &&
+           old->kind == next->kind && old->kind->first_value(old) == next->kind->first_value(next);
+}
+
+sampler_status sampler_set_chain(sampler_state *sampler, const sampler_chain *chain,
+                                 sampler_error *error) {
+    SMP_REQUIRE(sampler, error);
+    SMP_REQUIRE(chain, error);
+    if (chain->vocab != smp_chain_of(sampler)->vocab) {
+        return SMP_FAIL(error, SAMPLER_ERROR_ARGUMENT, "the chain was made for another vocabulary");
+    }
+    smp_record *record = &sampler->record;
+    const bool keeps_learned = learns_alike(sampler, chain);
+    double *learned = NULL;
+    if (!make_learned(chain, keeps_learned ? record->learned : NULL, record->history.length,
+                      sampler->capacity, &learned)) {
+        return smp_out_of_memory(error, "the history");
+    }
+    smp_followers followers;
+    const sampler_status status =
+        smp_followers_create(&followers, chain, &record->history, sampler->capacity, NULL, error);
+    if (status != SAMPLER_OK) {
+        smp_release(smp_allocator_of(sampler), learned);
+        return status;
+    }
+    smp_release(smp_allocator_of(sampler), record->learned);
+    smp_followers_release(&sampler->followers);
+    sampler->followers = followers;
+    record->learned = learned;
+    record->lesson = keeps_learned ? record->lesson : SMP_NO_LESSON;
+    return SAMPLER_OK;
+}

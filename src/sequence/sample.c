@@ -1,0 +1,94 @@
+/* Drawing a token, for one row or a batch. */
+#include "base/error.h"
+#include "sequence/details.h"
+#include "sequence/step.h"
+
+/* `workspace` and `details` may be null. */
+static sampler_status sample_in(sampler_state *sampler, sampler_workspace *workspace,
+                                const sampler_row *row, const sampler_details *details,
+                                sampler_token *token, sampler_error *error) {
+    SMP_TRY(smp_check_running(sampler, error));
+    SMP_REQUIRE(token, error);
+    SMP_TRY(smp_check_row(smp_chain_of(sampler)->vocab, row, error));
+    SMP_TRY(smp_check_workspace(sampler, workspace, error));
+    if (workspace == NULL) {
+        SMP_TRY(smp_need_workspace(sampler, error));
+        workspace = sampler->workspace;
+    }
+    smp_step step;
+    SMP_TRY(smp_run_chain(sampler, workspace, row, details != NULL ? details->kept : NULL, &step,
+                          error));
+    *token = smp_step_draw(&step);
+    smp_step_choose(sampler, &step, *token);
+    if (details != NULL) {
+        smp_write_details(step.candidates, row, *token, details);
+    }
+    return SAMPLER_OK;
+}
+
+sampler_status sampler_sample(sampler_state *sampler, const sampler_row *row, sampler_token *token,
+                              sampler_error *error) {
+    return sample_in(sampler, NULL, row, NULL, token, error);
+}
+
+sampler_status sampler_sample_details(sampler_state *sampler, const sampler_row *row,
+                                      const sampler_details *details, sampler_token *token,
+                                      sampler_error *error) {
+    SMP_REQUIRE(sampler, error);
+    SMP_TRY(smp_check_details(smp_chain_of(sampler), details, error));
+    return sample_in(sampler, NULL, row, details, token, error);
+}
+
+static sampler_status check_batch(const sampler_batch *batch, const sampler_token *tokens,
+                                  sampler_error *error) {
+    SMP_TRY(smp_check_struct(batch, sizeof *batch, "batch", error));
+    if (batch->count == 0) {
+        return SAMPLER_OK;
+    }
+    SMP_REQUIRE(tokens, error);
+    SMP_REQUIRE(batch->samplers, error);
+    SMP_TRY(smp_check_struct(batch->first_row, sizeof(sampler_row), "batch->first_row", error));
+    SMP_REQUIRE(batch->first_row->logits, error);
+    if (batch->first_row->ids != NULL) {
+        return SMP_FAIL(error, SAMPLER_ERROR_ARGUMENT, "a batch takes dense rows, not sparse ones");
+    }
+    const size_t item_size = smp_dtype_size(batch->first_row->dtype);
+    if (batch->row_stride != 0 && batch->row_stride / item_size < batch->first_row->length) {
+        return SMP_FAIL(error, SAMPLER_ERROR_ARGUMENT,
+                        "row_stride is %zu bytes, less than a row of %zu logits takes",
+                        batch->row_stride, batch->first_row->length);
+    }
+    if (batch->mask_stride % sizeof(uint32_t) != 0 ||
+        (batch->mask_stride != 0 &&
+         batch->mask_stride / sizeof(uint32_t) < batch->first_row->mask_words)) {
+        return SMP_FAIL(error, SAMPLER_ERROR_ARGUMENT,
+                        "mask_stride is %zu bytes, not a whole number of words that holds a mask",
+                        batch->mask_stride);
+    }
+    return SAMPLER_OK;
+}
+
+sampler_status sampler_sample_batch(const sampler_batch *batch, sampler_token *tokens,
+                                    sampler_error *row_errors, sampler_error *error) {
+    SMP_TRY(check_batch(batch, tokens, error));
+    sampler_status first_failure = SAMPLER_OK;
+    for (size_t at = 0; at < batch->count; at++) {
+        sampler_row row = *batch->first_row;
+        row.struct_size = sizeof row;
+        row.logits = (const uint8_t *)row.logits + at * batch->row_stride;
+        if (row.mask != NULL) {
+            row.mask += at * (batch->mask_stride / sizeof *row.mask);
+        }
+        sampler_error unwanted;
+        sampler_error *cause = row_errors != NULL ? &row_errors[at] : &unwanted;
+        cause->status = SAMPLER_OK;
+        cause->message[0] = '\0';
+        tokens[at] = -1;
+        const sampler_status status =
+            sample_in(batch->samplers[at], batch->workspace, &row, NULL, &tokens[at], cause);
+        if (status != SAMPLER_OK && first_failure == SAMPLER_OK) {
+            first_failure = SMP_FAIL(error, status, "row %zu: %.440s", at, cause->message);
+        }
+    }
+    return first_failure;
+}

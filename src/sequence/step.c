@@ -1,0 +1,84 @@
+#include "sequence/step.h"
+
+#include "base/chance.h"
+#include "base/error.h"
+#include "stages/custom.h"
+
+sampler_status smp_check_row(const sampler_vocab *vocab, const sampler_row *row,
+                             sampler_error *error) {
+    SMP_TRY(smp_check_struct(row, sizeof *row, "row", error));
+    SMP_REQUIRE(row->logits, error);
+    if ((unsigned)row->dtype > SAMPLER_BF16) {
+        return SMP_FAIL(error, SAMPLER_ERROR_ARGUMENT, "the row's dtype %d is unknown",
+                        (int)row->dtype);
+    }
+    if (row->mask == NULL && row->mask_words > 0) {
+        return SMP_FAIL(error, SAMPLER_ERROR_ARGUMENT,
+                        "the row has mask_words, but its mask is null");
+    }
+    if (row->ids != NULL ? row->length > vocab->size : row->length < vocab->size) {
+        return SMP_FAIL(error, SAMPLER_ERROR_ARGUMENT,
+                        "the %s has %zu logits, and the vocabulary's size is %zu",
+                        row->ids != NULL ? "sparse row" : "row", row->length, vocab->size);
+    }
+    return smp_vocab_check_ids(vocab, row->ids, row->ids != NULL ? row->length : 0,
+                               "the sparse row's token", error);
+}
+
+/* Settles the candidates as the first `done` stages left them. */
+static sampler_status settle_after(const sampler_chain *chain, size_t done, const smp_step *step) {
+    if (smp_candidates_settle(step->candidates)) {
+        return SAMPLER_OK;
+    }
+    if (done == 0) {
+        return SMP_FAIL(step->error, SAMPLER_ERROR_NO_CANDIDATES,
+                        "no candidate is left: every token is banned by the mask or at -inf");
+    }
+    return SMP_FAIL(
+        step->error, SAMPLER_ERROR_NO_CANDIDATES,
+        "no candidate is left: every token is banned by the mask, at -inf, or banned by "
+        "a stage up to %.200s",
+        smp_stage_name(smp_chain_stage_at(chain, done - 1)));
+}
+
+sampler_status smp_run_chain(const sampler_state *sampler, sampler_workspace *workspace,
+                             const sampler_row *row, size_t *kept, smp_step *step,
+                             sampler_error *error) {
+    const sampler_chain *chain = smp_chain_of(sampler);
+    const smp_record *record = &sampler->record;
+    const size_t position = record->earlier_output + smp_output_length(&record->history);
+    *step = (smp_step){
+        .candidates = workspace->candidates,
+        .history = &record->history,
+        .stopping = chain->stopping,
+        .chance = smp_chance_of_step(record->seed, position),
+        .learned = record->learned != NULL ? record->learned[record->history.length] : 0,
+        .error = error,
+    };
+    const bool ban_nan = smp_settings_integer(chain->sheets[0], SMP_SET_NAN_POLICY) == SMP_NAN_BAN;
+    SMP_TRY(smp_candidates_load(step->candidates, chain->kernels, row, ban_nan, error));
+    for (size_t at = 0; at < chain->link_count; at++) {
+        const smp_stage *stage = smp_chain_stage_at(chain, at);
+        if (!stage->kind->only_edits) {
+            SMP_TRY(settle_after(chain, at, step));
+        }
+        step->state = sampler->followers.states[chain->links[at].stage];
+        step->twin = chain->links[at].twin;
+        SMP_TRY(stage->kind->apply(stage, step));
+        if (kept != NULL) {
+            kept[at] = smp_candidates_count(step->candidates);
+        }
+    }
+    return settle_after(chain, chain->link_count, step);
+}
+
+sampler_token smp_step_draw(const smp_step *step) {
+    return smp_candidates_draw(step->candidates, smp_chance_at(step->chance, SMP_STREAM_DRAW));
+}
+
+void smp_step_choose(sampler_state *sampler, const smp_step *step, sampler_token token) {
+    const smp_stage *learner = smp_chain_learner(smp_chain_of(sampler));
+    if (learner != NULL) {
+        sampler->record.lesson = (smp_lesson){token, learner->kind->learn(learner, step, token)};
+    }
+}

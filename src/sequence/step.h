@@ -1,0 +1,22 @@
+/* One row going through a sampler's chain. */
+#ifndef SMP_STEP_H
+#define SMP_STEP_H
+
+#include "sequence/sequence.h"
+
+SMP_INTERNAL sampler_status smp_check_row(const sampler_vocab *vocab, const sampler_row *row,
+                                          sampler_error *error);
+
+/* Leaves the final distribution, settled, in `step->candidates`, and changes nothing else. The row
+ * has been checked. `kept`, if it is given, receives what each stage left. */
+SMP_INTERNAL sampler_status smp_run_chain(const sampler_state *sampler,
+                                          sampler_workspace *workspace, const sampler_row *row,
+                                          size_t *kept, smp_step *step, sampler_error *error);
+
+SMP_INTERNAL sampler_token smp_step_draw(const smp_step *step);
+
+/* Notes that `token`, a final candidate, is this step's choice, for a stage that learns. */
+SMP_INTERNAL void smp_step_choose(sampler_state *sampler, const smp_step *step,
+                                  sampler_token token);
+
+#endif

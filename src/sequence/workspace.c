@@ -1,0 +1,63 @@
+#include "base/error.h"
+#include "base/memory.h"
+#include "sequence/sequence.h"
+
+sampler_status sampler_workspace_create(const sampler_vocab *vocab, sampler_workspace **workspace,
+                                        sampler_error *error) {
+    SMP_REQUIRE(workspace, error);
+    *workspace = NULL;
+    SMP_REQUIRE(vocab, error);
+    const sampler_workspace made = {vocab->allocator,
+                                    smp_candidates_create(&vocab->allocator, vocab->size)};
+    if (made.candidates != NULL) {
+        *workspace = smp_duplicate(&vocab->allocator, &made, 1, sizeof made);
+    }
+    if (*workspace == NULL) {
+        smp_candidates_destroy(&vocab->allocator, made.candidates);
+        return smp_out_of_memory(error, "a workspace");
+    }
+    return SAMPLER_OK;
+}
+
+void sampler_workspace_destroy(sampler_workspace *workspace) {
+    if (workspace != NULL) {
+        const sampler_allocator allocator = workspace->allocator;
+        smp_candidates_destroy(&allocator, workspace->candidates);
+        smp_release(&allocator, workspace);
+    }
+}
+
+sampler_status smp_check_workspace(const sampler_state *sampler, const sampler_workspace *workspace,
+                                   sampler_error *error) {
+    const size_t size = smp_chain_of(sampler)->vocab->size;
+    if (workspace != NULL && workspace->candidates->vocab_size != size) {
+        return SMP_FAIL(
+            error, SAMPLER_ERROR_ARGUMENT,
+            "the workspace is for a vocabulary of %zu tokens, and the sampler's has %zu",
+            workspace->candidates->vocab_size, size);
+    }
+    return SAMPLER_OK;
+}
+
+sampler_status sampler_use_workspace(sampler_state *sampler, sampler_workspace *workspace,
+                                     sampler_error *error) {
+    SMP_REQUIRE(sampler, error);
+    SMP_TRY(smp_check_workspace(sampler, workspace, error));
+    if (sampler->owns_workspace) {
+        if (workspace == NULL) {
+            return SAMPLER_OK;
+        }
+        sampler_workspace_destroy(sampler->workspace);
+    }
+    sampler->workspace = workspace;
+    sampler->owns_workspace = false;
+    return SAMPLER_OK;
+}
+
+sampler_status smp_need_workspace(sampler_state *sampler, sampler_error *error) {
+    if (sampler->workspace == NULL) {
+        SMP_TRY(sampler_workspace_create(smp_chain_of(sampler)->vocab, &sampler->workspace, error));
+        sampler->owns_workspace = true;
+    }
+    return SAMPLER_OK;
+}
