@@ -1,6 +1,6 @@
 core_sources = []
 foreach part : ['base', 'kernels', 'vocab', 'settings', 'candidates', 'history', 'loop', 'stopping',
-                'stages', 'chain', 'compile', 'sequence', 'snapshot']
+                'stages', 'chain', 'compile', 'sequence', 'snapshot', 'detector']
   subdir(part)
 endforeach
 

@@ -1,1 +1,2 @@
-core_sources += files('config.c', 'pattern.c', 'repeat.c', 'watch.c')
+core_sources += files('config.c', 'copies.c', 'evidence.c', 'pattern.c', 'repeat.c', 'runaway.c',
+                      'spelling.c', 'watch.c')

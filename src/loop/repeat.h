@@ -5,6 +5,8 @@
 #include "base/linkage.h"
 #include "sampler.h"
 
+enum { SMP_MAX_PERIOD = 4096 };
+
 /* The lowest index, no lower than `from`, from which each token before `to` equals the one a period
  * earlier. `period <= from <= to`. */
 SMP_INTERNAL size_t smp_repeat_extend(const sampler_token *output, size_t period, size_t from,

@@ -2,7 +2,7 @@
 
 #include "base/memory.h"
 #include "loop/pattern.h"
-#include "loop/repeat.h"
+#include "loop/runaway.h"
 
 /* The pattern, consecutive and n-gram detectors are one rule with different numbers. */
 enum { WATCH_PATTERN_COUNT = 3 };
@@ -10,6 +10,8 @@ enum { WATCH_PATTERN_COUNT = 3 };
 struct smp_watch {
     const sampler_vocab *vocab;
     smp_pattern patterns[WATCH_PATTERN_COUNT]; /* in the order of sampler_loop_rule */
+    bool automatic;
+    smp_runaway runaway;
 
     /* What the latest push found. */
     size_t length;
@@ -23,6 +25,8 @@ smp_watch *smp_watch_create(const smp_loop_config *config, const sampler_vocab *
         return NULL;
     }
     watch->vocab = vocab;
+    watch->automatic = config->automatic;
+    watch->runaway.vocab = vocab;
     watch->patterns[0] = (smp_pattern){.min_period = config->min_pattern_size,
                                        .max_period = config->max_pattern_size,
                                        .count = config->min_count};
@@ -42,6 +46,7 @@ void smp_watch_destroy(smp_watch *watch) {
     for (size_t index = 0; index < WATCH_PATTERN_COUNT; index++) {
         smp_pattern_release(&watch->patterns[index], allocator);
     }
+    smp_runaway_release(&watch->runaway);
     smp_release(allocator, watch);
 }
 
@@ -52,10 +57,11 @@ bool smp_watch_reserve(smp_watch *watch, const sampler_token *output, size_t cap
             return false;
         }
     }
-    return true;
+    return !watch->automatic || smp_runaway_reserve(&watch->runaway, capacity);
 }
 
 bool smp_watch_push(smp_watch *watch, const sampler_token *output, size_t length) {
+    const bool ran_away = watch->automatic && smp_runaway_push(&watch->runaway, output);
     watch->length = length;
     for (size_t index = 0; index < WATCH_PATTERN_COUNT; index++) {
         watch->period = smp_pattern_find(&watch->patterns[index], output, length);
@@ -64,10 +70,14 @@ bool smp_watch_push(smp_watch *watch, const sampler_token *output, size_t length
             return true;
         }
     }
-    return false;
+    watch->rule = SAMPLER_LOOP_AUTO;
+    return ran_away;
 }
 
 sampler_loop smp_watch_describe(const smp_watch *watch, const sampler_token *output) {
+    if (watch->rule == SAMPLER_LOOP_AUTO) {
+        return smp_runaway_describe(&watch->runaway, output);
+    }
     return smp_repeat_describe(output, watch->length, watch->period, watch->rule);
 }
 
@@ -75,5 +85,6 @@ void smp_watch_rewind(smp_watch *watch, const sampler_token *output, size_t leng
     for (size_t index = 0; index < WATCH_PATTERN_COUNT; index++) {
         smp_pattern_rewind(&watch->patterns[index], output, length);
     }
+    smp_runaway_rewind(&watch->runaway, output, length);
     watch->length = length;
 }

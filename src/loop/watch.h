@@ -2,10 +2,9 @@
 #ifndef SMP_LOOP_WATCH_H
 #define SMP_LOOP_WATCH_H
 
+#include "loop/repeat.h"
 #include "settings/settings.h"
 #include "vocab/vocab.h"
-
-enum { SMP_MAX_PERIOD = 4096 };
 
 typedef struct smp_loop_config {
     size_t min_pattern_size;
