@@ -1,0 +1,9 @@
+# Also for the fuzzer and the speed benchmark.
+npy_dep = declare_dependency(sources: files('npy.c'), include_directories: '.',
+                             dependencies: sampler_dep)
+
+sampler_inspect = executable('sampler-inspect',
+  files('complaint.c', 'help.c', 'input.c', 'keys.c', 'main.c', 'options.c',
+        'reply.c', 'request.c', 'sampling.c', 'tables.c', 'text.c'),
+  dependencies: [npy_dep, sampler_json_dep, math_dep],
+  install: installing)

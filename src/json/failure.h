@@ -9,7 +9,8 @@
 void smp_json_set_error(sampler_error *error, sampler_status status, const char *format, ...)
     JANSSON_ATTRS((format(printf, 3, 4)));
 
-#define JSON_FAIL(error, status, ...) (smp_json_set_error(error, status, __VA_ARGS__), status)
+#define JSON_FAIL(error, status, ...)                                                              \
+    (smp_json_set_error(error, status, __VA_ARGS__), (sampler_status)(status))
 
 #define JSON_TRY(call)                                                                             \
     do {                                                                                           \

@@ -1,0 +1,22 @@
+/* Files and lines, read within limits. */
+#ifndef INSPECT_INPUT_H
+#define INSPECT_INPUT_H
+
+#include "complaint.h"
+
+#include <stdio.h>
+
+/* Starts zeroed; free `data` when done, also after a failure. */
+typedef struct byte_buffer {
+    char *data;
+    size_t length;
+    size_t capacity;
+} byte_buffer;
+
+bool read_file(const char *path, size_t limit, byte_buffer *buffer, sampler_error *error);
+
+/* Reads up to LF, CRLF or CR, and returns false at the end of input. Of a line past the limit it
+ * keeps one byte more than the limit. */
+bool read_line(FILE *file, size_t limit, byte_buffer *line);
+
+#endif

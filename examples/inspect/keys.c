@@ -1,0 +1,38 @@
+#include "keys.h"
+
+#include <string.h>
+
+static const request_key KEYS[] = {
+    {"settings", KEY_LAYER, "FILE", "the request's layer of settings, as JSON"},
+    {"model", KEY_LAYER, "FILE", "the model's layer, such as its generation_config.json"},
+    {"operator", KEY_LAYER, "FILE", "the operator's layer"},
+    {"family", KEY_TEXT, "NAME", "model_type in the model's config.json"},
+    {"logits", KEY_LIST, "LIST", "one row: numbers, nan, inf or -inf"},
+    {"logits_file", KEY_TEXT, "FILE", "or a .npy file of float32 or float16 rows"},
+    {"row", KEY_COUNT, "N", "which of its rows (0)"},
+    {"vocab_size", KEY_COUNT, "N", "by default the row's length, the number of pieces, or 2^20"},
+    {"allowed", KEY_LIST, "LIST", "the ids that a mask allows (all)"},
+    {"pieces", KEY_LIST, "LIST", "each token's text, or its bytes as a list of numbers"},
+    {"end_tokens", KEY_LIST, "LIST", "the vocabulary's end tokens"},
+    {"prompt", KEY_LIST, "LIST", "ids to accept as the prompt"},
+    {"output", KEY_LIST, "LIST", "ids to accept as output, up to the one that finishes it"},
+    {"rewind", KEY_COUNT, "N", "tokens to take back after that"},
+    {"then", KEY_LIST, "LIST", "ids to accept after the rewind"},
+    {"top", KEY_COUNT, "N", "list at most N candidates (all, or 20 in a table)"},
+    {"logprobs", KEY_COUNT, "N", "list the N highest log-probabilities, raw and final"},
+    {"draws", KEY_COUNT, "N", "draw at N seeds from `seed` up, and count the tokens"},
+    {"time", KEY_COUNT, "N", "time N steps of sample and accept, going round the rows"},
+    {"explain", KEY_SWITCH, "", "show the chain, and the layer that each value came from"},
+};
+
+const request_key *request_key_at(size_t index) {
+    return index < sizeof KEYS / sizeof *KEYS ? &KEYS[index] : NULL;
+}
+
+const request_key *request_key_named(const char *name) {
+    const request_key *key = NULL;
+    for (size_t index = 0; (key = request_key_at(index)) != NULL && strcmp(key->name, name) != 0;) {
+        index++;
+    }
+    return key;
+}

@@ -1,0 +1,112 @@
+#include "tables.h"
+
+#include "text.h"
+
+#include <math.h>
+#include <string.h>
+
+static long long integer_at(const json_t *object, const char *key) {
+    return json_integer_value(json_object_get(object, key));
+}
+
+static const char *string_at(const json_t *object, const char *key) {
+    return json_string_value(json_object_get(object, key));
+}
+
+static void end_line_with_piece(const request *asked, long long id) {
+    if ((size_t)id < asked->piece_count) {
+        (void)fputs("  ", stdout);
+        print_quoted(stdout, asked->pieces[id], asked->piece_lengths[id]);
+    }
+    (void)putchar('\n');
+}
+
+static void print_stages(const request *asked, const json_t *stages) {
+    (void)printf("%-16s %9s\n%-16s %9zu\n", "stage", "kept", "(vocabulary)", asked->vocab_size);
+    for (size_t at = 0; at < json_array_size(stages); at++) {
+        const json_t *stage = json_array_get(stages, at);
+        (void)printf("%-16s %9lld\n", string_at(stage, "name"), integer_at(stage, "kept"));
+    }
+}
+
+static void print_pairs(const request *asked, const char *heading, const json_t *pairs) {
+    if (json_array_size(pairs) == 0) {
+        return;
+    }
+    (void)printf("\n%8s %17s%s\n", "id", heading, asked->pieces != NULL ? "  text" : "");
+    for (size_t at = 0; at < json_array_size(pairs); at++) {
+        const long long id = json_integer_value(json_array_get(json_array_get(pairs, at), 0));
+        const json_t *value = json_array_get(json_array_get(pairs, at), 1);
+        const double number = json_number_value(value);
+        if (json_is_string(value)) {
+            (void)printf("%8lld %17s", id, json_string_value(value));
+        } else if (json_is_integer(value)) {
+            (void)printf("%8lld %17.0f", id, number);
+        } else {
+            (void)printf(number != 0 && fabs(number) < 1e-5 ? "%8lld %17.2e" : "%8lld %17.6f", id,
+                         number);
+        }
+        end_line_with_piece(asked, id);
+    }
+}
+
+static void print_sampling(const request *asked, const json_t *reply) {
+    const json_t *logprobs = json_object_get(reply, "logprobs");
+    print_stages(asked, json_object_get(reply, "stages"));
+    print_pairs(asked, "p", json_object_get(reply, "candidates"));
+    print_pairs(asked, "raw logprob", json_object_get(logprobs, "raw"));
+    print_pairs(asked, "final logprob", json_object_get(logprobs, "final"));
+    print_pairs(asked, "draws", json_object_get(reply, "counts"));
+    (void)printf("\ntoken    %lld", integer_at(reply, "token"));
+    end_line_with_piece(asked, integer_at(reply, "token"));
+    if (json_object_get(reply, "ns_per_token") != NULL) {
+        (void)printf("time     %lld ns per token, %s\n", integer_at(reply, "ns_per_token"),
+                     string_at(reply, "isa"));
+    }
+}
+
+static void print_stream(const request *asked, const json_t *reply) {
+    const json_t *text = json_object_get(reply, "text");
+    const json_t *loop = json_object_get(reply, "loop");
+    const json_t *details = json_object_get(reply, "loop_details");
+    if (json_string_length(text) > 0) {
+        (void)fputs("text     ", stdout);
+        print_quoted(stdout, json_string_value(text), json_string_length(text));
+        (void)putchar('\n');
+    }
+    if (loop != NULL) {
+        (void)printf("loop     %s%lld copies of period %lld from output index %lld, by the %s "
+                     "detector; keep %lld tokens\n",
+                     json_is_true(json_object_get(details, "exact")) ? "" : "about ",
+                     integer_at(loop, "count"), integer_at(loop, "period"),
+                     integer_at(loop, "start"), string_at(details, "detector"),
+                     integer_at(details, "keep"));
+    }
+    if (string_at(reply, "finish") != NULL) {
+        (void)printf("finish   %s, at output length %lld\n", string_at(reply, "finish"),
+                     integer_at(reply, "finished_at"));
+    } else if (asked->output.count > 0 || (asked->rows.count == 0 && !asked->explain)) {
+        (void)puts("finish   not yet");
+    }
+}
+
+void print_tables(const request *asked, const json_t *reply) {
+    for (const char *line = string_at(reply, "explain"); line != NULL && *line != '\0';) {
+        const size_t length = strcspn(line, "\n");
+        print_text(stdout, line, length);
+        (void)putchar('\n');
+        line += length + (line[length] == '\n');
+    }
+    if (json_object_get(reply, "token") != NULL) {
+        (void)fputs(asked->explain ? "\n" : "", stdout);
+        print_sampling(asked, reply);
+    }
+    print_stream(asked, reply);
+    const json_t *warnings = json_object_get(reply, "warnings");
+    for (size_t at = 0; at < json_array_size(warnings); at++) {
+        const json_t *warning = json_array_get(warnings, at);
+        (void)fputs("warning  ", stdout);
+        print_text(stdout, json_string_value(warning), json_string_length(warning));
+        (void)putchar('\n');
+    }
+}
