@@ -35,6 +35,7 @@ sampler_internal_dep = declare_dependency(link_with: sampler_static,
 
 if jansson_dep.found()
   subdir('json')
+  meson.override_dependency('sampler-json', sampler_json_dep)
 endif
 if installing
   subdir('packaging')

@@ -7,3 +7,4 @@ test_include = include_directories('.')
 foreach part : ['support', 'kernels', 'settings', 'loop', 'stages', 'sequence']
   subdir(part)
 endforeach
+subdir('builds')

@@ -6,6 +6,13 @@ installed_library = get_variable('sampler_shared', sampler_static)
 pkgconfig.generate(installed_library,
   name: 'sampler',
   description: 'From logits to the next token, and knowing when to stop')
+if jansson_dep.found()
+  # It is a static library, so its callers link what it needs.
+  pkgconfig.generate(sampler_json_lib,
+    name: 'sampler-json',
+    description: 'libsampler settings from and to JSON',
+    requires: [installed_library, jansson_dep])
+endif
 
 # Written by hand, because meson's cmake module needs CMake to be installed.
 cmake_dir = get_option('libdir') / 'cmake' / 'sampler'

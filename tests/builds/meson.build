@@ -16,6 +16,9 @@ endif
 test('amalgamate', find_program('test_amalgamate.py'))
 
 if host_machine.system() == 'linux'
+  # Two sources that use one name build apart, but not once they are pasted together.
+  test('two_file_copy_compiles', find_program('env'),
+       args: [cc.cmd_array(), '-Wall', '-Werror', '-c', two_files[0], '-o', meson.current_build_dir() / 'copy.o'])
   test('shared_library_exports_exactly_the_public_functions', find_program('exports'),
        args: [sampler_shared, two_files[1]])
 endif
