@@ -30,6 +30,8 @@ configure() {
 
 # usage: build NAME [TARGET...]     Shows only warnings and errors.
 build() {
+    local log
+    log=$(ninja -C "$BUILDS/$1" build.ninja 2>&1) || fail "$log"
     ninja -C "$BUILDS/$1" -j "$JOBS" "${@:2}" | { grep -vE '^(\[[0-9]+/|ninja: (Ent|no work))' || true; }
 }
 
