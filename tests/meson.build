@@ -4,7 +4,8 @@ if not cmocka_dep.found()
 endif
 
 test_include = include_directories('.')
-foreach part : ['support', 'kernels', 'settings', 'loop', 'stages', 'sequence']
+foreach part : ['support', 'kernels', 'settings', 'loop', 'reference', 'stages', 'sequence',
+                'faults', 'fuzz']
   subdir(part)
 endforeach
 subdir('builds')

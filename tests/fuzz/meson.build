@@ -1,0 +1,13 @@
+# tests/fuzz/run sets up such a build.
+if '-fsanitize=fuzzer-no-link' not in get_option('c_args')
+  subdir_done()
+endif
+
+fuzzers = []
+foreach name : ['calls', 'json', 'npy', 'operator', 'settings', 'snapshot']
+  fuzzers += executable('fuzz_' + name, name + '.c',
+    link_with: trial_lib,
+    link_args: '-fsanitize=fuzzer',
+    dependencies: [support_dep, sampler_json_dep, name == 'npy' ? npy_dep : []])
+endforeach
+alias_target('fuzzers', fuzzers)

@@ -1,0 +1,136 @@
+/* What a sampler holds, and that a step allocates nothing. */
+#include "support/ledger.h"
+#include "support/rig.h"
+#include "support/rows.h"
+
+#define FULL_CHAIN                                                                                 \
+    "ignore_eos=1 repetition_penalty=1.1 dry_multiplier=0.8 top_k=40 typical_p=0.95 top_p=0.95 "   \
+    "min_p=0.05 xtc_probability=0.5 temperature=0.8 stop+=never "
+
+static test_rig open_counted(memory_ledger *ledger, size_t size, const char *recipe) {
+    ledger_init(ledger);
+    sampler_vocab_def def = words_def();
+    def.size = size;
+    def.allocator = &ledger->allocator;
+    return rig_open_def(&def, recipe);
+}
+
+static void take_step(sampler_state *sampler, size_t size, chooser *random, float *probabilities) {
+    random_row row = random_row_create(random, size, true);
+    sampler_token ids[20];
+    double values[20];
+    sampler_logprobs logprobs = sampler_logprobs_init(20, ids, values);
+    sampler_details details = sampler_details_init();
+    details.raw_logprobs = details.final_logprobs = &logprobs;
+    details.probabilities = probabilities;
+    details.probability_count = size;
+    sampler_token tokens[2] = {0};
+    if (sampler_sample_details(sampler, &row.row, &details, tokens, NULL) == SAMPLER_OK) {
+        const sampler_token drafted = tokens[0];
+        const sampler_row rows[2] = {row.row, row.row};
+        const float *const q[1] = {probabilities};
+        sampler_draft draft = sampler_draft_init(&drafted, 1, rows);
+        draft.probabilities = q;
+        size_t count = 0;
+        if (choose_one_in(random, 2) || sampler_speculate(sampler, &draft, tokens, &count, NULL)) {
+            assert_ok(sampler_accept(sampler, drafted, &error));
+        }
+    }
+    random_row_destroy(&row);
+}
+
+static void fill_history(sampler_state *sampler, size_t size, size_t length, chooser *random) {
+    float *probabilities = must_allocate(size, sizeof *probabilities);
+    feed_prompt(sampler, "0 1 2");
+    while (sampler_history_length(sampler) + 2 <= length) {
+        const size_t call = choose_below(random, 40);
+        if (sampler_finish_reason(sampler)) {
+            assert_ok(sampler_rewind(sampler, 1, &error));
+        } else if (call < 2 && sampler_history_length(sampler) >= 8) {
+            assert_ok(sampler_rewind(sampler, 8, &error));
+        } else if (call < 5) {
+            take_step(sampler, size, random, probabilities);
+        } else {
+            assert_ok(sampler_accept(
+                sampler, (sampler_token)choose_below(random, call < 20 ? 2 : size), &error));
+        }
+    }
+    free(probabilities);
+}
+
+static void nothing_allocates_once_the_history_is_reserved(void **state) {
+    (void)state;
+    enum { SIZE = 2500, LENGTH = 600 };
+    const char *const recipes[] = {
+        FULL_CHAIN "nan_policy=ban loop_detection=auto",
+        "nan_policy=ban frequency_penalty=0.1 penalty_window=-1 typical_p=0.99 mirostat=1",
+        "nan_policy=ban no_repeat_ngram_size=3 bad_words_ids+=[0,1] top_h=0.9 adaptive_target=0.2",
+        "nan_policy=ban max_pattern_size=4096 min_count=3 loop_action=escape top_p=0.99"};
+    for (size_t i = 0; i < COUNT_OF(recipes); i++) {
+        memory_ledger ledger;
+        test_rig rig = open_counted(&ledger, SIZE, recipes[i]);
+        chooser random = chooser_init(i);
+        assert_ok(sampler_reserve(rig.sampler, LENGTH, &error));
+        const size_t calls = ledger.calls;
+        fill_history(rig.sampler, SIZE, LENGTH, &random);
+        assert_ok(sampler_reset(rig.sampler, 5, &error));
+        fill_history(rig.sampler, SIZE, LENGTH, &random);
+        assert_int_equal(ledger.calls, calls);
+        rig_close(&rig);
+        assert_int_equal(ledger.live_blocks, 0);
+    }
+}
+
+static void history_that_is_not_reserved_grows_by_doubling(void **state) {
+    (void)state;
+    memory_ledger ledger;
+    test_rig rig = open_counted(&ledger, WORDS_SIZE, FULL_CHAIN);
+    const size_t calls = ledger.calls;
+    for (size_t i = 0; i < 20000; i++) {
+        assert_ok(sampler_accept(rig.sampler, (sampler_token)(i % 7), &error));
+    }
+    assert_in_range(ledger.calls - calls, 1, 200);
+    rig_close(&rig);
+}
+
+static void sampler_with_a_shared_workspace_holds_under_16_kb(void **state) {
+    (void)state;
+    enum { SIZE = 262144 };
+    const char *const recipes[] = {"", FULL_CHAIN, FULL_CHAIN "loop_detection=on",
+                                   FULL_CHAIN "loop_detection=auto"};
+    float *logits = must_allocate(SIZE, sizeof *logits);
+    fill_row(logits, SIZE, ROW_MEDIUM, 1);
+    const sampler_row row = sampler_row_f32(logits, SIZE);
+    for (size_t i = 0; i < COUNT_OF(recipes); i++) {
+        memory_ledger ledger;
+        test_rig rig = open_counted(&ledger, SIZE, recipes[i]);
+        sampler_workspace *workspace = NULL;
+        sampler_state *sampler = NULL;
+        assert_ok(sampler_workspace_create(rig.vocab, &workspace, &error));
+        const size_t before = ledger.live_bytes;
+        assert_ok(sampler_create(rig.chain, 0, &sampler, &error));
+        assert_ok(sampler_use_workspace(sampler, workspace, &error));
+        for (sampler_token token = 100; token < 200; token++) {
+            assert_ok(sampler_accept(sampler, token, &error));
+        }
+        draw(sampler, &row);
+        assert_in_range(ledger.live_bytes - before, 1, 16000);
+
+        assert_ok(sampler_use_workspace(sampler, NULL, &error));
+        sampler_workspace_destroy(workspace);
+        draw(sampler, &row);
+        sampler_destroy(sampler);
+        rig_close(&rig);
+        assert_int_equal(ledger.live_blocks, 0);
+    }
+    free(logits);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(nothing_allocates_once_the_history_is_reserved),
+        cmocka_unit_test(history_that_is_not_reserved_grows_by_doubling),
+        cmocka_unit_test(sampler_with_a_shared_workspace_holds_under_16_kb),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
