@@ -17,7 +17,7 @@ static sampler_status warn_of_other_isa(sampler_chain *chain, sampler_error *err
 
 /* Takes over the sheet. `resolved` is the status of filling it. */
 static sampler_status assemble_chain(sampler_status resolved, sampler_settings *sheet,
-                                     const smp_order *order, const sampler_vocab *vocab,
+                                     const smp_stage_list *order, const sampler_vocab *vocab,
                                      sampler_chain **result, sampler_error *error) {
     if (resolved != SAMPLER_OK) {
         sampler_settings_destroy(sheet);
@@ -46,7 +46,7 @@ sampler_status sampler_chain_compile_layers(const sampler_layers *layers,
     SMP_TRY(smp_check_struct(layers, sizeof *layers, "layers", error));
     sampler_settings *sheet = NULL;
     SMP_TRY(sampler_settings_create(&vocab->allocator, &sheet, error));
-    smp_order order = {{NULL}, 0};
+    smp_stage_list order = {{NULL}, 0};
     sampler_status status = smp_resolve_layers(sheet, layers, vocab, error);
     if (status == SAMPLER_OK) {
         status = smp_plan_stages(sheet, &order, error);
@@ -68,7 +68,7 @@ sampler_status sampler_chain_create(const sampler_settings *settings, const samp
     SMP_REQUIRE(vocab, error);
     sampler_settings *sheet = NULL;
     SMP_TRY(sampler_settings_create(&vocab->allocator, &sheet, error));
-    const smp_order none = {{NULL}, 0};
+    const smp_stage_list none = {{NULL}, 0};
     return assemble_chain(smp_resolve_rules(sheet, settings, vocab, error), sheet, &none, vocab,
                           chain, error);
 }

@@ -52,7 +52,7 @@ bool smp_stage_kind_is_among(const smp_stage_kind *kind, const char *names) {
     return smp_word_index(smp_word_trimmed(kind->name), names) >= 0;
 }
 
-bool smp_order_has(const smp_order *order, const smp_stage_kind *kind) {
+bool smp_stage_list_has(const smp_stage_list *order, const smp_stage_kind *kind) {
     for (size_t at = 0; at < order->count; at++) {
         if (order->kinds[at] == kind) {
             return true;
@@ -61,8 +61,8 @@ bool smp_order_has(const smp_order *order, const smp_stage_kind *kind) {
     return false;
 }
 
-sampler_status smp_order_add(smp_order *order, const smp_stage_kind *kind, const char *key,
-                             sampler_error *error) {
+sampler_status smp_stage_list_add(smp_stage_list *order, const smp_stage_kind *kind,
+                                  const char *key, sampler_error *error) {
     if (order->count == SAMPLER_MAX_STAGES) {
         return SMP_FAIL(error, SAMPLER_ERROR_LIMIT,
                         "%s makes a chain of more than the limit of %d stages", key,
@@ -73,7 +73,7 @@ sampler_status smp_order_add(smp_order *order, const smp_stage_kind *kind, const
 }
 
 /* A stage that the engine lacks goes just before the next stage, in native order, that it has. */
-static void list_dialect_order(smp_dialect dialect, smp_order *listed) {
+static void list_dialect_order(smp_dialect dialect, smp_stage_list *listed) {
     const char *const own = smp_dialect_order(dialect);
     const char *rest = own;
     if (*own == '\0') {
@@ -94,12 +94,12 @@ static void list_dialect_order(smp_dialect dialect, smp_order *listed) {
     }
 }
 
-static sampler_status list_named_stage(sampler_settings *sheet, smp_word name, smp_order *listed,
-                                       sampler_error *error) {
+static sampler_status list_named_stage(sampler_settings *sheet, smp_word name,
+                                       smp_stage_list *listed, sampler_error *error) {
     const char *key = smp_settings_key(sheet, SMP_SET_ORDER);
     const smp_stage_kind *kind = smp_stage_kind_called(name);
     if (kind != NULL) {
-        return smp_order_add(listed, kind, key, error);
+        return smp_stage_list_add(listed, kind, key, error);
     }
     if (spelling_of_name(name) == NULL) {
         return SMP_FAIL(error, SAMPLER_ERROR_SETTING, "%s names \"%.*s\", which is not a stage",
@@ -119,7 +119,7 @@ static bool is_letter_sequence(smp_word word) {
     return smp_stage_kind_called(word) == NULL && spelling_of_name(word) == NULL;
 }
 
-static sampler_status list_given_order(sampler_settings *sheet, smp_order *listed,
+static sampler_status list_given_order(sampler_settings *sheet, smp_stage_list *listed,
                                        sampler_error *error) {
     const size_t count = smp_settings_list_length(sheet, SMP_SET_ORDER);
     for (size_t index = 0; index < count; index++) {
@@ -137,7 +137,8 @@ static sampler_status list_given_order(sampler_settings *sheet, smp_order *liste
     return SAMPLER_OK;
 }
 
-sampler_status smp_order_list(sampler_settings *sheet, smp_order *listed, sampler_error *error) {
+sampler_status smp_list_stages(sampler_settings *sheet, smp_stage_list *listed,
+                               sampler_error *error) {
     listed->count = 0;
     if (smp_settings_has(sheet, SMP_SET_ORDER)) {
         return list_given_order(sheet, listed, error);

@@ -58,7 +58,7 @@ static bool runs_unlisted(const sampler_settings *sheet, const smp_stage_kind *k
 }
 
 static sampler_status warn_if_left_out(sampler_settings *sheet, const smp_stage_kind *kind,
-                                       const smp_order *listed, sampler_error *error) {
+                                       const smp_stage_list *listed, sampler_error *error) {
     const smp_setting setting = setting_behind(sheet, kind);
     if (setting == SMP_SETTING_COUNT || !kind->is_on(sheet)) {
         return SAMPLER_OK;
@@ -73,10 +73,10 @@ static sampler_status warn_if_left_out(sampler_settings *sheet, const smp_stage_
         if (*reason != '\0' && !overridden) {
             SMP_WARN(sheet, error, "%s has no effect %s", shown.text, reason);
         }
-    } else if (!smp_order_has(listed, kind) && !runs_unlisted(sheet, kind)) {
+    } else if (!smp_stage_list_has(listed, kind) && !runs_unlisted(sheet, kind)) {
         SMP_WARN(sheet, error, "%s has no effect, since %s does not list %s", shown.text, key,
                  kind->name);
-    } else if (!smp_order_has(listed, kind) && smp_settings_has(sheet, SMP_SET_ORDER) &&
+    } else if (!smp_stage_list_has(listed, kind) && smp_settings_has(sheet, SMP_SET_ORDER) &&
                strcmp(key, "order") == 0) {
         /* llama.cpp's lists cannot name these stages, so only our own key earns the warning. */
         SMP_WARN(sheet, error, "%s turns on %s, which order does not list, so it runs %s",
@@ -87,21 +87,22 @@ static sampler_status warn_if_left_out(sampler_settings *sheet, const smp_stage_
 }
 
 /* The stages that go before the listed ones, or after them. One that learns always goes after. */
-static sampler_status add_outer_stages(const sampler_settings *sheet, const smp_order *listed,
-                                       bool leading, smp_order *order, sampler_error *error) {
+static sampler_status add_outer_stages(const sampler_settings *sheet, const smp_stage_list *listed,
+                                       bool leading, smp_stage_list *order, sampler_error *error) {
     const smp_stage_kind *kind = NULL;
     for (size_t index = 0; (kind = smp_stage_kind_at(index)) != NULL; index++) {
         const bool goes_outside =
-            smp_order_has(listed, kind) ? kind->learn != NULL : runs_unlisted(sheet, kind);
+            smp_stage_list_has(listed, kind) ? kind->learn != NULL : runs_unlisted(sheet, kind);
         if (goes_outside && smp_stage_kind_is_among(kind, LEADING_STAGES) == leading &&
             stage_may_run(sheet, kind)) {
-            SMP_TRY(smp_order_add(order, kind, smp_settings_key(sheet, SMP_SET_ORDER), error));
+            SMP_TRY(smp_stage_list_add(order, kind, smp_settings_key(sheet, SMP_SET_ORDER), error));
         }
     }
     return SAMPLER_OK;
 }
 
-sampler_status smp_plan_stages(sampler_settings *sheet, smp_order *order, sampler_error *error) {
+sampler_status smp_plan_stages(sampler_settings *sheet, smp_stage_list *order,
+                               sampler_error *error) {
     if (smp_settings_integer(sheet, SMP_SET_MIROSTAT) != 0 &&
         smp_settings_number(sheet, SMP_SET_ADAPTIVE_TARGET) >= 0) {
         return SMP_FAIL(error, SAMPLER_ERROR_SETTING,
@@ -109,8 +110,8 @@ sampler_status smp_plan_stages(sampler_settings *sheet, smp_order *order, sample
                         smp_settings_shown(sheet, SMP_SET_MIROSTAT).text,
                         smp_settings_shown(sheet, SMP_SET_ADAPTIVE_TARGET).text);
     }
-    smp_order listed;
-    SMP_TRY(smp_order_list(sheet, &listed, error));
+    smp_stage_list listed;
+    SMP_TRY(smp_list_stages(sheet, &listed, error));
     for (size_t index = 0; smp_stage_kind_at(index) != NULL; index++) {
         SMP_TRY(warn_if_left_out(sheet, smp_stage_kind_at(index), &listed, error));
     }
@@ -118,8 +119,8 @@ sampler_status smp_plan_stages(sampler_settings *sheet, smp_order *order, sample
     SMP_TRY(add_outer_stages(sheet, &listed, true, order, error));
     for (size_t at = 0; at < listed.count; at++) {
         if (listed.kinds[at]->learn == NULL && stage_may_run(sheet, listed.kinds[at])) {
-            SMP_TRY(smp_order_add(order, listed.kinds[at], smp_settings_key(sheet, SMP_SET_ORDER),
-                                  error));
+            SMP_TRY(smp_stage_list_add(order, listed.kinds[at],
+                                       smp_settings_key(sheet, SMP_SET_ORDER), error));
         }
     }
     return add_outer_stages(sheet, &listed, false, order, error);

@@ -5,7 +5,7 @@
 #include "compile/order.h"
 
 /* Adds a warning to the sheet for each stage that a layer turned on and that will not run. */
-SMP_INTERNAL sampler_status smp_plan_stages(sampler_settings *sheet, smp_order *order,
+SMP_INTERNAL sampler_status smp_plan_stages(sampler_settings *sheet, smp_stage_list *order,
                                             sampler_error *error);
 
 #endif

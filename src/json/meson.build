@@ -1,12 +1,26 @@
-sampler_json_lib = static_library('sampler-json',
-  files('failure.c', 'other_keys.c', 'parse.c', 'read.c', 'scratch.c', 'values.c', 'write.c'),
+json_sources = files('failure.c', 'other_keys.c', 'parse.c', 'read.c', 'scratch.c', 'values.c',
+                     'write.c')
+
+sampler_json_static = static_library('sampler-json', json_sources,
   include_directories: public_include,
   dependencies: jansson_dep,
   gnu_symbol_visibility: 'hidden',
   pic: true,
   install: installing)
+sampler_json_lib = sampler_json_static
 
-sampler_json_dep = declare_dependency(link_with: sampler_json_lib,
+# Not on Windows, where one export macro cannot serve a library and another that imports it.
+if host_machine.system() not in ['windows', 'cygwin', 'emscripten']
+  sampler_json_lib = shared_library('sampler-json',
+    objects: sampler_json_static.extract_all_objects(recursive: false),
+    link_with: sampler_shared,
+    dependencies: jansson_dep,
+    version: meson.project_version(),
+    build_by_default: installing,
+    install: installing)
+endif
+
+sampler_json_dep = declare_dependency(link_with: sampler_json_static,
                                       dependencies: [sampler_dep, jansson_dep])
 if installing
   install_headers('../../include/sampler_json.h')
