@@ -16,6 +16,23 @@ ROOT = Path(__file__).resolve().parents[2]
 PUBLIC = ROOT / "include"
 PRIVATE = ROOT / "src"
 
+# Sources that no step runs through. They are pasted last, and compiled for size.
+SELDOM_RUN = ("settings/*", "compile/*", "snapshot/*", "base/error.c", "sequence/self_test.c")
+BEGIN_SMALL = """
+/* Nothing below runs for each token, so it is compiled for size. */
+#if defined(__OPTIMIZE__) && defined(__clang__)
+#pragma clang attribute push(__attribute__((minsize)), apply_to = function)
+#elif defined(__OPTIMIZE__) && defined(__GNUC__)
+#pragma GCC push_options
+#pragma GCC optimize("Os")
+#endif"""
+END_SMALL = """
+#if defined(__OPTIMIZE__) && defined(__clang__)
+#pragma clang attribute pop
+#elif defined(__OPTIMIZE__) && defined(__GNUC__)
+#pragma GCC pop_options
+#endif"""
+
 DIRECTIVE = re.compile(r"\s*#\s*(\w+)\s*(.*)")
 COMMENT = re.compile(r"/\*.*?\*/", re.DOTALL)
 GUARD = re.compile(r"\s*#ifndef (\w+)\s+#define \1\s*\n")
@@ -99,8 +116,15 @@ def main() -> None:
     header = Amalgam(set())
     header.paste(PUBLIC / "sampler.h")
     source = Amalgam(header.inputs)
-    for path in arguments.sources:
-        source.paste(path.resolve())
+    paths = [path.resolve() for path in arguments.sources]
+    seldom_run = [path for path in paths if any(map(path.match, SELDOM_RUN))]
+    for path in paths:
+        if path not in seldom_run:
+            source.paste(path)
+    source.lines.append(BEGIN_SMALL)
+    for path in seldom_run:
+        source.paste(path)
+    source.lines.append(END_SMALL)
 
     header.write(arguments.output / "sampler.h", "")
     source.write(
