@@ -1,0 +1,19 @@
+/* The benchmark's parts. Each prints one Markdown table, and marks a missed target with MISSED. */
+#ifndef BENCH_SECTIONS_H
+#define BENCH_SECTIONS_H
+
+#include "workload.h"
+
+void bench_chains(const bench_options *options);
+void bench_stages(const bench_options *options);
+void bench_cliffs(const bench_options *options);
+void bench_formats(const bench_options *options);
+void bench_operations(const bench_options *options);
+
+static inline const char *verdict(bool is_met) {
+    return is_met ? "" : " MISSED";
+}
+
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+
+#endif
