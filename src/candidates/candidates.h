@@ -159,13 +159,13 @@ typedef struct smp_floor {
 } smp_floor;
 
 /* An order of the candidates, with the lower id first among equals. */
-typedef struct smp_order {
+typedef struct smp_ranking {
     bool by_distance; /* nearest to `center` first, and not the highest logit first */
     double center;
-} smp_order;
+} smp_ranking;
 
-static inline smp_order smp_by_rank(void) {
-    const smp_order order = {false, 0};
+static inline smp_ranking smp_by_logit(void) {
+    const smp_ranking order = {false, 0};
     return order;
 }
 
@@ -178,7 +178,7 @@ static inline void smp_keep_weight(smp_candidates *c, double least, smp_floor fl
 
 /* Keeps the shortest prefix whose weight reaches `target`. The candidates have just been weighed,
  * and `total` is the result. */
-SMP_INTERNAL void smp_keep_mass(smp_candidates *c, smp_order order, double target, double total,
+SMP_INTERNAL void smp_keep_mass(smp_candidates *c, smp_ranking order, double target, double total,
                                 smp_floor floor);
 
 /* Divides the true logits by `temperature`, where 0 keeps the best candidate. */

@@ -3,9 +3,9 @@
 enum { SHORT_LIST = 8, SHORT_FOR_RADIX = 48, RADIX_BITS = 8, RADIX = 1 << RADIX_BITS };
 
 /* Bitwise operators keep this free of branches, which would be mispredicted half the time. */
-static inline bool comes_before(smp_order order, const smp_entry *a, const smp_entry *b) {
-    const double key_a = smp_order_key(order, a->logit);
-    const double key_b = smp_order_key(order, b->logit);
+static inline bool comes_before(smp_ranking order, const smp_entry *a, const smp_entry *b) {
+    const double key_a = smp_ranking_key(order, a->logit);
+    const double key_b = smp_ranking_key(order, b->logit);
     return (int)(key_a < key_b) | ((int)(key_a <= key_b) & (int)(a->id < b->id));
 }
 
@@ -15,7 +15,7 @@ static inline void swap_entries(smp_entry *a, smp_entry *b) {
     *b = held;
 }
 
-static void sift_entry_down(smp_entry *heap, size_t at, size_t count, smp_order order) {
+static void sift_entry_down(smp_entry *heap, size_t at, size_t count, smp_ranking order) {
     const smp_entry sifted = heap[at];
     for (size_t child = 2 * at + 1; child < count; child = 2 * at + 1) {
         child += child + 1 < count && comes_before(order, &heap[child], &heap[child + 1]);
@@ -28,7 +28,7 @@ static void sift_entry_down(smp_entry *heap, size_t at, size_t count, smp_order 
     heap[at] = sifted;
 }
 
-void smp_list_sort(smp_entry *entries, size_t count, smp_order order) {
+void smp_list_sort(smp_entry *entries, size_t count, smp_ranking order) {
     for (size_t at = count / 2; at-- > 0;) {
         sift_entry_down(entries, at, count, order);
     }
@@ -39,7 +39,7 @@ void smp_list_sort(smp_entry *entries, size_t count, smp_order order) {
 }
 
 /* Of a few entries spread over the array, the one that lies about `share` of the way along. */
-static smp_entry *choose_pivot(smp_entry *entries, size_t count, smp_order order, double share) {
+static smp_entry *choose_pivot(smp_entry *entries, size_t count, smp_ranking order, double share) {
     enum { MOST_SAMPLES = 15 };
     const size_t sample_count = count > 512 ? MOST_SAMPLES : 3;
     const size_t stride = count / sample_count;
@@ -56,7 +56,7 @@ static smp_entry *choose_pivot(smp_entry *entries, size_t count, smp_order order
     return samples[1 + (size_t)(share * (double)(2 * sample_count - 6)) / 2];
 }
 
-SMP_ALWAYS_INLINE size_t partition_in(smp_entry *entries, size_t count, smp_order order) {
+SMP_ALWAYS_INLINE size_t partition_in(smp_entry *entries, size_t count, smp_ranking order) {
     const smp_entry pivot = entries[count - 1];
     size_t before = 0;
     for (size_t at = 0; at + 1 < count; at++) {
@@ -69,11 +69,11 @@ SMP_ALWAYS_INLINE size_t partition_in(smp_entry *entries, size_t count, smp_orde
 }
 
 /* Returns where the pivot ends up. */
-static size_t partition(smp_entry *entries, size_t count, smp_order order, double share) {
+static size_t partition(smp_entry *entries, size_t count, smp_ranking order, double share) {
     swap_entries(choose_pivot(entries, count, order, share), &entries[count - 1]);
-    const smp_order by_distance = {true, order.center};
+    const smp_ranking by_distance = {true, order.center};
     return order.by_distance ? partition_in(entries, count, by_distance)
-                             : partition_in(entries, count, smp_by_rank());
+                             : partition_in(entries, count, smp_by_logit());
 }
 
 /* Crafted logits could make every pivot a bad one, so after this many the rest is sorted. */
@@ -81,7 +81,7 @@ static unsigned partition_budget(size_t count) {
     return 2 * smp_ceil_log2(count) + 8;
 }
 
-void smp_list_take_count(smp_entry *entries, size_t count, smp_order order, size_t wanted) {
+void smp_list_take_count(smp_entry *entries, size_t count, smp_ranking order, size_t wanted) {
     SMP_ASSERT(wanted >= 1 && wanted <= count);
     for (unsigned budget = partition_budget(count); count > SHORT_LIST && budget > 0; budget--) {
         const size_t pivot = partition(entries, count, order, (double)wanted / (double)count);
@@ -109,7 +109,7 @@ static double weight_of(const smp_entry *entries, size_t count) {
     return even + odd;
 }
 
-size_t smp_list_take_mass(smp_entry *entries, size_t count, smp_order order, double target) {
+size_t smp_list_take_mass(smp_entry *entries, size_t count, smp_ranking order, double target) {
     size_t first = 0;
     size_t end = count;
     double reached = 0;
@@ -135,10 +135,10 @@ size_t smp_list_take_mass(smp_entry *entries, size_t count, smp_order order, dou
     return end < count ? end + 1 : 0;
 }
 
-size_t smp_list_take_ties(smp_entry *entries, size_t count, smp_order order, size_t taken) {
-    const double last_key = smp_order_key(order, entries[taken - 1].logit);
+size_t smp_list_take_ties(smp_entry *entries, size_t count, smp_ranking order, size_t taken) {
+    const double last_key = smp_ranking_key(order, entries[taken - 1].logit);
     for (size_t at = taken; at < count; at++) {
-        if (smp_order_key(order, entries[at].logit) == last_key) {
+        if (smp_ranking_key(order, entries[at].logit) == last_key) {
             swap_entries(&entries[at], &entries[taken++]);
         }
     }

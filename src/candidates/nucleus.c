@@ -11,7 +11,7 @@
 enum { SAMPLE_SIZE = 1024, RING_MARGIN = 10 };
 
 typedef struct cut {
-    smp_order order;
+    smp_ranking order;
     double target;
     smp_floor floor;
 } cut;
@@ -23,10 +23,10 @@ typedef struct band {
 } band;
 
 /* Of the floats from `inside` toward `outside`, the last that is within the radius. */
-static float band_edge(smp_order order, double radius, int64_t inside, int64_t outside) {
+static float band_edge(smp_ranking order, double radius, int64_t inside, int64_t outside) {
     while (inside - outside > 1 || outside - inside > 1) {
         const int64_t middle = inside + (outside - inside) / 2;
-        if (smp_order_key(order, smp_float_at_ordinal(middle)) <= radius) {
+        if (smp_ranking_key(order, smp_float_at_ordinal(middle)) <= radius) {
             inside = middle;
         } else {
             outside = middle;
@@ -35,7 +35,7 @@ static float band_edge(smp_order order, double radius, int64_t inside, int64_t o
     return smp_float_at_ordinal(inside);
 }
 
-static band band_within(smp_order order, double radius) {
+static band band_within(smp_ranking order, double radius) {
     if (!order.by_distance) {
         return (band){smp_float_at_least(-radius), FLT_MAX};
     }
@@ -50,10 +50,10 @@ static float float_after(float value, int steps) {
     return smp_float_at_ordinal(smp_float_ordinal(value) + steps);
 }
 
-static double listed_weight_within(const smp_candidates *c, smp_order order, double radius) {
+static double listed_weight_within(const smp_candidates *c, smp_ranking order, double radius) {
     double weight = 0;
     for (size_t at = 0; at < c->listed; at++) {
-        const bool within = smp_order_key(order, c->list[at].logit) <= radius;
+        const bool within = smp_ranking_key(order, c->list[at].logit) <= radius;
         weight += within ? c->list[at].weight : 0;
     }
     return weight;
@@ -87,11 +87,11 @@ static bool cut_in_head(smp_candidates *c, const cut *wanted, size_t count, doub
     const size_t first_lifted = c->listed;
     smp_plain_lift_best(c, smp_max_size(count, wanted->floor.min_keep), false, false);
     smp_weigh_entries(c, c->list + first_lifted, c->listed - first_lifted);
-    const smp_order order = wanted->order;
+    const smp_ranking order = wanted->order;
     if (!c->has_plain || (order.by_distance && c->plain_max >= order.center)) {
         return false;
     }
-    const double nearest_plain = smp_order_key(order, c->plain_max);
+    const double nearest_plain = smp_ranking_key(order, c->plain_max);
     *missing = wanted->target - listed_weight_within(c, order, nearest_plain);
     if (*missing > 0) {
         return false;
@@ -101,7 +101,7 @@ static bool cut_in_head(smp_candidates *c, const cut *wanted, size_t count, doub
         taken = wanted->floor.min_keep;
         smp_list_take_count(c->list, c->listed, order, taken);
     }
-    if (taken == 0 || smp_order_key(order, c->list[taken - 1].logit) >= nearest_plain ||
+    if (taken == 0 || smp_ranking_key(order, c->list[taken - 1].logit) >= nearest_plain ||
         !cut_list_at(c, wanted, taken, 0)) {
         return false;
     }
@@ -141,12 +141,12 @@ static census take_census(const smp_candidates *c) {
 }
 
 /* The radius at which the entries' weight reaches `target`, or just past either end. */
-static double radius_reaching(smp_entry *entries, size_t count, smp_order order, double target) {
+static double radius_reaching(smp_entry *entries, size_t count, smp_ranking order, double target) {
     if (target <= 0) {
         return -SMP_INFINITY;
     }
     const size_t taken = smp_list_take_mass(entries, count, order, target);
-    return taken > 0 ? smp_order_key(order, entries[taken - 1].logit) : SMP_INFINITY;
+    return taken > 0 ? smp_ranking_key(order, entries[taken - 1].logit) : SMP_INFINITY;
 }
 
 /* Lifts the plain tokens in `outer` but not in `inner`, and returns their weight. */
@@ -164,7 +164,7 @@ static double lift_ring(smp_candidates *c, band inner, band outer) {
 }
 
 static bool cut_in_ring(smp_candidates *c, const cut *wanted, double total) {
-    const smp_order order = wanted->order;
+    const smp_ranking order = wanted->order;
 
     /* Guess from the far end, where weights are small and a sample is at its most reliable. */
     const census sample = take_census(c);
@@ -175,7 +175,7 @@ static bool cut_in_ring(smp_candidates *c, const cut *wanted, double total) {
     }
     const smp_entry guess = sample.entries[guessed - 1];
     guessed = smp_list_take_ties(sample.entries, sample.count, order, guessed);
-    const double radius = smp_order_key(order, guess.logit);
+    const double radius = smp_ranking_key(order, guess.logit);
     const band before_guess = band_within(order, radius);
 
     smp_selection *inside = &c->selections[1];
@@ -206,7 +206,7 @@ static bool cut_in_ring(smp_candidates *c, const cut *wanted, double total) {
 
     const double listed_target = wanted->target - (plain_count > 0 ? plain_weight : 0);
     const size_t taken = smp_list_take_mass(c->list, c->listed, order, listed_target);
-    const double key = taken > 0 ? smp_order_key(order, c->list[taken - 1].logit) : SMP_INFINITY;
+    const double key = taken > 0 ? smp_ranking_key(order, c->list[taken - 1].logit) : SMP_INFINITY;
     if (taken == 0 || key > outer || (plain_count > 0 && (key <= inner || listed_target <= 0)) ||
         !cut_list_at(c, wanted, taken, plain_count)) {
         return false;
@@ -227,7 +227,7 @@ static bool cut_among_plain(smp_candidates *c, const cut *wanted, double total) 
     return c->has_plain && cut_in_ring(c, wanted, total);
 }
 
-void smp_keep_mass(smp_candidates *c, smp_order order, double target, double total,
+void smp_keep_mass(smp_candidates *c, smp_ranking order, double target, double total,
                    smp_floor floor) {
     if (floor.min_keep >= c->vocab_size) {
         return;

@@ -1,2 +1,2 @@
 core_sources += files('accept.c', 'details.c', 'followers.c', 'lifetime.c', 'results.c',
-                      'sample.c', 'self_test.c', 'speculate.c', 'step.c', 'workspace.c')
+                      'sample.c', 'speculate.c', 'step.c', 'workspace.c')

@@ -3,21 +3,21 @@
 #include "base/error.h"
 #include "base/memory.h"
 
-void smp_put(smp_writer *writer, uint64_t value, size_t width) {
+void smp_put(smp_byte_writer *writer, uint64_t value, size_t width) {
     for (size_t at = 0; writer->bytes != NULL && at < width; at++) {
         writer->bytes[writer->size + at] = (uint8_t)(value >> 8 * at);
     }
     writer->size += width;
 }
 
-void smp_put_string(smp_writer *writer, const void *bytes, size_t length) {
+void smp_put_string(smp_byte_writer *writer, const void *bytes, size_t length) {
     smp_put(writer, length, 4);
     for (size_t at = 0; at < length; at++) {
         smp_put(writer, ((const uint8_t *)bytes)[at], 1);
     }
 }
 
-void smp_put_ids(smp_writer *writer, const sampler_token *ids, size_t count) {
+void smp_put_ids(smp_byte_writer *writer, const sampler_token *ids, size_t count) {
     smp_put(writer, count, 4);
     for (size_t at = 0; at < count; at++) {
         smp_put(writer, (uint32_t)ids[at], 4);

@@ -6,10 +6,10 @@
 #include "sampler.h"
 
 /* With null `bytes` it only measures. */
-typedef struct smp_writer {
+typedef struct smp_byte_writer {
     uint8_t *bytes;
     uint64_t size;
-} smp_writer;
+} smp_byte_writer;
 
 /* Reading past the end gives zeros and sets `fault`, so a run of reads needs one check. */
 typedef struct smp_reader {
@@ -18,11 +18,11 @@ typedef struct smp_reader {
     const char *fault; /* the first thing that was wrong, or null */
 } smp_reader;
 
-SMP_INTERNAL void smp_put(smp_writer *writer, uint64_t value, size_t width);
+SMP_INTERNAL void smp_put(smp_byte_writer *writer, uint64_t value, size_t width);
 
 /* A 4-byte count, then the items. */
-SMP_INTERNAL void smp_put_string(smp_writer *writer, const void *bytes, size_t length);
-SMP_INTERNAL void smp_put_ids(smp_writer *writer, const sampler_token *ids, size_t count);
+SMP_INTERNAL void smp_put_string(smp_byte_writer *writer, const void *bytes, size_t length);
+SMP_INTERNAL void smp_put_ids(smp_byte_writer *writer, const sampler_token *ids, size_t count);
 
 SMP_INTERNAL uint64_t smp_take(smp_reader *reader, size_t width);
 

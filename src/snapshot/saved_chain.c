@@ -9,11 +9,11 @@ enum { SAVED_NUMBER = 1, SAVED_INTEGER, SAVED_STRING, SAVED_IDS, SAVED_LIST, SAV
 
 enum { LONGEST_SAVED_STRING = 255 };
 
-static void put_name(smp_writer *writer, const char *name) {
+static void put_name(smp_byte_writer *writer, const char *name) {
     smp_put_string(writer, name, strlen(name));
 }
 
-static void put_list(smp_writer *writer, const sampler_settings *sheet, smp_setting setting) {
+static void put_list(smp_byte_writer *writer, const sampler_settings *sheet, smp_setting setting) {
     const size_t count = smp_settings_list_length(sheet, setting);
     smp_put(writer, count, 4);
     for (size_t at = 0; at < count; at++) {
@@ -27,7 +27,7 @@ static void put_list(smp_writer *writer, const sampler_settings *sheet, smp_sett
     }
 }
 
-static void put_biases(smp_writer *writer, const sampler_settings *sheet) {
+static void put_biases(smp_byte_writer *writer, const sampler_settings *sheet) {
     size_t count = 0;
     const smp_bias *biases = smp_settings_biases(sheet, &count);
     smp_put(writer, count, 4);
@@ -37,7 +37,7 @@ static void put_biases(smp_writer *writer, const sampler_settings *sheet) {
     }
 }
 
-static void put_value(smp_writer *writer, const sampler_settings *sheet, smp_setting setting) {
+static void put_value(smp_byte_writer *writer, const sampler_settings *sheet, smp_setting setting) {
     if (setting == SMP_SET_SEED) {
         /* As an integer, the largest seed would be -1, which means none. */
         smp_put(writer, SAVED_STRING, 1);
@@ -76,7 +76,7 @@ static void put_value(smp_writer *writer, const sampler_settings *sheet, smp_set
     }
 }
 
-static void put_sheet(smp_writer *writer, const sampler_settings *sheet) {
+static void put_sheet(smp_byte_writer *writer, const sampler_settings *sheet) {
     for (int setting = 0; setting < SMP_SETTING_COUNT; setting++) {
         if (smp_settings_has(sheet, (smp_setting)setting)) {
             put_name(writer, smp_setting_name((smp_setting)setting));
@@ -86,7 +86,7 @@ static void put_sheet(smp_writer *writer, const sampler_settings *sheet) {
     put_name(writer, "");
 }
 
-void smp_put_chain(smp_writer *writer, const sampler_chain *chain) {
+void smp_put_chain(smp_byte_writer *writer, const sampler_chain *chain) {
     put_sheet(writer, chain->sheets[0]);
     smp_put(writer, chain->link_count, 4);
     size_t sheets_written = 1;

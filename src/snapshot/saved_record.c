@@ -5,7 +5,7 @@
 
 enum { SMALLEST_SAVED_TURN = 18 };
 
-static void put_turn(smp_writer *writer, const smp_turn *turn) {
+static void put_turn(smp_byte_writer *writer, const smp_turn *turn) {
     const smp_outcome *outcome = &turn->outcome;
     smp_put(writer, turn->output_start, 4);
     smp_put(writer, turn->output_end, 4);
@@ -27,7 +27,7 @@ static bool learned_changes_at(const smp_record *record, size_t at) {
            smp_double_bits(record->learned[at]) != smp_double_bits(record->learned[at - 1]);
 }
 
-static void put_learned(smp_writer *writer, const smp_record *record) {
+static void put_learned(smp_byte_writer *writer, const smp_record *record) {
     size_t changes = 0;
     for (size_t at = 1; at <= record->history.length; at++) {
         changes += learned_changes_at(record, at);
@@ -43,7 +43,7 @@ static void put_learned(smp_writer *writer, const smp_record *record) {
     smp_put(writer, smp_double_bits(record->lesson.value), 8);
 }
 
-void smp_put_record(smp_writer *writer, const smp_record *record) {
+void smp_put_record(smp_byte_writer *writer, const smp_record *record) {
     const smp_history *history = &record->history;
     smp_put(writer, record->seed, 8);
     smp_put_ids(writer, history->tokens, history->length);
@@ -137,9 +137,8 @@ static void take_learned(smp_reader *reader, const sampler_vocab *vocab, smp_rec
     size_t next = 1;
     for (size_t left = smp_take_count(reader, 12); left > 0; left--) {
         const size_t at = (size_t)smp_take(reader, 4);
-        if (!smp_expect(reader,
-                        record->learned != NULL && next <= at && at <= record->history.length,
-                        "its learned values do not fit the history")) {
+        if (record->learned == NULL || at < next || at > record->history.length) {
+            smp_expect(reader, false, "its learned values do not fit the history");
             return;
         }
         for (; next < at; next++) {

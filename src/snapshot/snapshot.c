@@ -7,7 +7,7 @@
 
 enum { SNAPSHOT_VERSION = 1, SNAPSHOT_HEAD_SIZE = 28, SNAPSHOT_CHECKSUM_SIZE = 4 };
 
-static void put_snapshot(smp_writer *writer, const sampler_state *sampler, uint64_t size) {
+static void put_snapshot(smp_byte_writer *writer, const sampler_state *sampler, uint64_t size) {
     const sampler_chain *chain = smp_chain_of(sampler);
     smp_put(writer, SNAPSHOT_MAGIC, 8);
     smp_put(writer, SNAPSHOT_VERSION, 4);
@@ -39,7 +39,7 @@ sampler_status sampler_snapshot(const sampler_state *sampler, void *buffer, size
                             smp_stage_name(&chain->stages[at]));
         }
     }
-    smp_writer measure = {NULL, 0};
+    smp_byte_writer measure = {NULL, 0};
     put_snapshot(&measure, sampler, 0);
     SMP_TRY(check_snapshot_size(measure.size, error));
     *size = (size_t)measure.size;
@@ -51,7 +51,7 @@ sampler_status sampler_snapshot(const sampler_state *sampler, void *buffer, size
                         "the snapshot needs %zu bytes, and the buffer's capacity is %zu", *size,
                         capacity);
     }
-    smp_writer writer = {buffer, 0};
+    smp_byte_writer writer = {buffer, 0};
     put_snapshot(&writer, sampler, measure.size);
     return SAMPLER_OK;
 }
