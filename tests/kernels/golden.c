@@ -9,8 +9,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define GOLDEN_TOKENS UINT64_C(0x)
-#define GOLDEN_PROBABILITIES UINT64_C(0x)
+#define GOLDEN_TOKENS UINT64_C(0x42f344b66a38727c)
+#define GOLDEN_PROBABILITIES UINT64_C(0x0795244662fc34e8)
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 
