@@ -9,3 +9,4 @@ foreach part : ['support', 'kernels', 'settings', 'loop', 'reference', 'stages',
   subdir(part)
 endforeach
 subdir('builds')
+subdir('binding')

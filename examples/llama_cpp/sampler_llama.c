@@ -111,26 +111,37 @@ static void adapter_accept(struct llama_sampler *adapter, llama_token token) {
     }
 }
 
+/* The whole vocabulary in order makes a dense row, which is the fast kind. */
+static sampler_row gather_row(adapter_context *context, const llama_token_data *data,
+                              size_t count) {
+    float *logits = context->logits;
+    uint32_t misplaced = count != context->vocab_size;
+    for (size_t i = 0; i < count; i++) {
+        logits[i] = data[i].logit;
+        misplaced |= (uint32_t)data[i].id ^ (uint32_t)i;
+    }
+    sampler_row row = sampler_row_f32(logits, count);
+    if (misplaced) {
+        for (size_t i = 0; i < count; i++) {
+            context->ids[i] = data[i].id;
+        }
+        row.ids = context->ids;
+    }
+    return row;
+}
+
 static sampler_status select_token(adapter_context *context, llama_token_data_array *candidates) {
     size_t count = candidates->size;
     if (count > context->vocab_size) {
         return refuse(&context->error, SAMPLER_ERROR_ARGUMENT, "more candidates than tokens");
     }
-    bool is_whole_row = count == context->vocab_size;
-    for (size_t i = 0; i < count; i++) {
-        context->logits[i] = candidates->data[i].logit;
-        context->ids[i] = candidates->data[i].id;
-        is_whole_row &= (size_t)candidates->data[i].id == i;
-    }
-    sampler_row row = sampler_row_f32(context->logits, count);
-    row.ids = is_whole_row ? NULL : context->ids;
-
+    sampler_row row = gather_row(context, candidates->data, count);
     sampler_token token;
     sampler_status status = sampler_sample(context->sampler, &row, &token, &context->error);
     if (status) {
         return status;
     }
-    size_t index = is_whole_row ? (size_t)token : 0;
+    size_t index = row.ids ? 0 : (size_t)token;
     while (index < count && candidates->data[index].id != token) {
         index++;
     }

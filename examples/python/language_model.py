@@ -61,8 +61,6 @@ class LanguageModel:
                 sampler.cut_output()
                 return
             with torch.inference_mode():
-                step = self.network(
-                    torch.tensor([history[fed:]]), past_key_values=cache, use_cache=True
-                )
-            cache, fed = step.past_key_values, len(history)
+                step = self.network(torch.tensor([history[fed:]]), cache=cache, use_cache=True)
+            cache, fed = step.cache, len(history)
             yield step.logits[0, -1].numpy()

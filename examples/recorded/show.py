@@ -4,6 +4,7 @@ usage: show.py PATH_TO_SAMPLER_INSPECT
 """
 
 import json
+import os
 import subprocess
 import sys
 import textwrap
@@ -80,7 +81,10 @@ def main() -> None:
     print(f"libsampler on the recorded output of {RECORDING['model']}\n")
     show_rows()
     show_loop()
-    print("\nTo generate live: examples/run --model SmolLM2-135M-Instruct")
+    tool, rows = os.path.relpath(sys.argv[1]), os.path.relpath(HERE / "logits.npy")
+    print("\nNext, try your own settings on a row, or generate live:")
+    print(f"   {tool} --logits-file {rows} --row 4 --top 5 --min-p 0.1")
+    print("   examples/run --model SmolLM2-135M-Instruct")
 
 
 if __name__ == "__main__":

@@ -1,0 +1,181 @@
+"""The Python binding, with nothing but the standard library."""
+
+import gc
+import json
+import math
+import struct
+import unittest
+from array import array
+from types import SimpleNamespace
+
+from libsampler import Chain, Detector, Sampler, SamplerError, Status, Vocab, token_bytes
+from libsampler.buffers import lend_row
+
+PIECES = [b"", b"a", b"b", b"\xc3", b"\xa9", b"\0"]
+LOGITS = [0.0, 1.0, 3.0, 2.0, -1.0, -2.0]
+ROW = array("f", LOGITS)
+
+
+def create(seed=0, /, **settings):
+    return Sampler(Chain(Vocab(len(PIECES), pieces=PIECES, end_tokens=[0]), settings), seed)
+
+
+def draws(sampler, count=40):
+    for _ in range(count):
+        sampler.accept(sampler.sample(ROW))
+    return sampler.output
+
+
+class Case(unittest.TestCase):
+    def assert_refused(self, status, word, function, *arguments, **keywords):
+        with self.assertRaisesRegex(SamplerError, word) as caught:
+            function(*arguments, **keywords)
+        self.assertEqual(caught.exception.status, status)
+
+
+class Rows(Case):
+    def test_every_dtype_is_read_from_read_only_unaligned_memory(self):
+        single = struct.pack("<6f", *LOGITS)
+        brain = b"".join(single[i + 2 : i + 4] for i in range(0, len(single), 4))
+        rows = {"float32": single, "float16": struct.pack("<6e", *LOGITS), "bfloat16": brain}
+        for dtype, data in rows.items():
+            details = create().sample_details(memoryview(b"x" + data)[1:], dtype=dtype, top=6)
+            self.assertEqual(details, create().sample_details(ROW, top=6), dtype)
+
+    def test_a_row_is_lent_without_a_copy_and_given_back(self):
+        logits = array("f", LOGITS)
+        with lend_row(logits, None, None) as row:
+            self.assertEqual((row.logits, row.length), logits.buffer_info())
+        logits.append(0.0)  # raises while the buffer is lent
+
+    def test_a_mask_bans(self):
+        self.assertEqual(create(temperature=0).sample(ROW, mask=array("i", [0b1011])), 3)
+        self.assert_refused(Status.NO_CANDIDATES, ".", create().sample, ROW, mask=array("i"))
+
+    def test_buffers_that_would_be_misread_are_refused(self):
+        sample = create().sample
+        self.assert_refused(Status.ARGUMENT, "'d'", sample, array("d", LOGITS))
+        self.assert_refused(Status.ARGUMENT, "dtype", sample, ROW.tobytes())
+        self.assert_refused(Status.ARGUMENT, "float16", sample, ROW, dtype="float16")
+        self.assert_refused(Status.ARGUMENT, "contiguous", sample, memoryview(ROW * 2)[::2])
+        two_rows = memoryview((ROW * 2).tobytes()).cast("f", (2, 6))
+        self.assert_refused(Status.ARGUMENT, "one contiguous row", sample, two_rows)
+        self.assert_refused(Status.ARGUMENT, "mask", sample, ROW, mask=bytes(6))
+
+    def test_details_give_the_final_distribution(self):
+        probabilities = array("f", bytes(24))
+        details = create(top_k=2).sample_details(ROW, top=3, probabilities=probabilities)
+        best = 1 / (1 + math.exp(-1))
+        self.assertEqual(details.kept, [2])
+        self.assertEqual([token for token, _ in details.raw_top], [2, 3, 1])
+        self.assertAlmostEqual(details.final_top[0][1], math.log(best), places=5)
+        for found, expected in zip(probabilities, [0, 0, best, 1 - best, 0, 0], strict=True):
+            self.assertAlmostEqual(found, expected, places=5)
+
+
+class SettingsFromADict(Case):
+    def test_each_kind_of_value_reaches_the_library(self):
+        for settings, token in [
+            ({"top_p": None, "ignore_eos": True, "stop": [], "seed": 2**64 - 2}, 2),
+            ({"logit_bias": {1: 5.0}}, 1),
+            ({"logit_bias": {"2": False}}, 3),
+            ({"bad_words_ids": [[2], [3]]}, 1),
+            ({"min_tokens": "1", "stop_token_ids": [2]}, 3),
+        ]:
+            self.assertEqual(create(temperature=0, **settings).sample(ROW), token, settings)
+
+    def test_the_chain_describes_itself(self):
+        chain = create(temperature=0.5, top_k=3, max_pattern_size=5000, min_count=2).chain
+        self.assertEqual(chain.stages, ["top_k", "temperature"])
+        self.assertIn("max_pattern_size", chain.warnings[0])
+        self.assertIn("top_k", chain.explain())
+        self.assertEqual(create(isa="scalar").chain.isa, "scalar")
+
+    def test_a_bad_setting_is_named(self):
+        for name, value in [
+            ("top_p", 1.5),
+            ("top_q", 0.5),
+            ("seed", 2**64 + 1),
+            ("stop", [1.5]),
+            ("top_k", {}),
+            ("logit_bias", {"a": 1}),
+        ]:
+            self.assert_refused(Status.SETTING, name, create, **{name: value})
+        self.assert_refused(Status.SETTING, "NUL", create, **{"top_k\0x": 1})
+
+
+class Sequences(Case):
+    def test_integers_too_wide_for_c_do_not_wrap(self):
+        sampler = create()
+        self.assert_refused(Status.TOKEN, "4294967297", sampler.accept, 2**32 + 1)
+        self.assert_refused(Status.TOKEN, "4294967297", sampler.accept_prompt, [1, 2**32 + 1])
+        self.assert_refused(Status.ARGUMENT, "count", sampler.rewind, 2**64)
+        self.assertEqual(sampler.history, [])
+
+    def test_text_holds_back_partial_characters_and_stop_strings(self):
+        sampler, texts = create(stop=["ab"]), []
+        sampler.accept_prompt([2])
+        for token in (5, 3, 4, 1, 2):
+            sampler.accept(token)
+            texts.append(sampler.text)
+        self.assertEqual(texts, ["\0", "\0", "\0é", "\0é", "\0é"])
+        self.assertEqual(sampler.read_text(1), "é".encode())
+        self.assertEqual((sampler.finish, sampler.output), ("stop_string", [5, 3, 4, 1, 2]))
+        sampler.rewind(1)
+        sampler.cut_output()
+        self.assertEqual((sampler.finish, sampler.text), ("length", "\0éa"))
+
+    def test_a_clone_outlives_its_original_and_draws_alike_until_reseeded(self):
+        sampler = create(5, ignore_eos=True)
+        clone, reseeded = sampler.clone(), sampler.clone()
+        reseeded.reseed(6)
+        expected = draws(sampler)
+        del sampler
+        gc.collect()
+        self.assertEqual(draws(clone), expected)
+        self.assertNotEqual(draws(reseeded), expected)
+        reseeded.reset(5)
+        self.assertEqual(draws(reseeded), expected)
+
+    def test_sampler_and_detector_report_the_same_loop(self):
+        sampler, tokens = create(max_pattern_size=4, min_count=3), [5, 1, 2, 1, 2, 1, 2]
+        detector = Detector(sampler.chain)
+        for token in tokens:
+            self.assertIsNone(detector.loop)
+            sampler.accept(token)
+            detector.accept(token)
+        expected = {"start": 1, "period": 2, "count": 3, "keep": 3, "found_at": 7}
+        self.assertEqual(vars(sampler.loop), expected | {"rule": "pattern", "exact": True})
+        self.assertEqual(detector.loop, sampler.loop)
+        detector.rewind(1)
+        self.assertIsNone(detector.loop)
+        self.assertEqual(detector.scan(tokens), sampler.loop)
+        detector.reset()
+        self.assertIsNone(detector.loop)
+
+
+class TokenBytes(unittest.TestCase):
+    def bytes_of(self, decoder, names):
+        description = {"decoder": decoder, "added_tokens": [{"id": 0, "special": True}]}
+        tokenizer = SimpleNamespace(
+            to_str=lambda: json.dumps(description),
+            get_vocab=lambda with_added_tokens: {name: i for i, name in enumerate(names)},
+        )
+        return token_bytes(tokenizer)
+
+    def test_byte_level_names_become_bytes(self):
+        pieces = self.bytes_of({"type": "ByteLevel"}, ["<end>", "Ġa", "Ã", "Ċ", "a b"])
+        self.assertEqual(pieces, [b"", b" a", b"\xc3", b"\n", b"a b"])
+
+    def test_sentencepiece_names_become_bytes(self):
+        decoder = {"type": "Sequence", "decoders": [{"type": "Replace"}, {"type": "ByteFallback"}]}
+        pieces = self.bytes_of(decoder, ["</s>", "▁é", "<0xC3>"])
+        self.assertEqual(pieces, [b"", b" \xc3\xa9", b"\xc3"])
+
+    def test_other_tokenizers_are_refused(self):
+        with self.assertRaisesRegex(ValueError, "WordPiece"):
+            self.bytes_of({"type": "WordPiece"}, ["[PAD]", "##a"])
+
+
+if __name__ == "__main__":
+    unittest.main()
