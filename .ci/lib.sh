@@ -32,7 +32,8 @@ configure() {
 build() {
     local log
     log=$(ninja -C "$BUILDS/$1" build.ninja 2>&1) || fail "$log"
-    ninja -C "$BUILDS/$1" -j "$JOBS" "${@:2}" | { grep -vE '^(\[[0-9]+/|ninja: (Ent|no work))' || true; }
+    ninja -C "$BUILDS/$1" -j "$JOBS" -k 10 "${@:2}" |
+        { grep -vE '^(\[[0-9]+/|ninja: (Ent|no work))' || true; }
 }
 
 # usage: run_suites NAME [MESON_TEST_OPTION...]     tests/tally.py judges the log that this leaves.

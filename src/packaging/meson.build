@@ -7,7 +7,6 @@ pkgconfig.generate(installed_library,
   name: 'sampler',
   description: 'From logits to the next token, and knowing when to stop')
 if jansson_dep.found()
-  # It is a static library, so its callers link what it needs.
   pkgconfig.generate(sampler_json_lib,
     name: 'sampler-json',
     description: 'libsampler settings from and to JSON',
