@@ -11,8 +11,8 @@ static size_t write_fresh_snapshot(chooser *random, uint8_t *data, size_t capaci
         "",
         "dry_multiplier=1 dry_sequence_breakers+=TO dry_sequence_breakers+=[1,2] stop+=STOP",
         "mirostat=1 max_tokens=9 seed=4",
-        "dialect=vllm logit_bias+=3:-inf bad_words_ids+=[0,1] "
-        "presence_penalty=1 penalty_exempt=[2] top_p=0.9 loop_detection=auto",
+        "dialect=vllm presence_penalty=1 penalty_exempt=[2] top_p=0.9 loop_detection=auto",
+        "logit_bias+=3:-inf bad_words_ids+=[0,1] stop_token_ids=[14]",
         "adaptive_target=0.3 max_pattern_size=3 min_count=2 loop_action=report",
         "order=xtc,top_k xtc_probability=0.5 top_k=5 max_consecutive_tokens=2 loop_action=escape"};
     test_rig rig = rig_open_words(recipes[choose_below(random, COUNT_OF(recipes))]);
