@@ -1,5 +1,5 @@
-/* Prints the time and the memory of each job at a usual size and at ten times that. A job runs from
- * the first setting to the last token of a short answer. */
+/* Prints what a sampler holds, then the time and the memory of each job at a usual size and at ten
+ * times that. A job runs from the first setting to the last token of a short answer. */
 #include "support/ledger.h"
 #include "support/rig.h"
 #include "support/rows.h"
@@ -183,6 +183,44 @@ static void open_site(site *s) {
     assert_ok(sampler_vocab_create(&def, &s->vocab, &error));
 }
 
+static void print_sampler_memory(site *s, sampler_workspace *workspace, const char *name,
+                                 const char *recipe) {
+    const size_t lengths[] = {100, 131072};
+    test_rig rig = {NULL, chain_from(s->vocab, recipe), NULL};
+    printf("| %s ", name);
+    for (size_t i = 0; i < COUNT_OF(lengths); i++) {
+        const size_t before = s->ledger.live_bytes;
+        sampler_state *sampler = NULL;
+        assert_ok(sampler_create(rig.chain, 0, &sampler, &error));
+        assert_ok(sampler_use_workspace(sampler, workspace, &error));
+        assert_ok(sampler_reserve(sampler, lengths[i], &error));
+        printf("| %.1f ", 1e-3 * (double)(s->ledger.live_bytes - before));
+        sampler_destroy(sampler);
+    }
+    printf("|\n");
+    rig_close(&rig);
+}
+
+static void print_memory(site *s) {
+    const size_t vocab_bytes = s->ledger.live_bytes;
+    sampler_workspace *workspace = NULL;
+    assert_ok(sampler_workspace_create(s->vocab, &workspace, &error));
+    printf("A workspace takes %.0f bytes for each token of the vocabulary.\n\n",
+           (double)(s->ledger.live_bytes - vocab_bytes) / SIZE);
+    printf("| A sampler that shares a workspace | KB for 100 tokens | KB for 131,072 "
+           "|\n|---|---|---|\n");
+    print_sampler_memory(s, workspace, "Filters and temperature",
+                         "top_k=40 top_p=0.9 temperature=0.8");
+    print_sampler_memory(s, workspace, "A penalty over 64 tokens", "repetition_penalty=1.1");
+    print_sampler_memory(s, workspace, "A penalty over all of them",
+                         "repetition_penalty=1.1 penalty_window=-1");
+    print_sampler_memory(s, workspace, "DRY", "dry_multiplier=1");
+    print_sampler_memory(s, workspace, "Mirostat", "mirostat=2");
+    print_sampler_memory(s, workspace, "`loop_detection: auto`", "loop_detection=auto");
+    printf("\n");
+    sampler_workspace_destroy(workspace);
+}
+
 int main(void) {
     static const struct {
         const char *name;
@@ -201,6 +239,7 @@ int main(void) {
     static site s;
     static float logits[SIZE];
     open_site(&s);
+    print_memory(&s);
     fill_row(logits, SIZE, ROW_MEDIUM, 1);
     const sampler_row row = sampler_row_f32(logits, SIZE);
     printf("| What grows | Size | ms | MB | Time at 10x | Memory at 10x "

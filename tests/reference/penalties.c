@@ -135,15 +135,15 @@ static size_t tokens_after_breaker(const ref_settings *s, const ref_sequence *q,
 static double dry(const ref_settings *s, const ref_sequence *q, int32_t id, double logit) {
     const size_t n = window_length(s->dry_window, q->length);
     const int32_t *w = q->history + q->length - n;
-    size_t longest = 0;
+    double longest = -1;
     for (size_t j = 1; j < n; j++) {
         size_t match = 0;
         while (w[j] == id && match < j && w[j - 1 - match] == w[n - 1 - match]) {
             match++;
         }
-        longest = match > longest ? match : longest;
+        longest = w[j] == id ? fmax(longest, (double)match) : longest;
     }
-    const double length = fmin((double)longest, (double)tokens_after_breaker(s, q, w, n));
+    const double length = fmin(longest, (double)tokens_after_breaker(s, q, w, n));
     if (length < s->dry_allowed_length || breaker_span(s, q, &id, 1) > 0) {
         return logit;
     }

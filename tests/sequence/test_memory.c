@@ -93,6 +93,20 @@ static void history_that_is_not_reserved_grows_by_doubling(void **state) {
     rig_close(&rig);
 }
 
+static void prompt_may_be_the_samplers_own_history_while_that_grows(void **state) {
+    (void)state;
+    memory_ledger ledger;
+    test_rig rig = open_counted(&ledger, WORDS_SIZE, "");
+    feed_output(rig.sampler, "1 2 3");
+    for (size_t length = 3; length < 3000; length *= 2) {
+        assert_ok(sampler_accept_prompt(rig.sampler, sampler_history(rig.sampler), length, &error));
+    }
+    for (size_t i = 0; i < 3000; i++) {
+        assert_int_equal(sampler_history(rig.sampler)[i], 1 + i % 3);
+    }
+    rig_close(&rig);
+}
+
 static void sampler_with_a_shared_workspace_holds_under_16_kb(void **state) {
     (void)state;
     enum { SIZE = 262144 };
@@ -130,6 +144,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(nothing_allocates_once_the_history_is_reserved),
         cmocka_unit_test(history_that_is_not_reserved_grows_by_doubling),
+        cmocka_unit_test(prompt_may_be_the_samplers_own_history_while_that_grows),
         cmocka_unit_test(sampler_with_a_shared_workspace_holds_under_16_kb),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

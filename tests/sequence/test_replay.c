@@ -21,7 +21,7 @@ typedef struct run {
     chooser random;
     sampler_vocab *vocab;
     char recipes[CHAINS][300];
-    char learners[CHAINS]; /* the first letter of the stage that learns, or 0 */
+    int learners[CHAINS]; /* equal where two chains learn toward the same aim */
     sampler_chain *chains[CHAINS];
     size_t chain_count, chain;
     sampler_chain *restored;
@@ -48,9 +48,12 @@ static void choose_recipe(run *r, size_t chain) {
         "no_repeat_ngram_size=3 bad_words_ids+=[0,1] min_tokens=4",
         "dialect=vllm frequency_penalty=0.4 repetition_penalty=1.2 top_k=9",
         "xtc_probability=0.5 xtc_threshold=0.05 top_p=0.9"};
-    static const char *const learners[] = {"", "", "mirostat=1 mirostat_tau=2 mirostat_eta=0.7",
+    static const char *const learners[] = {"",
+                                           "",
+                                           "mirostat=1 mirostat_tau=2 mirostat_eta=0.7",
                                            "mirostat=2 mirostat_tau=2 mirostat_eta=0.7",
-                                           "adaptive_target=0.3 adaptive_decay=0.6"};
+                                           "adaptive_target=0.3 adaptive_decay=0.6",
+                                           "mirostat=2 mirostat_tau=1.5"};
     static const char *const stops[] = {"", "ignore_eos=1", "stop+=STOP stop+=abca",
                                         "max_tokens=14",
                                         "stop+=bb stop+=aab min_tokens=3 stop_token_ids=[14]"};
@@ -62,12 +65,13 @@ static void choose_recipe(run *r, size_t chain) {
         "loop_detection=auto",
         "max_pattern_size=3 min_count=3 loop_action=escape max_escapes=2"};
     const char *stage = stages[choose_below(&r->random, COUNT_OF(stages))];
-    const char *learner = learners[choose_below(&r->random, COUNT_OF(learners))];
+    static const int aims[COUNT_OF(learners)] = {0, 0, 1, 1, 2, 3};
+    const size_t learner = choose_below(&r->random, COUNT_OF(learners));
     const char *stop = stops[choose_below(&r->random, COUNT_OF(stops))];
     const char *loop = loops[choose_below(&r->random, COUNT_OF(loops))];
-    r->learners[chain] = learner[0];
-    (void)snprintf(r->recipes[chain], sizeof r->recipes[chain], "%s %s %s %s", stage, learner, stop,
-                   loop);
+    r->learners[chain] = aims[learner];
+    (void)snprintf(r->recipes[chain], sizeof r->recipes[chain], "%s %s %s %s", stage,
+                   learners[learner], stop, loop);
 }
 
 /* -1 if the chain leaves no candidate. */

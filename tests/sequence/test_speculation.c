@@ -173,6 +173,46 @@ static void draft_from_the_targets_own_distribution_is_always_accepted(void **st
     rig_close(&rig);
 }
 
+/* Token 0 is drafted at twice its probability, and the residual is 1 : 3 on tokens 2 and 3. */
+static void rejection_draws_from_the_residual_however_thin_it_is(void **state) {
+    (void)state;
+    const float logits[4] = {logf(0.02F), logf(0.38F), logf(0.3F), logf(0.3F)};
+    const float q[4] = {0.04F, 0.38F, 0.295F, 0.285F};
+    const float *const probabilities[1] = {q};
+    const sampler_row rows[2] = {sampler_row_f32(logits, 4), sampler_row_f32(logits, 4)};
+    const sampler_token drafted = 0;
+    const sampler_draft draft = {sizeof draft, &drafted, 1, rows, probabilities};
+    test_rig rig = rig_open(4, "");
+    size_t counts[4] = {0};
+    for (size_t i = 0; i < scaled(6000); i++) {
+        sampler_token tokens[2];
+        size_t count = 0;
+        assert_ok(sampler_speculate(rig.sampler, &draft, tokens, &count, &error));
+        counts[tokens[0]]++;
+    }
+    const double expected[4] = {0.5, 0, 0.125, 0.375};
+    assert_counts_follow(counts, expected, 4);
+    rig_close(&rig);
+}
+
+static void rows_of_a_later_release_are_read_at_their_own_size(void **state) {
+    (void)state;
+    const float logits[2][3] = {{0, 50, 0}, {0, 0, 50}};
+    struct {
+        sampler_row row;
+        uint64_t later_field;
+    } rows[2] = {{sampler_row_f32(logits[0], 3), 0}, {sampler_row_f32(logits[1], 3), 0}};
+    rows[0].row.struct_size = rows[1].row.struct_size = sizeof rows[0];
+    const sampler_token drafted = 1;
+    const sampler_draft draft = sampler_draft_init(&drafted, 1, &rows[0].row);
+    test_rig rig = rig_open(3, "");
+    sampler_token tokens[2];
+    size_t count = 0;
+    assert_ok(sampler_speculate(rig.sampler, &draft, tokens, &count, &error));
+    assert_true(count == 2 && tokens[1] == 2);
+    rig_close(&rig);
+}
+
 static void failure_midway_takes_back_what_was_accepted(void **state) {
     (void)state;
     const float good[4] = {0, 50, 0, 0};
@@ -181,11 +221,13 @@ static void failure_midway_takes_back_what_was_accepted(void **state) {
                                  sampler_row_f32(bad, 4)};
     sampler_token drafted[2] = {1, 1};
     sampler_draft draft = sampler_draft_init(drafted, 2, rows);
-    test_rig rig = rig_open(4, "presence_penalty=1 adaptive_target=0.9");
-    test_rig twin = rig_open(4, "presence_penalty=1 adaptive_target=0.9");
+    test_rig rig = rig_open(4, "presence_penalty=1 adaptive_target=0.6 adaptive_decay=0.5");
+    test_rig twin = rig_open(4, "presence_penalty=1 adaptive_target=0.6 adaptive_decay=0.5");
+    const sampler_token pending = draw(rig.sampler, &rows[0]); /* still to be learned from */
+    draw(twin.sampler, &rows[0]);
     sampler_token tokens[3];
     size_t count = 0;
-    const float q[4] = {0, 0.5F, 0.5F, 0};
+    const float q[4] = {0, 1e-6F, 1, 0};
     const float not_q[4] = {0, NAN, 0, 0};
     const float *probabilities[2] = {q, q};
     draft.probabilities = probabilities;
@@ -200,6 +242,8 @@ static void failure_midway_takes_back_what_was_accepted(void **state) {
     drafted[1] = 4;
     assert_refused(sampler_speculate(rig.sampler, &draft, tokens, &count, &error),
                    SAMPLER_ERROR_TOKEN, "4");
+    assert_ok(sampler_accept(rig.sampler, pending, &error));
+    assert_ok(sampler_accept(twin.sampler, pending, &error));
     assert_alike(rig.sampler, twin.sampler, 4);
     rig_close(&rig);
     rig_close(&twin);
@@ -210,6 +254,8 @@ int main(void) {
         cmocka_unit_test(without_probabilities_it_is_plain_decoding_token_for_token),
         cmocka_unit_test(with_probabilities_the_targets_distribution_is_unchanged),
         cmocka_unit_test(draft_from_the_targets_own_distribution_is_always_accepted),
+        cmocka_unit_test(rejection_draws_from_the_residual_however_thin_it_is),
+        cmocka_unit_test(rows_of_a_later_release_are_read_at_their_own_size),
         cmocka_unit_test(failure_midway_takes_back_what_was_accepted),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -143,6 +143,25 @@ static void xtc_coins_fire_at_their_rates_apart_from_the_draw(void **state) {
     }
 }
 
+static void identical_xtc_stages_have_coins_of_their_own(void **state) {
+    (void)state;
+    const float logits[4] = {4, 2, 1, -0.4F};
+    const sampler_row row = sampler_row_f32(logits, 4);
+    test_rig rig = rig_open(4, "order=xtc,xtc xtc_probability=0.5");
+    size_t kept[2] = {0};
+    const sampler_details details = {.struct_size = sizeof details, .kept = kept, .kept_count = 2};
+    size_t counts[4] = {0};
+    const double p[4] = {0.25, 0.25, 0.25, 0.25};
+    for (size_t i = 0; i < 1000; i++) {
+        sampler_token token = 0;
+        advance(rig.sampler, OVER_SEEDS, i);
+        assert_ok(sampler_sample_details(rig.sampler, &row, &details, &token, &error));
+        counts[2 * (kept[0] < 4) + (kept[1] < kept[0])]++;
+    }
+    assert_counts_follow(counts, p, 4);
+    rig_close(&rig);
+}
+
 static size_t count_differing_draws(sampler_state *a, sampler_state *b, size_t size) {
     float *logits = must_allocate(size, sizeof *logits);
     const sampler_row row = sampler_row_f32(logits, size);
@@ -239,6 +258,7 @@ int main(void) {
         cmocka_unit_test(large_vocabulary_follows_the_distribution),
         cmocka_unit_test(neighbouring_seeds_and_positions_are_independent),
         cmocka_unit_test(xtc_coins_fire_at_their_rates_apart_from_the_draw),
+        cmocka_unit_test(identical_xtc_stages_have_coins_of_their_own),
         cmocka_unit_test(stage_that_changes_nothing_changes_no_token),
         cmocka_unit_test(idle_stage_does_not_move_the_xtc_coin),
         cmocka_unit_test(seed_setting_overrides_the_argument_and_reseed_overrides_both),

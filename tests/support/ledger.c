@@ -30,6 +30,11 @@ static void release(void *context, void *memory) {
     block_header *header = (block_header *)memory - 1;
     ledger->live_blocks--;
     ledger->live_bytes -= header->size;
+    volatile unsigned char *bytes =
+        memory; /* so that a read after this shows without a sanitizer */
+    for (size_t i = 0; i < header->size && i < 256; i++) {
+        bytes[i] = 0x5A;
+    }
     free(header);
 }
 

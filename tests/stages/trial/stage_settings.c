@@ -107,7 +107,7 @@ static void put_dry(twin_settings *twin, const scenario *s, chooser *random) {
     ref_settings *values = &twin->values;
     PUT(dry_multiplier, round_or(random, 2, 0.05, 3));
     PUT(dry_base, round_or(random, 1, 1, 2.5));
-    PUT(dry_allowed_length, ONE_OF(1, 2, 2, 3, 5));
+    PUT(dry_allowed_length, ONE_OF(0, 1, 2, 2, 3, 5));
     PUT(dry_window, any_window(random));
     if (s->pieces && choose_one_in(random, 4)) {
         memcpy(values->string_breakers, usual, sizeof usual);
