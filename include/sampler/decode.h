@@ -132,7 +132,8 @@ static inline sampler_draft sampler_draft_init(const sampler_token *tokens, size
 }
 
 /* Accepts a prefix of the draft, then draws one more token and accepts that too, stopping early at
- * a finish. `tokens`, with room for the draft's count + 1, receives all that were accepted. */
+ * a finish or at the start of an escape. `tokens`, with room for the draft's count + 1, receives
+ * all that were accepted. */
 SAMPLER_API sampler_status sampler_speculate(sampler_state *sampler, const sampler_draft *draft,
                                              sampler_token *tokens, size_t *count,
                                              sampler_error *error);

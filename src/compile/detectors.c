@@ -100,12 +100,12 @@ sampler_status smp_detectors_start_layer(sampler_settings *sheet, const sampler_
                : SAMPLER_OK;
 }
 
-static sampler_status clamp_period(sampler_settings *sheet, smp_setting setting,
-                                   sampler_error *error) {
-    if (smp_settings_integer(sheet, setting) > SMP_MAX_PERIOD) {
+static sampler_status lower_to_limit(sampler_settings *sheet, smp_setting setting, int limit,
+                                     sampler_error *error) {
+    if (smp_settings_integer(sheet, setting) > limit) {
         SMP_WARN(sheet, error, "%s is lowered to the limit of %d",
-                 smp_settings_shown(sheet, setting).text, SMP_MAX_PERIOD);
-        smp_settings_revise(sheet, setting, SMP_MAX_PERIOD);
+                 smp_settings_shown(sheet, setting).text, limit);
+        smp_settings_revise(sheet, setting, limit);
     }
     return SAMPLER_OK;
 }
@@ -124,6 +124,24 @@ static sampler_status warn_if_alone(sampler_settings *sheet, smp_setting setting
     return SAMPLER_OK;
 }
 
+/* An escape needs a detector, so it brings `auto`, unless a layer has turned them all off. */
+static sampler_status find_detector_for_escape(sampler_settings *sheet, sampler_error *error) {
+    const smp_loop_config config = smp_loop_config_read(sheet);
+    if (smp_settings_integer(sheet, SMP_SET_LOOP_ACTION) != SMP_LOOP_ACTION_ESCAPE ||
+        smp_loop_config_is_on(&config)) {
+        return SAMPLER_OK;
+    }
+    if (smp_settings_has(sheet, SMP_SET_MAX_PATTERN_SIZE) &&
+        smp_settings_integer(sheet, SMP_SET_MAX_PATTERN_SIZE) == 0) {
+        SMP_WARN(sheet, error, "%s has no effect while loop detection is turned off",
+                 smp_settings_shown(sheet, SMP_SET_LOOP_ACTION).text);
+        return SAMPLER_OK;
+    }
+    SMP_TRY(sampler_settings_set_string(sheet, "loop_detection", "auto", error));
+    sheet->values[SMP_SET_LOOP_DETECTION].source = sheet->values[SMP_SET_LOOP_ACTION].source;
+    return SAMPLER_OK;
+}
+
 sampler_status smp_detectors_settle(sampler_settings *sheet, sampler_error *error) {
     const int64_t longest = smp_settings_integer(sheet, SMP_SET_MAX_PATTERN_SIZE);
     if (longest > 0 && smp_settings_integer(sheet, SMP_SET_MIN_PATTERN_SIZE) > longest) {
@@ -131,9 +149,11 @@ sampler_status smp_detectors_settle(sampler_settings *sheet, sampler_error *erro
                         smp_settings_shown(sheet, SMP_SET_MIN_PATTERN_SIZE).text,
                         smp_settings_shown(sheet, SMP_SET_MAX_PATTERN_SIZE).text);
     }
-    SMP_TRY(clamp_period(sheet, SMP_SET_MAX_PATTERN_SIZE, error));
-    SMP_TRY(clamp_period(sheet, SMP_SET_MIN_PATTERN_SIZE, error));
-    SMP_TRY(clamp_period(sheet, SMP_SET_NGRAM_SIZE, error));
+    SMP_TRY(lower_to_limit(sheet, SMP_SET_MAX_PATTERN_SIZE, SMP_MAX_PERIOD, error));
+    SMP_TRY(lower_to_limit(sheet, SMP_SET_MIN_PATTERN_SIZE, SMP_MAX_PERIOD, error));
+    SMP_TRY(lower_to_limit(sheet, SMP_SET_NGRAM_SIZE, SMP_MAX_PERIOD, error));
+    SMP_TRY(lower_to_limit(sheet, SMP_SET_MAX_ESCAPES, SMP_MAX_ESCAPES, error));
+    SMP_TRY(find_detector_for_escape(sheet, error));
     SMP_TRY(warn_if_alone(sheet, SMP_SET_MAX_PATTERN_SIZE, SMP_SET_MIN_COUNT, error));
     SMP_TRY(warn_if_alone(sheet, SMP_SET_MIN_COUNT, SMP_SET_MAX_PATTERN_SIZE, error));
     if (smp_settings_integer(sheet, SMP_SET_MIN_COUNT) == 0) {

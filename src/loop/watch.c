@@ -81,6 +81,10 @@ sampler_loop smp_watch_describe(const smp_watch *watch, const sampler_token *out
     return smp_repeat_describe(output, watch->length, watch->period, watch->rule);
 }
 
+sampler_loop_rule smp_watch_rule(const smp_watch *watch) {
+    return watch->rule;
+}
+
 void smp_watch_rewind(smp_watch *watch, const sampler_token *output, size_t length) {
     for (size_t index = 0; index < WATCH_PATTERN_COUNT; index++) {
         smp_pattern_rewind(&watch->patterns[index], output, length);

@@ -6,6 +6,8 @@
 #include "settings/settings.h"
 #include "vocab/vocab.h"
 
+enum { SMP_MAX_ESCAPES = 1024 };
+
 typedef struct smp_loop_config {
     size_t min_pattern_size;
     size_t max_pattern_size; /* 0 if the pattern detector is off */
@@ -37,6 +39,9 @@ SMP_INTERNAL bool smp_watch_push(smp_watch *watch, const sampler_token *output, 
 
 /* The loop for which the latest push returned true. It may take time in the loop's length. */
 SMP_INTERNAL sampler_loop smp_watch_describe(const smp_watch *watch, const sampler_token *output);
+
+/* Its rule alone, at once. */
+SMP_INTERNAL sampler_loop_rule smp_watch_rule(const smp_watch *watch);
 
 /* Goes back to the first `length` tokens. The dropped ones are still in `output`. */
 SMP_INTERNAL void smp_watch_rewind(smp_watch *watch, const sampler_token *output, size_t length);

@@ -1,7 +1,7 @@
 /* The history growing and shrinking, turn by turn, and the check for a finish. */
 #include "base/error.h"
 #include "base/memory.h"
-#include "sequence/sequence.h"
+#include "sequence/escape.h"
 
 sampler_status smp_check_running(const sampler_state *sampler, sampler_error *error) {
     SMP_TRY(smp_check_sampler(sampler, error));
@@ -17,7 +17,8 @@ sampler_status smp_check_running(const sampler_state *sampler, sampler_error *er
 static sampler_status end_turn(sampler_state *sampler, sampler_error *error) {
     smp_record *record = &sampler->record;
     if (!smp_grow(smp_allocator_of(sampler), &record->turns, &sampler->turn_capacity,
-                  record->turn_count, record->turn_count + 1, sizeof *record->turns)) {
+                  record->turn_count, record->turn_count + 1, sizeof *record->turns) ||
+        !smp_escapes_reserve(record, smp_chain_of(sampler))) {
         return smp_out_of_memory(error, "the next turn");
     }
     record->turns[record->turn_count++] =
@@ -67,6 +68,11 @@ static void finish_with(smp_outcome *outcome, sampler_finish finish, uint64_t te
     outcome->text_end = text_end;
 }
 
+static bool steers_out(sampler_state *sampler) {
+    return smp_chain_of(sampler)->stopping->loop_action == SMP_LOOP_ACTION_ESCAPE &&
+           smp_escape_answer(sampler);
+}
+
 static void judge(sampler_state *sampler, sampler_token token, smp_signs signs) {
     const smp_stopping *rules = smp_chain_of(sampler)->stopping;
     const smp_text *text = &sampler->followers.text;
@@ -86,7 +92,7 @@ static void judge(sampler_state *sampler, sampler_token token, smp_signs signs) 
         finish_with(outcome, SAMPLER_FINISH_STOP_STRING, signs.stop_string);
     } else if (rules->max_tokens > 0 && length >= rules->max_tokens) {
         finish_with(outcome, SAMPLER_FINISH_LENGTH, smp_text_end(text, length));
-    } else if (signs.loop && may_stop && !only_reports) {
+    } else if (signs.loop && !only_reports && !steers_out(sampler) && may_stop) {
         finish_with(outcome, SAMPLER_FINISH_LOOP, smp_text_end(text, length));
     }
 }
@@ -141,6 +147,10 @@ void smp_rewind_to(sampler_state *sampler, size_t length) {
     history->output_start = smp_min_size(history->output_start, length);
     if (record->outcome.has_loop && record->outcome.loop.found_at > smp_output_length(history)) {
         record->outcome = (smp_outcome){0};
+    }
+    while (record->escape_count > 0 &&
+           record->escapes[record->escape_count - 1].history_length > length) {
+        record->escape_count--;
     }
     record->lesson = SMP_NO_LESSON;
     smp_followers_rewind(&sampler->followers, &before, history);

@@ -1,7 +1,7 @@
 /* Creating, growing, copying and re-using a sampler. */
 #include "base/error.h"
 #include "base/memory.h"
-#include "sequence/sequence.h"
+#include "sequence/escape.h"
 
 enum { FIRST_CAPACITY = 128 };
 
@@ -51,6 +51,23 @@ static void release_record(const sampler_allocator *allocator, smp_record *recor
     smp_release(allocator, record->history.tokens);
     smp_release(allocator, record->learned);
     smp_release(allocator, record->turns);
+    smp_release(allocator, record->escapes);
+}
+
+/* `record` still points at the escapes of another. */
+static bool copy_escapes(const sampler_chain *chain, smp_record *record) {
+    const smp_escape *escapes = record->escapes;
+    record->escapes = NULL;
+    record->escape_capacity = record->escape_count + chain->stopping->max_escapes;
+    if (record->escape_capacity == 0) {
+        return true;
+    }
+    record->escapes =
+        smp_allocate(&chain->vocab->allocator, record->escape_capacity, sizeof *escapes);
+    if (record->escapes != NULL && record->escape_count > 0) {
+        memcpy(record->escapes, escapes, record->escape_count * sizeof *escapes);
+    }
+    return record->escapes != NULL;
 }
 
 sampler_status smp_sampler_from_record(const sampler_chain *chain, const smp_record *record,
@@ -66,7 +83,7 @@ sampler_status smp_sampler_from_record(const sampler_chain *chain, const smp_rec
         smp_duplicate(allocator, record->turns, record->turn_count, sizeof(smp_turn));
     sampler_state *home = smp_allocate(allocator, 1, sizeof *home);
     const sampler_status status =
-        made.record.turns == NULL || home == NULL
+        !copy_escapes(chain, &made.record) || made.record.turns == NULL || home == NULL
             ? smp_out_of_memory(error, "the sampler")
             : smp_followers_create(&made.followers, chain, &made.record.history, made.capacity,
                                    original, error);
@@ -199,7 +216,8 @@ sampler_status sampler_set_chain(sampler_state *sampler, const sampler_chain *ch
     smp_record *record = &sampler->record;
     const bool keeps_learned = learns_alike(sampler, chain);
     double *learned = NULL;
-    if (!make_learned(chain, keeps_learned ? record->learned : NULL, record->history.length,
+    if (!smp_escapes_reserve(record, chain) ||
+        !make_learned(chain, keeps_learned ? record->learned : NULL, record->history.length,
                       sampler->capacity, &learned)) {
         return smp_out_of_memory(error, "the history");
     }

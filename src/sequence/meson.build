@@ -1,2 +1,3 @@
-core_sources += files('accept.c', 'details.c', 'followers.c', 'lifetime.c', 'results.c',
+core_sources += files('accept.c', 'details.c', 'escape.c', 'followers.c', 'lifetime.c', 'pressure.c',
+                      'results.c',
                       'sample.c', 'speculate.c', 'step.c', 'workspace.c')

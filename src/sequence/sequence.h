@@ -28,6 +28,12 @@ typedef struct smp_lesson {
 
 #define SMP_NO_LESSON ((smp_lesson){-1, 0})
 
+typedef struct smp_escape {
+    sampler_escape report;
+    size_t history_length; /* where it resumed */
+    sampler_token way_in;  /* the token with which the loop went on from there */
+} smp_escape;
+
 typedef struct smp_record {
     uint64_t seed;
     smp_history history;
@@ -37,6 +43,9 @@ typedef struct smp_record {
     size_t earlier_output; /* their tokens of output, which the draw's position counts */
     double *learned;       /* learned[n] holds after n tokens; null if no stage learns */
     smp_lesson lesson;
+    smp_escape *escapes; /* of every turn, in the order of the history */
+    size_t escape_count;
+    size_t escape_capacity;
 } smp_record;
 
 struct sampler_workspace {

@@ -3,6 +3,7 @@
  * is otherwise replaced by a draw from max(0, p - q). */
 #include "base/chance.h"
 #include "base/error.h"
+#include "sequence/escape.h"
 #include "sequence/step.h"
 
 enum { RESIDUAL_TRIES = 16 };
@@ -98,7 +99,7 @@ static sampler_status accept_draft(sampler_state *sampler, const sampler_draft *
                                         : smp_step_draw(&step);
         smp_step_choose(sampler, &step, token);
         smp_accept(sampler, token);
-        if (!is_drafted || token != draft->tokens[at] ||
+        if (!is_drafted || token != draft->tokens[at] || smp_escape_is_new(&sampler->record) ||
             sampler->record.outcome.finish != SAMPLER_FINISH_NONE) {
             return SAMPLER_OK;
         }

@@ -2,6 +2,7 @@
 
 #include "base/chance.h"
 #include "base/error.h"
+#include "sequence/escape.h"
 #include "stages/custom.h"
 
 sampler_status smp_check_row(const sampler_vocab *vocab, const sampler_row *row,
@@ -41,9 +42,9 @@ static sampler_status settle_after(const sampler_chain *chain, size_t done, cons
         smp_stage_name(smp_chain_stage_at(chain, done - 1)));
 }
 
-sampler_status smp_run_chain(const sampler_state *sampler, sampler_workspace *workspace,
-                             const sampler_row *row, size_t *kept, smp_step *step,
-                             sampler_error *error) {
+static sampler_status run_under(const sampler_state *sampler, smp_pressure pressure,
+                                sampler_workspace *workspace, const sampler_row *row, size_t *kept,
+                                smp_step *step, sampler_error *error) {
     const sampler_chain *chain = smp_chain_of(sampler);
     const smp_record *record = &sampler->record;
     const size_t position = record->earlier_output + smp_output_length(&record->history);
@@ -57,6 +58,9 @@ sampler_status smp_run_chain(const sampler_state *sampler, sampler_workspace *wo
     };
     const bool ban_nan = smp_settings_integer(chain->sheets[0], SMP_SET_NAN_POLICY) == SMP_NAN_BAN;
     SMP_TRY(smp_candidates_load(step->candidates, chain->kernels, row, ban_nan, error));
+    if (pressure != SMP_PRESSURE_NONE) {
+        smp_escape_press(sampler, pressure, step->candidates);
+    }
     for (size_t at = 0; at < chain->link_count; at++) {
         const smp_stage *stage = smp_chain_stage_at(chain, at);
         if (!stage->kind->only_edits) {
@@ -70,6 +74,23 @@ sampler_status smp_run_chain(const sampler_state *sampler, sampler_workspace *wo
         }
     }
     return settle_after(chain, chain->link_count, step);
+}
+
+sampler_status smp_run_chain(const sampler_state *sampler, sampler_workspace *workspace,
+                             const sampler_row *row, size_t *kept, smp_step *step,
+                             sampler_error *error) {
+    /* The caller's error is written only if the call fails, and a try under pressure may not. */
+    for (int pressure = (int)smp_escape_pressure(sampler); pressure > SMP_PRESSURE_NONE;
+         pressure--) {
+        sampler_error cause;
+        const sampler_status status =
+            run_under(sampler, (smp_pressure)pressure, workspace, row, kept, step, &cause);
+        step->error = error;
+        if (status != SAMPLER_ERROR_NO_CANDIDATES) {
+            return status == SAMPLER_OK ? status : SMP_FAIL(error, status, "%s", cause.message);
+        }
+    }
+    return run_under(sampler, SMP_PRESSURE_NONE, workspace, row, kept, step, error);
 }
 
 sampler_token smp_step_draw(const smp_step *step) {

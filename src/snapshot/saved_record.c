@@ -3,7 +3,17 @@
 #include "base/memory.h"
 #include "snapshot/parts.h"
 
-enum { SMALLEST_SAVED_TURN = 18 };
+enum { SMALLEST_SAVED_TURN = 18, SAVED_ESCAPE_SIZE = 34 };
+
+static void put_loop(smp_byte_writer *writer, const sampler_loop *loop) {
+    smp_put(writer, loop->rule, 1);
+    smp_put(writer, loop->exact, 1);
+    smp_put(writer, loop->start, 4);
+    smp_put(writer, loop->period, 4);
+    smp_put(writer, loop->count, 4);
+    smp_put(writer, loop->keep, 4);
+    smp_put(writer, loop->found_at, 4);
+}
 
 static void put_turn(smp_byte_writer *writer, const smp_turn *turn) {
     const smp_outcome *outcome = &turn->outcome;
@@ -11,14 +21,21 @@ static void put_turn(smp_byte_writer *writer, const smp_turn *turn) {
     smp_put(writer, turn->output_end, 4);
     smp_put(writer, outcome->finish, 1);
     smp_put(writer, outcome->text_end, 8);
-    smp_put(writer, outcome->has_loop ? outcome->loop.rule : 0, 1);
     if (outcome->has_loop) {
-        smp_put(writer, outcome->loop.exact, 1);
-        smp_put(writer, outcome->loop.start, 4);
-        smp_put(writer, outcome->loop.period, 4);
-        smp_put(writer, outcome->loop.count, 4);
-        smp_put(writer, outcome->loop.keep, 4);
-        smp_put(writer, outcome->loop.found_at, 4);
+        put_loop(writer, &outcome->loop);
+    } else {
+        smp_put(writer, 0, 1);
+    }
+}
+
+static void put_escapes(smp_byte_writer *writer, const smp_record *record) {
+    smp_put(writer, record->escape_count, 4);
+    for (size_t at = 0; at < record->escape_count; at++) {
+        const smp_escape *escape = &record->escapes[at];
+        put_loop(writer, &escape->report.loop);
+        smp_put(writer, escape->report.resumed_at, 4);
+        smp_put(writer, escape->history_length, 4);
+        smp_put(writer, (uint32_t)escape->way_in, 4);
     }
 }
 
@@ -52,6 +69,7 @@ void smp_put_record(smp_byte_writer *writer, const smp_record *record) {
         put_turn(writer, &record->turns[at]);
     }
     put_turn(writer, &(smp_turn){history->output_start, history->length, record->outcome});
+    put_escapes(writer, record);
     put_learned(writer, record);
 }
 
@@ -64,10 +82,10 @@ static sampler_loop take_loop(smp_reader *reader, uint64_t rule, size_t output_l
     loop.keep = (size_t)smp_take(reader, 4);
     loop.found_at = (size_t)smp_take(reader, 4);
     if (smp_expect(reader,
-                   rule <= SAMPLER_LOOP_AUTO && exact <= 1 && loop.start < loop.found_at &&
-                       loop.period >= 1 && loop.period <= loop.found_at &&
-                       loop.count <= loop.found_at && loop.keep <= loop.found_at &&
-                       loop.found_at <= output_length,
+                   rule >= SAMPLER_LOOP_PATTERN && rule <= SAMPLER_LOOP_AUTO && exact <= 1 &&
+                       loop.start < loop.found_at && loop.period >= 1 &&
+                       loop.period <= loop.found_at && loop.count <= loop.found_at &&
+                       loop.keep <= loop.found_at && loop.found_at <= output_length,
                    "a loop does not fit its output")) {
         loop.rule = (sampler_loop_rule)rule;
         loop.exact = exact == 1;
@@ -126,6 +144,56 @@ static sampler_status take_turns(smp_reader *reader, const sampler_vocab *vocab,
     return smp_reader_status(reader, error);
 }
 
+static smp_escape take_escape(smp_reader *reader, const sampler_vocab *vocab) {
+    smp_escape escape;
+    const sampler_loop *loop = &escape.report.loop;
+    escape.report.loop = take_loop(reader, smp_take(reader, 1), SAMPLER_MAX_HISTORY);
+    escape.report.resumed_at = (size_t)smp_take(reader, 4);
+    escape.history_length = (size_t)smp_take(reader, 4);
+    const uint64_t way_in = smp_take(reader, 4);
+    escape.way_in = way_in < vocab->size ? (sampler_token)way_in : 0;
+    smp_expect(reader,
+               loop->start < loop->keep && loop->period <= loop->keep &&
+                   loop->keep <= escape.report.resumed_at &&
+                   escape.report.resumed_at <= loop->found_at && way_in < vocab->size,
+               "an escape does not fit its loop");
+    return escape;
+}
+
+static bool escapes_fit_their_turns(const smp_record *record) {
+    const smp_turn current = {record->history.output_start, record->history.length,
+                              record->outcome};
+    size_t turn = 0;
+    size_t in_turn = 0;
+    for (size_t at = 0; at < record->escape_count; at++) {
+        const size_t end = record->escapes[at].history_length;
+        for (; turn < record->turn_count && end > record->turns[turn].output_end; turn++) {
+            in_turn = 0;
+        }
+        const smp_turn *own = turn < record->turn_count ? &record->turns[turn] : &current;
+        if (end > own->output_end || ++in_turn > SMP_MAX_ESCAPES ||
+            end != own->output_start + record->escapes[at].report.resumed_at ||
+            (at > 0 && end < record->escapes[at - 1].history_length)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static sampler_status take_escapes(smp_reader *reader, const sampler_vocab *vocab,
+                                   smp_record *record, sampler_error *error) {
+    const size_t count = smp_take_count(reader, SAVED_ESCAPE_SIZE);
+    record->escapes = smp_allocate(&vocab->allocator, count, sizeof *record->escapes);
+    if (record->escapes == NULL) {
+        return smp_out_of_memory(error, "a snapshot's escapes");
+    }
+    for (; record->escape_count < count; record->escape_count++) {
+        record->escapes[record->escape_count] = take_escape(reader, vocab);
+    }
+    smp_expect(reader, escapes_fit_their_turns(record), "its escapes do not fit its turns");
+    return smp_reader_status(reader, error);
+}
+
 static double take_finite(smp_reader *reader) {
     const double value = smp_double_from_bits(smp_take(reader, 8));
     smp_expect(reader, smp_abs(value) <= DBL_MAX, "a learned value is not finite");
@@ -171,10 +239,14 @@ sampler_status smp_take_sampler(smp_reader *reader, const sampler_chain *chain,
         status = take_turns(reader, vocab, &record, error);
     }
     if (status == SAMPLER_OK) {
+        status = take_escapes(reader, vocab, &record, error);
+    }
+    if (status == SAMPLER_OK) {
         status = smp_sampler_from_record(chain, &record, NULL, sampler, error);
     }
     smp_release(&vocab->allocator, history->tokens);
     smp_release(&vocab->allocator, record.turns);
+    smp_release(&vocab->allocator, record.escapes);
     if (status == SAMPLER_OK) {
         take_learned(reader, vocab, &(*sampler)->record);
     }

@@ -1,5 +1,6 @@
 #include "stopping/stopping.h"
 
+#include "base/bits.h"
 #include "base/error.h"
 #include "base/memory.h"
 #include "vocab/check.h"
@@ -43,6 +44,10 @@ sampler_status smp_stopping_create(const sampler_settings *settings, const sampl
     made->max_tokens = smp_settings_count(settings, SMP_SET_MAX_TOKENS);
     made->loops = smp_loop_config_read(settings);
     made->loop_action = (smp_loop_action)smp_settings_integer(settings, SMP_SET_LOOP_ACTION);
+    if (made->loop_action == SMP_LOOP_ACTION_ESCAPE) {
+        made->max_escapes =
+            smp_min_size(smp_settings_count(settings, SMP_SET_MAX_ESCAPES), SMP_MAX_ESCAPES);
+    }
     *stopping = made;
     return SAMPLER_OK;
 }

@@ -15,6 +15,7 @@ typedef struct smp_stopping {
     size_t max_tokens; /* 0 is no limit */
     smp_loop_config loops;
     smp_loop_action loop_action;
+    size_t max_escapes; /* 0 unless the action is to escape */
 } smp_stopping;
 
 /* The result points into `settings`. */

@@ -10,7 +10,7 @@ The library is $SAMPLER_LIBRARY if that is set, else this checkout's build, else
 """
 
 from .chain import Chain, Vocab
-from .detector import Detector, Loop
+from .detector import Detector, Escape, Loop
 from .native import SamplerError, Status
 from .pieces import token_bytes
 from .sampler import Details, Sampler
@@ -20,6 +20,7 @@ __all__ = [
     "Chain",
     "Details",
     "Detector",
+    "Escape",
     "Loop",
     "Sampler",
     "SamplerError",

@@ -88,6 +88,10 @@ class Loop(Structure):
     ]
 
 
+class Escape(Structure):
+    _fields_ = [("loop", Loop), ("resumed_at", c_size_t)]
+
+
 _object, _created, _tokens = c_void_p, POINTER(c_void_p), POINTER(c_int32)
 
 # Functions that return a status, by their arguments before the final `sampler_error *`.
@@ -107,6 +111,7 @@ FALLIBLE: dict[str, tuple[Any, ...]] = {
     "sampler_accept_prompt": (_object, _tokens, c_size_t),
     "sampler_accept": (_object, c_int32),
     "sampler_rewind": (_object, c_size_t),
+    "sampler_rewind_loop": (_object, POINTER(c_size_t)),
     "sampler_reset": (_object, c_uint64),
     "sampler_reseed": (_object, c_uint64),
     "sampler_clone": (_object, _created),
@@ -140,6 +145,8 @@ INFALLIBLE: dict[str, tuple[Any, ...]] = {
     "sampler_text_length": (c_size_t, _object),
     "sampler_read_text": (c_size_t, _object, c_size_t, c_char_p, c_size_t),
     "sampler_loop_report": (POINTER(Loop), _object),
+    "sampler_escape_count": (c_size_t, _object),
+    "sampler_escape_at": (POINTER(Escape), _object, c_size_t),
     "sampler_detector_destroy": (None, _object),
     "sampler_detector_report": (POINTER(Loop), _object),
 }

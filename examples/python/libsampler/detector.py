@@ -26,11 +26,20 @@ class Loop:
 
 
 def read_loop(pointer: Any) -> Loop | None:
-    if not pointer:
-        return None
-    loop = pointer.contents
+    return convert_loop(pointer.contents) if pointer else None
+
+
+def convert_loop(loop: Any) -> Loop:
     rule = _RULES.get(loop.rule, str(loop.rule))
     return Loop(loop.start, loop.period, loop.count, loop.keep, loop.found_at, rule, loop.exact)
+
+
+@dataclass(frozen=True)
+class Escape:
+    """One try at leaving a loop. See sampler_escape in the header."""
+
+    loop: Loop
+    resumed_at: int
 
 
 class Detector:

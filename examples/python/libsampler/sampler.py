@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from . import abi
 from .buffers import Buffer, Dtype, lend_probabilities, lend_row
 from .chain import Chain
-from .detector import Loop, read_loop
+from .detector import Escape, Loop, convert_loop, read_loop
 from .native import Handle, call, token_array, token_id, unsigned
 
 
@@ -81,6 +81,12 @@ class Sampler:
     def rewind(self, count: int) -> None:
         call("sampler_rewind", self.handle, unsigned(count, "count"))
 
+    def rewind_loop(self) -> int:
+        """Takes back the repeats if an escape has just begun, and returns how many tokens."""
+        count = ctypes.c_size_t()
+        call("sampler_rewind_loop", self.handle, count)
+        return count.value
+
     def reset(self, seed: int = 0) -> None:
         call("sampler_reset", self.handle, unsigned(seed, "seed", 64))
 
@@ -118,6 +124,12 @@ class Sampler:
     @property
     def loop(self) -> Loop | None:
         return read_loop(call("sampler_loop_report", self.handle))
+
+    @property
+    def escapes(self) -> list[Escape]:
+        count = call("sampler_escape_count", self.handle)
+        reports = (call("sampler_escape_at", self.handle, i).contents for i in range(count))
+        return [Escape(convert_loop(report.loop), report.resumed_at) for report in reports]
 
     def read_text(self, offset: int = 0) -> bytes:
         """The output's bytes that are safe to show, from `offset` on."""
