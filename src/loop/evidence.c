@@ -3,8 +3,8 @@
 #include "base/bits.h"
 #include "loop/spelling.h"
 
-/* A copied token adds its width, and a miss costs five short tokens. */
-enum { VERBATIM_ENOUGH = 1024, VERBATIM_MISS = 15, VERBATIM_MIN_AGE = 128 };
+/* A copied token adds its width, and a miss costs that of several. */
+enum { VERBATIM_ENOUGH = 1024, VERBATIM_JUMP = 15, VERBATIM_NEW = 30, VERBATIM_MIN_AGE = 128 };
 
 /* Copied letters add their weight and new ones cost as much; the rest comes on top. */
 enum {
@@ -108,9 +108,9 @@ void smp_evidence_add(smp_evidence *evidence, const sampler_vocab *vocab,
         points = points_for_id(output, position, kind);
         points += points_for_passage(evidence, ID_BYTES, kind);
     }
+    const int32_t miss = kind == SMP_COPY_NEW ? VERBATIM_NEW : VERBATIM_JUMP;
     add_to_tally(&evidence->wording, points, WORDING_ENOUGH);
-    add_to_tally(&evidence->verbatim, kind == SMP_COPY_FOLLOWED ? width : -VERBATIM_MISS,
-                 VERBATIM_ENOUGH);
+    add_to_tally(&evidence->verbatim, kind == SMP_COPY_FOLLOWED ? width : -miss, VERBATIM_ENOUGH);
 
     evidence->copied_tokens = kind == SMP_COPY_FOLLOWED ? evidence->copied_tokens + 1 : 0;
     if (evidence->wording.points == 0 && evidence->verbatim.points == 0) {

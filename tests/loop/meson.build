@@ -1,0 +1,5 @@
+foreach suite, more : {'auto': ['texts.c'], 'detector': [], 'escape': [], 'watch': []}
+  test('loop_' + suite,
+       executable('test_loop_' + suite, 'test_' + suite + '.c', more,
+                  dependencies: [support_dep, sampler_internal_dep]))
+endforeach
