@@ -16,8 +16,8 @@ SAMPLER_API sampler_status sampler_create(const sampler_chain *chain, uint64_t s
                                           sampler_state **sampler, sampler_error *error);
 SAMPLER_API void sampler_destroy(sampler_state *sampler);
 
-/* Makes room for a history of this length, so that no step up to it allocates. A sampler that
- * has been given no workspace also makes its own here. */
+/* Makes room for a history of this length, so that no step up to it allocates; starting a
+ * new turn still may. A sampler that has been given no workspace also makes its own here. */
 SAMPLER_API sampler_status sampler_reserve(sampler_state *sampler, size_t history_length,
                                            sampler_error *error);
 
@@ -71,7 +71,9 @@ SAMPLER_API sampler_status sampler_reseed(sampler_state *sampler, uint64_t seed,
                                           sampler_error *error);
 
 /* Goes on under another chain of the same vocabulary, with the same history, seed and finish.
- * The new rules see the whole history, but judge only the tokens accepted from now on. */
+ * The new rules see the whole history, but judge only the tokens accepted from now on; new stop
+ * strings may hold back text that was safe. What Mirostat or adaptive-p has learned carries over
+ * only to the same stage with the same target. It takes time in the history's length. */
 SAMPLER_API sampler_status sampler_set_chain(sampler_state *sampler, const sampler_chain *chain,
                                              sampler_error *error);
 

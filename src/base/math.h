@@ -83,7 +83,11 @@ static inline double smp_clamp(double value, double low, double high) {
 }
 
 static inline double smp_abs(double value) {
+#ifdef __GNUC__
+    return __builtin_fabs(value);
+#else
     return smp_max(value, -value);
+#endif
 }
 
 /* Floats numbered in their order, so that neighbours differ by 1 and both zeros are 0. */
@@ -97,30 +101,33 @@ static inline float smp_float_at_ordinal(int64_t ordinal) {
     return smp_float_from_bits(ordinal < 0 ? (uint32_t)-ordinal | 0x80000000U : (uint32_t)ordinal);
 }
 
-/* Within 1e-14 of the true value. Results too small to be normal are 0. */
-static inline double smp_exp(double x) {
+/* 2^(i / 32) */
+SMP_INTERNAL const double *smp_exp_table(void);
+
+/* As smp_exp, for a loop that has fetched the table once. */
+static inline double smp_exp_with(const double *table, double x) {
     if (!(x > -708.0)) {
         return 0;
     }
     if (x > 709.0) {
         return SMP_INFINITY;
     }
+    /* x = n ln(2) / 32 + r, with the constant in two parts so that r is exact. */
     const double to_integer = 0x1.8p52;
-    const double shifted = smp_mul(x, SMP_LOG2E) + to_integer;
+    const double shifted = smp_mul(x, 32 * SMP_LOG2E) + to_integer;
     const double n = shifted - to_integer;
-    const double r = (x - smp_mul(n, 0x1.62e42feep-1)) - smp_mul(n, 0x1.a39ef35793c76p-33);
-
-    /* Taylor's series in three groups of four terms, which keeps the chains short. */
+    const double r = (x - smp_mul(n, 0x1.62e42feep-6)) - smp_mul(n, 0x1.a39ef35793c76p-38);
     const double r2 = r * r;
-    const double r4 = r2 * r2;
-    const double low = (1 + r) + smp_mul(r2, 1.0 / 2 + smp_mul(r, 1.0 / 6));
-    const double middle =
-        (1.0 / 24 + smp_mul(r, 1.0 / 120)) + smp_mul(r2, 1.0 / 720 + smp_mul(r, 1.0 / 5040));
-    const double high = (1.0 / 40320 + smp_mul(r, 1.0 / 362880)) +
-                        smp_mul(r2, 1.0 / 3628800 + smp_mul(r, 1.0 / 39916800));
-    const double series = low + smp_mul(r4, middle + smp_mul(r4, high));
-    return smp_double_from_bits(smp_double_bits(series) + (smp_double_bits(shifted) << 52));
+    const double rest =
+        (1.0 / 2 + smp_mul(r, 1.0 / 6)) + smp_mul(r2, 1.0 / 24 + smp_mul(r, 1.0 / 120));
+    const uint64_t steps = smp_double_bits(shifted);
+    const double power =
+        smp_double_from_bits(smp_double_bits(table[steps % 32]) + (steps >> 5 << 52));
+    return smp_mul(power, (1 + r) + smp_mul(r2, rest));
 }
+
+/* Within 1e-14 of the true value. Results too small to be normal are 0. */
+SMP_INTERNAL double smp_exp(double x);
 
 /* `x` is not negative. */
 SMP_INTERNAL double smp_log(double x);

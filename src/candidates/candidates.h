@@ -17,6 +17,7 @@ typedef struct smp_candidates {
     size_t block_count;
     smp_row row;
     double temperature;
+    bool is_heated; /* false only if the temperature is 1 */
 
     /* The plain tokens. A bit may be set for one at -inf, which is no candidate. */
     bool has_plain;
@@ -54,41 +55,34 @@ SMP_INTERNAL sampler_status smp_candidates_load(smp_candidates *c, const smp_ker
 
 /* ---- Editing single tokens. These need no settling, and unsettle. ---- */
 
-/* Null if the token is not listed. */
-SMP_INTERNAL smp_entry *smp_candidates_find(smp_candidates *c, sampler_token id);
-
 static inline bool smp_is_plain(const smp_candidates *c, sampler_token id) {
     return c->has_plain && (c->words[(size_t)id / SMP_BLOCK] >> ((size_t)id % SMP_BLOCK) & 1);
 }
 
 /* The token's entry, lifted if need be, or null if it is out. The entry may be at -inf. */
-static inline smp_entry *smp_candidates_touch(smp_candidates *c, sampler_token id) {
-    if (!smp_is_plain(c, id)) {
-        return smp_candidates_find(c, id);
-    }
-    const size_t block = (size_t)id / SMP_BLOCK;
-    const float logit = smp_logit_at(c->row.bytes, c->row.dtype, (size_t)id);
-    c->words[block] &= ~(UINT64_C(1) << ((size_t)id % SMP_BLOCK));
-    c->stale[block / 64] |= (uint64_t)(logit >= c->maxima[block]) << (block % 64);
-    c->shuffled = true;
-    c->settled = false;
-    c->has_bans |= logit == -INFINITY;
-    smp_entry *entry = &c->list[c->listed++];
-    entry->logit = logit;
-    entry->id = id;
-    return entry;
-}
+SMP_INTERNAL smp_entry *smp_candidates_touch(smp_candidates *c, sampler_token id);
+
+enum { SMP_TOUCH_BATCH = 128 };
+
+/* The same for up to SMP_TOUCH_BATCH ids that lie `stride` bytes apart, several times as fast. */
+SMP_INTERNAL void smp_candidates_touch_many(smp_candidates *c, const sampler_token *first_id,
+                                            size_t stride, size_t count, smp_entry **entries);
 
 static inline double smp_true_logit(const smp_candidates *c, const smp_entry *entry) {
-    return c->temperature == 1 ? entry->logit : entry->logit / c->temperature;
+    return c->is_heated ? entry->logit / c->temperature : entry->logit;
 }
 
-/* Moves a true logit from `old` to `moved`, saturating at FLT_MAX. Infinities stay as they are. */
-static inline void smp_move_logit(smp_candidates *c, smp_entry *entry, double old, double moved) {
-    if (moved != old && smp_abs(old) <= DBL_MAX) {
-        const double bound = smp_max(FLT_MAX, smp_abs(old));
-        entry->logit = smp_clamp(moved, -bound, bound) * c->temperature;
-        c->settled = false;
+SMP_INTERNAL void smp_move_logit_with_care(const smp_candidates *c, smp_entry *entry, double old,
+                                           double moved);
+
+/* Moves a touched entry's true logit from `old`, saturating at FLT_MAX. An infinite one, from which
+ * `moved` cannot have come out finite, stays as it is. */
+static inline void smp_move_logit(const smp_candidates *c, smp_entry *entry, double old,
+                                  double moved) {
+    if (smp_abs(moved) <= FLT_MAX && !c->is_heated) {
+        entry->logit = moved;
+    } else {
+        smp_move_logit_with_care(c, entry, old, moved);
     }
 }
 

@@ -6,12 +6,77 @@
 #define COLDEST 1e-100
 #define HOTTEST 1e100
 
-smp_entry *smp_candidates_find(smp_candidates *c, sampler_token id) {
+static smp_entry *find_listed(smp_candidates *c, sampler_token id) {
     for (; c->indexed < c->listed; c->indexed++) {
         c->slots[c->list[c->indexed].id] = (uint32_t)c->indexed;
     }
     const size_t slot = c->slots[id];
     return slot < c->listed && c->list[slot].id == id ? &c->list[slot] : NULL;
+}
+
+static inline sampler_token id_at(const sampler_token *first_id, size_t stride, size_t index) {
+    return *(const sampler_token *)(const void *)((const char *)first_id + index * stride);
+}
+
+/* Lifts the plain ones among the ids, and gives null for the others. Returns how many it lifted. */
+SMP_ALWAYS_INLINE size_t lift_ids(smp_candidates *c, const sampler_token *first_id, size_t stride,
+                                  size_t count, smp_entry **entries, sampler_dtype dtype) {
+    const uint8_t *row = c->row.bytes;
+    const float *maxima = c->maxima;
+    uint64_t *words = c->words;
+    smp_entry *const first = c->list + c->listed;
+    smp_entry *entry = first;
+    float lowest = 0;
+    for (size_t at = 0; at < count; at++) {
+        const uint32_t id = (uint32_t)id_at(first_id, stride, at);
+        const uint64_t word = words[id / SMP_BLOCK];
+        entries[at] = NULL;
+        if (word >> id % SMP_BLOCK & 1) {
+            words[id / SMP_BLOCK] = word ^ UINT64_C(1) << id % SMP_BLOCK;
+            const float logit = smp_logit_at(row, dtype, id);
+            lowest = lowest < logit ? lowest : logit;
+            if (logit >= maxima[id / SMP_BLOCK]) {
+                smp_mark_stale(c, id / SMP_BLOCK);
+            }
+            entry->logit = logit;
+            entry->id = (sampler_token)id;
+            entries[at] = entry++;
+        }
+    }
+    c->has_bans |= lowest == -INFINITY;
+    return (size_t)(entry - first);
+}
+
+void smp_candidates_touch_many(smp_candidates *c, const sampler_token *first_id, size_t stride,
+                               size_t count, smp_entry **entries) {
+    size_t lifted = 0;
+    if (c->has_plain) {
+        lifted = c->row.dtype == SAMPLER_F32
+                     ? lift_ids(c, first_id, stride, count, entries, SAMPLER_F32)
+                     : lift_ids(c, first_id, stride, count, entries, c->row.dtype);
+        c->listed += lifted;
+        c->shuffled |= lifted > 0;
+    }
+    c->settled = false;
+    for (size_t at = 0; lifted < count && at < count; at++) {
+        if (!c->has_plain || entries[at] == NULL) {
+            entries[at] = find_listed(c, id_at(first_id, stride, at));
+        }
+    }
+}
+
+smp_entry *smp_candidates_touch(smp_candidates *c, sampler_token id) {
+    smp_entry *entry = NULL;
+    smp_candidates_touch_many(c, &id, 0, 1, &entry);
+    return entry;
+}
+
+void smp_move_logit_with_care(const smp_candidates *c, smp_entry *entry, double old, double moved) {
+    if (moved != old && smp_abs(old) <= DBL_MAX) {
+        /* A tiny temperature may have taken it past FLT_MAX already. */
+        const double bound = smp_max(FLT_MAX, smp_abs(old));
+        entry->logit = smp_clamp(moved, -bound, bound) * c->temperature;
+    }
 }
 
 void smp_candidates_ban(smp_candidates *c, sampler_token id) {
@@ -25,7 +90,7 @@ double smp_candidates_logit(smp_candidates *c, sampler_token id) {
     if (smp_is_plain(c, id)) {
         return smp_logit_at(c->row.bytes, c->row.dtype, (size_t)id);
     }
-    const smp_entry *entry = smp_candidates_find(c, id);
+    const smp_entry *entry = find_listed(c, id);
     return entry != NULL ? entry->logit : -SMP_INFINITY;
 }
 
@@ -92,6 +157,7 @@ void smp_candidates_list_all(smp_candidates *c) {
 void smp_candidates_heat(smp_candidates *c, double temperature) {
     if (temperature > 0) {
         c->temperature = smp_clamp(c->temperature * temperature, COLDEST, HOTTEST);
+        c->is_heated = true;
     } else {
         smp_keep_best(c, 1, false);
     }

@@ -148,6 +148,12 @@ size_t smp_list_take_ties(smp_entry *entries, size_t count, smp_ranking order, s
 size_t smp_list_keep_from(smp_entry *entries, size_t count, double low) {
     size_t kept = 0;
     for (size_t at = 0; at < count; at++) {
+        /* Filters mostly drop nearly all, and then skipping beats copying. */
+        while (at + 4 < count &&
+               smp_max(smp_max(entries[at].logit, entries[at + 1].logit),
+                       smp_max(entries[at + 2].logit, entries[at + 3].logit)) < low) {
+            at += 4;
+        }
         const bool stays = entries[at].logit >= low;
         entries[kept] = entries[at];
         kept += stays;

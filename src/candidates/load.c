@@ -65,8 +65,14 @@ static void read_mask(smp_candidates *c, const sampler_row *row) {
     } else {
         const size_t halves = smp_min_size(row->mask_words, 2 * c->block_count);
         const uint32_t *mask = row->mask;
-        for (size_t block = 0; block < halves / 2; block++) {
-            words[block] = mask[2 * block] | (uint64_t)mask[2 * block + 1] << 32;
+        const uint32_t one_first[2] = {1, 0};
+        const uint64_t one = 1;
+        if (memcmp(one_first, &one, sizeof one) == 0) {
+            memcpy(words, mask, halves / 2 * sizeof *words);
+        } else {
+            for (size_t block = 0; block < halves / 2; block++) {
+                words[block] = mask[2 * block] | (uint64_t)mask[2 * block + 1] << 32;
+            }
         }
         memset(words + halves / 2, 0, (c->block_count - halves / 2) * sizeof *words);
         if (halves % 2 == 1) {
@@ -149,6 +155,7 @@ sampler_status smp_candidates_load(smp_candidates *c, const smp_kernels *kernels
                                    const sampler_row *row, bool ban_nan, sampler_error *error) {
     c->kernels = kernels;
     c->temperature = 1;
+    c->is_heated = false;
     c->has_plain = false;
     c->shuffled = false;
     c->has_bans = false;

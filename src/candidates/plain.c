@@ -17,7 +17,13 @@ void smp_plain_refresh(smp_candidates *c) {
     }
     const size_t padded = smp_padded_blocks(c->block_count);
     for (size_t group = 0; group < padded / 64; group++) {
-        for (uint64_t left = c->stale[group]; left != 0; left &= left - 1) {
+        uint64_t left = c->stale[group];
+        if (smp_count_ones(left) > 24) {
+            c->kernels->scan(&c->row, c->words, group * 64,
+                             smp_min_size(group * 64 + 64, c->block_count), c->maxima);
+            left = 0;
+        }
+        for (; left != 0; left &= left - 1) {
             const size_t block = group * 64 + smp_trailing_zeros(left);
             c->kernels->scan(&c->row, c->words, block, block + 1, c->maxima);
         }
@@ -27,16 +33,14 @@ void smp_plain_refresh(smp_candidates *c) {
     c->has_plain = c->plain_max > -INFINITY;
 }
 
-static void mark_stale(smp_candidates *c, size_t block, bool is_stale) {
-    c->stale[block / 64] |= (uint64_t)is_stale << (block % 64);
-}
-
 void smp_plain_lift(smp_candidates *c, const smp_selection *selection) {
     const smp_entry *entry = c->list + c->listed;
     c->listed += c->kernels->gather(&c->row, selection, c->list + c->listed);
     for (; entry < c->list + c->listed; entry++) {
         const size_t block = (size_t)entry->id / SMP_BLOCK;
-        mark_stale(c, block, entry->logit >= c->maxima[block]);
+        if (entry->logit >= c->maxima[block]) {
+            smp_mark_stale(c, block);
+        }
     }
     for (size_t at = 0; at < selection->count; at++) {
         c->words[selection->parts[at].block] &= ~selection->parts[at].word;
@@ -57,7 +61,9 @@ void smp_plain_keep(smp_candidates *c, const smp_selection *selection, bool lowe
             c->maxima[block] = -INFINITY;
         }
         if (at < selection->count) {
-            mark_stale(c, block, lowers_maxima && c->words[block] != selection->parts[at].word);
+            if (lowers_maxima && c->words[block] != selection->parts[at].word) {
+                smp_mark_stale(c, block);
+            }
             c->words[block++] &= selection->parts[at].word;
         }
     }

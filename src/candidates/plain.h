@@ -19,6 +19,10 @@ SMP_INTERNAL void smp_plain_select_blocks(const smp_candidates *c, float low,
 SMP_INTERNAL size_t smp_plain_select(const smp_candidates *c, float low, float high,
                                      smp_selection *selection);
 
+static inline void smp_mark_stale(smp_candidates *c, size_t block) {
+    c->stale[block / 64] |= UINT64_C(1) << block % 64;
+}
+
 /* Brings the maxima up to date after tokens were lifted. */
 SMP_INTERNAL void smp_plain_refresh(smp_candidates *c);
 

@@ -8,6 +8,7 @@
 #define V(name) avx2_##name
 #define V_NAME "avx2"
 #define V_LANES 8
+#define V_READS_HALVES 1
 #define V_MAX_KEEPS_NAN 0
 #ifdef __GNUC__
 #define V_TARGET __attribute__((target("avx2,f16c,bmi,bmi2,popcnt")))
@@ -94,6 +95,47 @@ AVX2_OP avx2_marks avx2_mark(avx2_marks marks, unsigned at, avx2_vec v, avx2_vec
 
 AVX2_OP uint32_t avx2_marked(avx2_marks marks) {
     return marks;
+}
+
+/* Compares sixteen halves at a time as integers. A lane's largest float is its largest signed
+ * integer if that is not negative, and else its smallest. */
+#define V_SCANS_HALVES
+AVX2_OP bool avx2_scan_halves(const uint8_t *bytes, size_t first, size_t end, float *maxima,
+                              sampler_dtype dtype) {
+    const uint32_t infinity = dtype == SAMPLER_F16 ? 0x7C00 : 0x7F80;
+    __m256i most_negative = _mm256_setzero_si256();
+    __m256i most_positive = _mm256_setzero_si256();
+    for (size_t block = first; block < end; block++) {
+        const uint8_t *from = bytes + block * SMP_BLOCK * sizeof(uint16_t);
+        smp_prefetch_ahead(from, dtype);
+        __m256i high = _mm256_loadu_si256((const void *)from);
+        __m256i low = high;
+        __m256i negative = high;
+        SMP_UNROLL
+        for (size_t part = 1; part < 4; part++) {
+            const __m256i halves = _mm256_loadu_si256((const void *)(from + part * sizeof halves));
+            high = _mm256_max_epi16(high, halves);
+            low = _mm256_min_epi16(low, halves);
+            negative = _mm256_max_epu16(negative, halves);
+        }
+        most_negative = _mm256_max_epu16(most_negative, negative);
+        most_positive = _mm256_max_epi16(most_positive, high);
+
+        /* Flipping the magnitude of positive floats makes the largest one the smallest key. */
+        const __m256i keys = _mm256_blendv_epi8(_mm256_xor_si256(high, _mm256_set1_epi16(0x7FFF)),
+                                                low, _mm256_srai_epi16(high, 15));
+        const __m128i least = _mm_minpos_epu16(
+            _mm_min_epu16(_mm256_castsi256_si128(keys), _mm256_extracti128_si256(keys, 1)));
+        const uint32_t key = (uint16_t)_mm_cvtsi128_si32(least);
+        const uint32_t half = key ^ ((key - 0x8000) >> 17);
+        maxima[block] = dtype == SAMPLER_F16
+                            ? _mm_cvtss_f32(_mm_cvtph_ps(_mm_cvtsi32_si128((int)half)))
+                            : smp_float_from_bits(half << 16);
+    }
+    const __m256i past_infinity = _mm256_or_si256(
+        _mm256_subs_epu16(most_positive, _mm256_set1_epi16((short)infinity)),
+        _mm256_subs_epu16(most_negative, _mm256_set1_epi16((short)(infinity | 0x8000))));
+    return !_mm256_testz_si256(past_infinity, past_infinity);
 }
 
 #include "kernels/template.h"

@@ -11,6 +11,7 @@
 #define V(name) avx512_##name
 #define V_NAME "avx512"
 #define V_LANES 16
+#define V_READS_HALVES 1
 #define V_MAX_KEEPS_NAN 0
 #if defined(__GNUC__) && !defined(SMP_AVX512_EMULATED)
 #define V_TARGET __attribute__((target("avx512f,bmi,bmi2,popcnt")))

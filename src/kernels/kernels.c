@@ -37,3 +37,17 @@ void smp_row_open(smp_row *row, const void *logits, sampler_dtype dtype, size_t 
                length % SMP_BLOCK * size);
     }
 }
+
+void smp_row_widen(const smp_row *row, size_t block, float *widened) {
+    uint16_t halves[SMP_BLOCK];
+    memcpy(halves, smp_row_block(row, block, SAMPLER_F16), sizeof halves);
+    if (row->dtype == SAMPLER_F16) {
+        for (size_t at = 0; at < SMP_BLOCK; at++) {
+            widened[at] = smp_float_from_half(halves[at]);
+        }
+    } else {
+        for (size_t at = 0; at < SMP_BLOCK; at++) {
+            widened[at] = smp_float_from_bits((uint32_t)halves[at] << 16);
+        }
+    }
+}

@@ -110,6 +110,29 @@ static inline size_t smp_dtype_size(sampler_dtype dtype) {
     return dtype == SAMPLER_F32 ? sizeof(float) : sizeof(uint16_t);
 }
 
+SMP_ALWAYS_INLINE const uint8_t *smp_row_block(const smp_row *row, size_t block,
+                                               sampler_dtype dtype) {
+    return block < row->whole_blocks ? row->bytes + block * SMP_BLOCK * smp_dtype_size(dtype)
+                                     : row->tail;
+}
+
+/* Asks for a block well ahead of this one. Past the row's end that is harmless. */
+SMP_ALWAYS_INLINE void smp_prefetch_ahead(const uint8_t *block, sampler_dtype dtype) {
+#if defined(__GNUC__) && defined(__x86_64__)
+    SMP_UNROLL
+    for (size_t line = 0; line < smp_dtype_size(dtype); line++) {
+        /* NOLINTNEXTLINE(performance-no-int-to-ptr): a pointer may not leave the row */
+        __builtin_prefetch((const void *)((uintptr_t)block + 4096 + 64 * line));
+    }
+#else
+    (void)block;
+    (void)dtype;
+#endif
+}
+
+/* One block of a 16-bit row, as floats. */
+SMP_INTERNAL void smp_row_widen(const smp_row *row, size_t block, float *widened);
+
 /* Has no branch, so that it vectorizes, and meets no denormal, so that flush-to-zero is moot. */
 static inline float smp_float_from_half(uint32_t half) {
     const uint32_t magnitude = (half & 0x7FFFU) << 13;

@@ -5,10 +5,16 @@
 #define V(name) scalar_##name
 #define V_NAME "scalar"
 #define V_LANES 4
+#define V_READS_HALVES 0
 #define V_MAX_KEEPS_NAN 0
 #define V_TARGET
 
+/* gcc vectorizes a loop far more readily than the statements that unrolling it leaves. */
+#if defined(__GNUC__) && !defined(__clang__) && __GNUC__ >= 12 && defined(__OPTIMIZE__)
+#define SCALAR_EACH_LANE _Pragma("GCC unroll 1") for (unsigned i = 0; i < 4; i++)
+#else
 #define SCALAR_EACH_LANE for (unsigned i = 0; i < 4; i++)
+#endif
 
 typedef struct scalar_vec {
     float lane[4];
@@ -18,52 +24,36 @@ typedef struct scalar_marks {
     uint32_t lane[4];
 } scalar_marks;
 
-static inline scalar_vec scalar_splat(float value) {
+SMP_ALWAYS_INLINE scalar_vec scalar_splat(float value) {
     const scalar_vec v = {{value, value, value, value}};
     return v;
 }
 
-static inline scalar_vec scalar_load(const void *from) {
+SMP_ALWAYS_INLINE scalar_vec scalar_load(const void *from) {
     scalar_vec v;
     memcpy(&v, from, sizeof v);
     return v;
 }
 
-static inline scalar_vec scalar_load_f16(const void *from) {
-    scalar_vec v;
-    SCALAR_EACH_LANE {
-        v.lane[i] = smp_logit_at(from, SAMPLER_F16, i);
-    }
-    return v;
-}
-
-static inline scalar_vec scalar_load_bf16(const void *from) {
-    scalar_vec v;
-    SCALAR_EACH_LANE {
-        v.lane[i] = smp_logit_at(from, SAMPLER_BF16, i);
-    }
-    return v;
-}
-
-static inline void scalar_store(float *to, scalar_vec v) {
+SMP_ALWAYS_INLINE void scalar_store(float *to, scalar_vec v) {
     memcpy(to, &v, sizeof v);
 }
 
-static inline scalar_vec scalar_add(scalar_vec a, scalar_vec b) {
+SMP_ALWAYS_INLINE scalar_vec scalar_add(scalar_vec a, scalar_vec b) {
     SCALAR_EACH_LANE {
         a.lane[i] += b.lane[i];
     }
     return a;
 }
 
-static inline scalar_vec scalar_sub(scalar_vec a, scalar_vec b) {
+SMP_ALWAYS_INLINE scalar_vec scalar_sub(scalar_vec a, scalar_vec b) {
     SCALAR_EACH_LANE {
         a.lane[i] -= b.lane[i];
     }
     return a;
 }
 
-static inline scalar_vec scalar_mul(scalar_vec a, scalar_vec b) {
+SMP_ALWAYS_INLINE scalar_vec scalar_mul(scalar_vec a, scalar_vec b) {
     SCALAR_EACH_LANE {
         a.lane[i] *= b.lane[i];
     }
@@ -75,20 +65,20 @@ static inline scalar_vec scalar_mul(scalar_vec a, scalar_vec b) {
     return a;
 }
 
-static inline scalar_vec scalar_max(scalar_vec a, scalar_vec b) {
+SMP_ALWAYS_INLINE scalar_vec scalar_max(scalar_vec a, scalar_vec b) {
     SCALAR_EACH_LANE {
         a.lane[i] = a.lane[i] > b.lane[i] ? a.lane[i] : b.lane[i];
     }
     return a;
 }
 
-static inline float scalar_top(scalar_vec v) {
+SMP_ALWAYS_INLINE float scalar_top(scalar_vec v) {
     const float low = v.lane[0] > v.lane[2] ? v.lane[0] : v.lane[2];
     const float high = v.lane[1] > v.lane[3] ? v.lane[1] : v.lane[3];
     return low > high ? low : high;
 }
 
-static inline scalar_vec scalar_raise(scalar_vec v, scalar_vec n) {
+SMP_ALWAYS_INLINE scalar_vec scalar_raise(scalar_vec v, scalar_vec n) {
     SCALAR_EACH_LANE {
         v.lane[i] =
             smp_float_from_bits(smp_float_bits(v.lane[i]) + (smp_float_bits(n.lane[i]) << 23));
@@ -96,12 +86,13 @@ static inline scalar_vec scalar_raise(scalar_vec v, scalar_vec n) {
     return v;
 }
 
-static inline uint32_t scalar_lane_bit(unsigned at, unsigned lane) {
+SMP_ALWAYS_INLINE uint32_t scalar_lane_bit(unsigned at, unsigned lane) {
     static const uint32_t bits[4] = {1, 2, 4, 8};
     return bits[lane] << at;
 }
 
-static inline scalar_vec scalar_keep(scalar_vec v, uint32_t bits, unsigned at, scalar_vec fill) {
+SMP_ALWAYS_INLINE scalar_vec scalar_keep(scalar_vec v, uint32_t bits, unsigned at,
+                                         scalar_vec fill) {
     SCALAR_EACH_LANE {
         const uint32_t kept = 0U - ((bits & scalar_lane_bit(at, i)) != 0);
         v.lane[i] = smp_float_from_bits((smp_float_bits(v.lane[i]) & kept) |
@@ -110,13 +101,13 @@ static inline scalar_vec scalar_keep(scalar_vec v, uint32_t bits, unsigned at, s
     return v;
 }
 
-static inline scalar_marks scalar_no_marks(void) {
+SMP_ALWAYS_INLINE scalar_marks scalar_no_marks(void) {
     const scalar_marks marks = {{0, 0, 0, 0}};
     return marks;
 }
 
-static inline scalar_marks scalar_mark(scalar_marks marks, unsigned at, scalar_vec v,
-                                       scalar_vec low, scalar_vec high) {
+SMP_ALWAYS_INLINE scalar_marks scalar_mark(scalar_marks marks, unsigned at, scalar_vec v,
+                                           scalar_vec low, scalar_vec high) {
     SCALAR_EACH_LANE {
         const uint32_t above = 0U - (v.lane[i] >= low.lane[i]);
         const uint32_t below = 0U - (v.lane[i] <= high.lane[i]);
@@ -125,7 +116,7 @@ static inline scalar_marks scalar_mark(scalar_marks marks, unsigned at, scalar_v
     return marks;
 }
 
-static inline uint32_t scalar_marked(scalar_marks marks) {
+SMP_ALWAYS_INLINE uint32_t scalar_marked(scalar_marks marks) {
     return marks.lane[0] | marks.lane[1] | marks.lane[2] | marks.lane[3];
 }
 

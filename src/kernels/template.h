@@ -2,9 +2,11 @@
  *
  *   V(name)      its prefix for names          V_NAME     the table's name
  *   V_TARGET     its function attributes       V_LANES    floats in a vector: 4, 8 or 16
+ *   V_READS_HALVES    1 if it has V(load_f16) and V(load_bf16); else blocks are widened first
+ *   V_SCANS_HALVES    optional: it has V(scan_halves), a faster unmasked scan of 16-bit rows
  *   V_MAX_KEEPS_NAN   1 if V(max) of a NaN and a number is NaN
  *
- *   V(vec), V(splat), V(load), V(load_f16), V(load_bf16), V(store), V(add), V(sub), V(max)
+ *   V(vec), V(splat), V(load), V(store), V(add), V(sub), V(max)
  *   V(mul)                         a product that is never fused into a sum
  *   V(top)(v)                      the largest lane
  *   V(raise)(v, n)                 v with the low bits of n added to its exponent
@@ -19,21 +21,29 @@
 
 /* Calls a function whose last argument is the dtype, with that as a constant. */
 #define V_FOR_DTYPE(dtype, function, ...)                                                          \
-    ((dtype) == SAMPLER_F32   ? function(__VA_ARGS__, SAMPLER_F32)                                 \
-     : (dtype) == SAMPLER_F16 ? function(__VA_ARGS__, SAMPLER_F16)                                 \
-                              : function(__VA_ARGS__, SAMPLER_BF16))
+    (!V_READS_HALVES || (dtype) == SAMPLER_F32 ? function(__VA_ARGS__, SAMPLER_F32)                \
+     : (dtype) == SAMPLER_F16                  ? function(__VA_ARGS__, SAMPLER_F16)                \
+                                               : function(__VA_ARGS__, SAMPLER_BF16))
 /* NOLINTEND(bugprone-macro-parentheses) */
 
-V_INLINE const uint8_t *V(block_bytes)(const smp_row *row, size_t block, sampler_dtype dtype) {
-    return block < row->whole_blocks ? row->bytes + block * SMP_BLOCK * smp_dtype_size(dtype)
-                                     : row->tail;
+/* `widened` is room for one block of floats, which only a table that reads no halves uses. */
+V_INLINE const uint8_t *V(block_bytes)(const smp_row *row, size_t block, float *widened,
+                                       sampler_dtype dtype) {
+    if (!V_READS_HALVES && row->dtype != SAMPLER_F32) {
+        smp_row_widen(row, block, widened);
+        return (const uint8_t *)widened;
+    }
+    return smp_row_block(row, block, dtype);
 }
 
 V_INLINE V(vec) V(read)(const uint8_t *bytes, unsigned at, sampler_dtype dtype) {
     bytes += at * smp_dtype_size(dtype);
-    return dtype == SAMPLER_F32   ? V(load)(bytes)
-           : dtype == SAMPLER_F16 ? V(load_f16)(bytes)
-                                  : V(load_bf16)(bytes);
+#if V_READS_HALVES
+    if (dtype != SAMPLER_F32) {
+        return dtype == SAMPLER_F16 ? V(load_f16)(bytes) : V(load_bf16)(bytes);
+    }
+#endif
+    return V(load)(bytes);
 }
 
 V_INLINE V(vec) V(masked)(V(vec) logits, uint64_t word, unsigned at, V(vec) fill) {
@@ -64,19 +74,23 @@ V_INLINE float V(scan_block)(const uint8_t *bytes, uint64_t word, bool masked, V
 
 V_INLINE bool V(scan_as)(const smp_row *row, const uint64_t *words, size_t first, size_t end,
                          float *maxima, sampler_dtype dtype) {
+#ifdef V_SCANS_HALVES
+    if (words == NULL && dtype != SAMPLER_F32) {
+        return V(scan_halves)(row->bytes, first, end, maxima, dtype);
+    }
+#endif
+    float widened[SMP_BLOCK];
     V(vec) probe = V(splat)(0);
-    if (words == NULL) {
-        const uint8_t *bytes = V(block_bytes)(row, first, dtype);
-        for (size_t block = first; block < end; block++) {
-            maxima[block] = V(scan_block)(bytes, 0, false, &probe, dtype);
-            bytes += SMP_BLOCK * smp_dtype_size(dtype);
-        }
-    } else {
-        for (size_t block = first; block < end; block++) {
-            maxima[block] = words[block] == 0 ? -INFINITY
-                                              : V(scan_block)(V(block_bytes)(row, block, dtype),
-                                                              words[block], true, &probe, dtype);
-        }
+    for (size_t block = first; words == NULL && block < end; block++) {
+        const uint8_t *bytes = V(block_bytes)(row, block, widened, dtype);
+        smp_prefetch_ahead(bytes, dtype);
+        maxima[block] = V(scan_block)(bytes, 0, false, &probe, dtype);
+    }
+    for (size_t block = first; words != NULL && block < end; block++) {
+        maxima[block] = words[block] == 0
+                            ? -INFINITY
+                            : V(scan_block)(V(block_bytes)(row, block, widened, dtype),
+                                            words[block], true, &probe, dtype);
     }
     const V(marks) numbers =
         V(mark)(V(no_marks)(), 0, probe, V(splat)(-INFINITY), V(splat)(INFINITY));
@@ -140,13 +154,14 @@ V_KERNEL void V(select_reaching)(const float *maxima, size_t count, float low,
 
 V_INLINE size_t V(narrow_as)(const smp_row *row, smp_selection from, float low, float high,
                              smp_selection *to, sampler_dtype dtype) {
+    float widened[SMP_BLOCK];
     smp_part *kept = to->parts;
     size_t tokens = 0;
     for (size_t at = 0; at < from.count; at++) {
         const uint32_t block = from.parts[at].block;
         const uint64_t word =
-            from.parts[at].word &
-            V(between)(V(block_bytes)(row, block, dtype), V(splat)(low), V(splat)(high), dtype);
+            from.parts[at].word & V(between)(V(block_bytes)(row, block, widened, dtype),
+                                             V(splat)(low), V(splat)(high), dtype);
         kept->word = word;
         kept->block = block;
         kept += word != 0;
@@ -163,10 +178,11 @@ V_KERNEL size_t V(narrow)(const smp_row *row, const smp_selection *from, float l
 
 V_INLINE size_t V(gather_as)(const smp_row *row, smp_selection selection, smp_entry *entries,
                              sampler_dtype dtype) {
+    float widened[SMP_BLOCK];
     smp_entry *entry = entries;
     for (size_t at = 0; at < selection.count; at++) {
         const smp_part part = selection.parts[at];
-        const uint8_t *bytes = V(block_bytes)(row, part.block, dtype);
+        const uint8_t *bytes = V(block_bytes)(row, part.block, widened, dtype);
         for (uint64_t left = part.word; left != 0; left &= left - 1) {
             const unsigned lane = smp_trailing_zeros(left);
             entry->logit = smp_logit_at(bytes, dtype, lane);
@@ -218,9 +234,8 @@ V_INLINE void V(add_four)(float *lanes, const V(vec) * terms) {
     V(store)(lanes, V(add)(V(load)(lanes), sum));
 }
 
-V_INLINE void V(read_four)(V(vec) * logits, const smp_row *row, size_t block, unsigned lane,
+V_INLINE void V(read_four)(V(vec) * logits, const uint8_t *bytes, unsigned lane,
                            sampler_dtype dtype) {
-    const uint8_t *bytes = V(block_bytes)(row, block, dtype);
     SMP_UNROLL
     for (unsigned i = 0; i < 4; i++) {
         logits[i] = V(read)(bytes, lane + 16 * i, dtype);
@@ -230,10 +245,12 @@ V_INLINE void V(read_four)(V(vec) * logits, const smp_row *row, size_t block, un
 /* Tokens that are left out weigh 2^-100, which no sum that holds the origin's own 1 can notice. */
 V_INLINE void V(sum_block)(const smp_row *row, smp_part part, smp_terms terms, float origin,
                            float scale, float *lanes) {
+    float widened[SMP_BLOCK];
+    const uint8_t *bytes = V(block_bytes)(row, part.block, widened, row->dtype);
     for (unsigned lane = 0; lane < 16; lane += V_LANES) {
         V(vec) x[4];
         V(vec) y[4];
-        V_FOR_DTYPE(row->dtype, V(read_four), x, row, part.block, lane);
+        V_FOR_DTYPE(row->dtype, V(read_four), x, bytes, lane);
         if (part.word != UINT64_MAX) {
             const V(vec) fill = V(splat)(terms == SMP_TERMS_SPREAD ? origin : -INFINITY);
             SMP_UNROLL
@@ -314,6 +331,8 @@ static const smp_kernels V(table) = {
 #undef V_NAME
 #undef V_TARGET
 #undef V_LANES
+#undef V_SCANS_HALVES
+#undef V_READS_HALVES
 #undef V_MAX_KEEPS_NAN
 #undef V_INLINE
 #undef V_KERNEL

@@ -8,6 +8,7 @@
 #define V(name) simd128_##name
 #define V_NAME "wasm"
 #define V_LANES 4
+#define V_READS_HALVES 1
 #define V_MAX_KEEPS_NAN 0
 #define V_TARGET
 

@@ -21,6 +21,7 @@ static sampler_status apply_custom(const smp_stage *stage, const smp_step *step)
         return SMP_FAIL(step->error, SAMPLER_ERROR_CUSTOM_STAGE, "the stage \"%.200s\" failed",
                         def->name);
     }
+    c->settled = false;
     for (size_t at = 0; at < c->listed; at++) {
         smp_entry *entry = &c->list[at];
         if (smp_is_nan(logits[at])) {

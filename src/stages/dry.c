@@ -53,8 +53,9 @@ static sampler_status apply_dry(const smp_stage *stage, const smp_step *step) {
                                ? smp_candidates_touch(c, id)
                                : NULL;
         if (entry != NULL) {
-            const double logit = smp_true_logit(c, entry);
+
             const double penalty = smp_mul(multiplier, smp_pow(base, (double)(length - allowed)));
+            const double logit = smp_true_logit(c, entry);
             smp_move_logit(c, entry, logit, logit - penalty);
         }
     }
