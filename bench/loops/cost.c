@@ -7,7 +7,14 @@
 #include <stdlib.h>
 #include <time.h>
 
-enum { VOCAB_SIZE = 50000, SHORT = 1000, LONG = 1000000, REWIND_FROM = 131072, TRIES = 3 };
+enum {
+    VOCAB_SIZE = 50000,
+    SHORT = 1000,
+    MIDDLE = 30000,
+    LONG = 1000000,
+    REWIND_FROM = 131072,
+    TRIES = 3
+};
 
 typedef size_t stream_rule(size_t at);
 
@@ -109,7 +116,7 @@ static double nanos_per_draft(smp_watch *watch, sampler_token *tokens) {
     return (cpu_nanos() - start) / DRAFTS;
 }
 
-enum { AT_SHORT, AT_LONG, FOR_DRAFT, COST_COUNT };
+enum { AT_SHORT, AT_MIDDLE, AT_LONG, FOR_DRAFT, COST_COUNT };
 
 static void measure(const smp_loop_config *config, const sampler_vocab *vocab,
                     sampler_token *tokens, double *least) {
@@ -118,6 +125,7 @@ static void measure(const smp_loop_config *config, const sampler_vocab *vocab,
     for (size_t attempt = 0; attempt < TRIES; attempt++) {
         double costs[COST_COUNT];
         costs[AT_SHORT] = nanos_per_token(watch, tokens, SHORT);
+        costs[AT_MIDDLE] = nanos_per_token(watch, tokens, MIDDLE);
         costs[AT_LONG] = nanos_per_token(watch, tokens, LONG);
         costs[FOR_DRAFT] = nanos_per_draft(watch, tokens);
         for (size_t at = 0; at < COST_COUNT; at++) {
@@ -130,12 +138,12 @@ static void measure(const smp_loop_config *config, const sampler_vocab *vocab,
 static void print_worst(const smp_loop_config *config, const sampler_vocab *vocab) {
     static sampler_token tokens[LONG];
     double worst[COST_COUNT] = {0};
-    const char *names[COST_COUNT] = {"", "", ""};
+    const char *names[COST_COUNT] = {"", "", "", ""};
     for (size_t stream = 0; stream < SMP_COUNT_OF(STREAMS); stream++) {
         for (size_t at = 0; at < LONG; at++) {
             tokens[at] = (sampler_token)STREAMS[stream].rule(at);
         }
-        double costs[COST_COUNT];
+        double costs[COST_COUNT] = {0};
         measure(config, vocab, tokens, costs);
         for (size_t at = 0; at < COST_COUNT; at++) {
             if (costs[at] > worst[at]) {
@@ -167,8 +175,8 @@ static sampler_vocab *make_vocab(void) {
 int main(void) {
     sampler_vocab *vocab = make_vocab();
     puts("Nanoseconds on the worst of the streams\n\n"
-         "| detector | a token, of 1,000 | a token, of 1,000,000 | 8 tokens and their rewind |\n"
-         "|---|---|---|---|");
+         "| detector | a token, of 1,000 | of 30,000 | of 1,000,000 | 8 tokens and their rewind |\n"
+         "|---|---|---|---|---|");
     for (size_t at = 0; at < SMP_COUNT_OF(DETECTORS); at++) {
         printf("| %s |", DETECTORS[at].name);
         print_worst(&DETECTORS[at].config, vocab);
