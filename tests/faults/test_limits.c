@@ -31,9 +31,13 @@ static void vocabulary_is_limited(void **state) {
     def.size = def.piece_count = 1;
     lengths[0]++;
     assert_past_limit(sampler_vocab_create(&def, &vocab, &error));
+    sampler_vocab_def ends = def;
+    lengths[0]--;
+    ends.end_tokens = (const sampler_token[]){0};
+    ends.end_token_count = SAMPLER_MAX_SETTING_ITEMS + 1;
+    assert_past_limit(sampler_vocab_create(&ends, &vocab, &error));
     assert_in_range(ledger.peak_bytes, 0, LITTLE_MEMORY);
 
-    lengths[0]--;
     def.size = SAMPLER_MAX_VOCAB_SIZE;
     assert_ok(sampler_vocab_create(&def, &vocab, &error));
     assert_int_equal(sampler_vocab_size(vocab), SAMPLER_MAX_VOCAB_SIZE);
@@ -50,7 +54,21 @@ static void history_is_limited(void **state) {
     assert_past_limit(sampler_accept_prompt(rig.sampler, tokens, SIZE_MAX, &error));
     assert_ok(sampler_accept(rig.sampler, 1, &error));
     assert_past_limit(sampler_accept(rig.sampler, 1, &error));
+    const float logits[4] = {0};
+    const sampler_row row = sampler_row_f32(logits, 4);
+    const sampler_draft draft = sampler_draft_init(NULL, 0, &row);
+    size_t count = 0;
+    assert_past_limit(sampler_speculate(rig.sampler, &draft, tokens, &count, &error));
     assert_int_equal(sampler_history_length(rig.sampler), SAMPLER_MAX_HISTORY);
+
+    sampler_detector *detector = NULL;
+    const sampler_loop *loop = NULL;
+    assert_ok(sampler_detector_create(rig.chain, &detector, &error));
+    assert_past_limit(
+        sampler_detector_scan(detector, tokens, SAMPLER_MAX_HISTORY + 1, &loop, &error));
+    assert_ok(sampler_detector_scan(detector, tokens, SAMPLER_MAX_HISTORY, &loop, &error));
+    assert_past_limit(sampler_detector_accept(detector, 0, &error));
+    sampler_detector_destroy(detector);
     free(tokens);
     rig_close(&rig);
 }

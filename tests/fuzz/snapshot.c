@@ -28,6 +28,10 @@ static size_t write_fresh_snapshot(chooser *random, uint8_t *data, size_t capaci
         }
         assert_ok(sampler_reseed(rig.sampler, choose_bits(random), &error));
         assert_ok(sampler_accept(rig.sampler, draw(rig.sampler, &row), &error));
+        size_t trimmed = 0;
+        if (left % 2) {
+            assert_ok(sampler_rewind_loop(rig.sampler, &trimmed, &error));
+        }
     }
     size_t size = 0;
     const bool fits = sampler_snapshot(rig.sampler, data, capacity, &size, NULL) == SAMPLER_OK;

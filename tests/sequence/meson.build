@@ -3,6 +3,11 @@ foreach name : ['finishing', 'memory', 'replay', 'reports', 'snapshots', 'specul
        suite: 'sequence')
 endforeach
 
+test('released_snapshot',
+  executable('test_released_snapshot', 'test_released_snapshot.c', dependencies: support_dep),
+  args: files('released.snapshot'),
+  suite: 'sequence')
+
 if have_threads
   test('threads',
     executable('test_threads', 'test_threads.c', dependencies: [support_dep, threads_dep]),

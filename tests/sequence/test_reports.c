@@ -182,18 +182,29 @@ static void malformed_batch_is_refused(void **state) {
     sampler_token tokens[ROWS] = {0};
     sampler_row sparse = sampler_row_f32(b->matrix[0], 1);
     sparse.ids = tokens;
+    const sampler_row hollow = sampler_row_f32(NULL, WIDTH);
+    sampler_row masked = b->first_row;
+    masked.mask = b->masks[0];
+    masked.mask_words = WORDS;
     sampler_state *const missing[1] = {NULL};
-    const sampler_batch cases[] = {sampler_batch_init(NULL, ROWS, &b->first_row, 0),
-                                   sampler_batch_init(b->samplers, ROWS, NULL, 0),
-                                   sampler_batch_init(b->samplers, ROWS, &sparse, 0),
-                                   sampler_batch_init(missing, 1, &b->first_row, 0),
-                                   {.struct_size = 0}};
+    const sampler_batch cases[] = {
+        sampler_batch_init(NULL, ROWS, &b->first_row, 0),
+        sampler_batch_init(b->samplers, ROWS, NULL, 0),
+        sampler_batch_init(b->samplers, ROWS, &sparse, 0),
+        sampler_batch_init(missing, 1, &b->first_row, 0),
+        sampler_batch_init(b->samplers, ROWS, &b->first_row, STRIDE),
+        sampler_batch_init(b->samplers, ROWS, &hollow, 0),
+        {sizeof(sampler_batch), b->samplers, ROWS, &masked, 0, 4, NULL},
+        {sizeof(sampler_batch), b->samplers, ROWS, &masked, 0, 4 * WORDS + 1, NULL},
+        {.struct_size = 0}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         assert_refused(sampler_sample_batch(&cases[i], tokens, NULL, &error),
                        SAMPLER_ERROR_ARGUMENT, "");
     }
     assert_refused(sampler_sample_batch(&b->batch, NULL, NULL, &error), SAMPLER_ERROR_ARGUMENT,
                    "null");
+    b->batch.count = 0;
+    assert_ok(sampler_sample_batch(&b->batch, tokens, NULL, &error));
 }
 
 int main(void) {

@@ -13,7 +13,8 @@ typedef struct saved {
 static int save(void **state) {
     saved *s = must_allocate(1, sizeof *s);
     s->rig = rig_open_words("dry_multiplier=1 logit_bias+=3:-1.5 stop+=STOP "
-                            "max_consecutive_tokens=2 bad_words_ids+=[1,1] stop_token_ids=[14]");
+                            "max_consecutive_tokens=2 loop_action=escape seed=7  "
+                            "bad_words_ids+=[1,1] stop_token_ids=[14]");
     add_stage_from(s->rig.chain, "mirostat", "mirostat_tau=3");
     rig_restart(&s->rig);
     feed_output(s->rig.sampler, "2 2");

@@ -62,6 +62,10 @@ static void exercise_sampler(const sampler_vocab *vocab, sampler_state *sampler)
             feed_prompt(sampler, "2");
         }
         take_step(sampler, step);
+        size_t trimmed = 0;
+        if (step % 3 == 0) {
+            assert_ok(sampler_rewind_loop(sampler, &trimmed, &error));
+        }
     }
     check_round_trip(vocab, sampler);
     while (sampler_history_length(sampler) > 0) {

@@ -23,6 +23,15 @@ static bool same_loop(const sampler_loop *a, const sampler_loop *b) {
            a->exact == b->exact;
 }
 
+static bool same_escapes(const sampler_state *a, const sampler_state *b) {
+    bool same = sampler_escape_count(a) == sampler_escape_count(b);
+    for (size_t i = 0; same && i < sampler_escape_count(a); i++) {
+        same = same_loop(&sampler_escape_at(a, i)->loop, &sampler_escape_at(b, i)->loop) &&
+               sampler_escape_at(a, i)->resumed_at == sampler_escape_at(b, i)->resumed_at;
+    }
+    return same;
+}
+
 static bool same_draw(sampler_state *const samplers[2], size_t size) {
     float *logits = must_allocate(3 * size, sizeof *logits);
     fill_row(logits, size, ROW_UNIFORM, sampler_history_length(samplers[0]));
@@ -61,6 +70,9 @@ const char *first_difference(sampler_state *a, sampler_state *b, size_t vocab_si
     }
     if (!same_loop(sampler_loop_report(a), sampler_loop_report(b))) {
         return "loop report";
+    }
+    if (!same_escapes(a, b)) {
+        return "escapes";
     }
     sampler_state *const both[2] = {a, b};
     return same_draw(both, vocab_size) ? NULL : "distribution or token";
