@@ -1,4 +1,4 @@
-/* The JSON part under failed allocations, its own and Jansson's, and past its limits. */
+/* The JSON part under failed allocations, and past its limits. */
 #include "support/ledger.h"
 #include "support/rig.h"
 
@@ -17,11 +17,11 @@ static void release_for_jansson(void *memory) {
     ledger.allocator.release(&ledger, memory);
 }
 
-static sampler_status read_and_write(const json_t *object, char *written, size_t capacity) {
+static sampler_status read_and_write(const char *text, char *written, size_t capacity) {
     sampler_settings *settings = NULL;
     size_t length = 0;
     sampler_status status =
-        sampler_settings_from_jansson(object, &ledger.allocator, &settings, NULL);
+        sampler_settings_from_json(text, strlen(text), &ledger.allocator, &settings, NULL);
     assert_true((status == SAMPLER_OK) == (settings != NULL));
     status = status ? status : sampler_settings_to_json(settings, written, capacity, &length, NULL);
     sampler_settings_destroy(settings);
@@ -29,7 +29,7 @@ static sampler_status read_and_write(const json_t *object, char *written, size_t
     return status;
 }
 
-/* Parsing is left out: Jansson 2.14's lexer overruns its buffer if that fails to grow. */
+/* Jansson's are left alone: version 2.14's lexer overruns its buffer if that fails to grow. */
 static void each_failed_allocation_is_reported_and_leaks_nothing(void **state) {
     (void)state;
     const char *text =
@@ -41,23 +41,19 @@ static void each_failed_allocation_is_reported_and_leaks_nothing(void **state) {
         "\"samplers\": [\"top_k\"], \"loop_detection\": \"auto\", \"dry_sequence_breakers\": "
         "[\"a\", [1]],"
         "\"repetition_detection\": {\"min_count\": 3}, \"xtc_protected\": []}";
-    json_t *object = NULL;
-    assert_ok(sampler_json_parse(text, strlen(text), &object, &error));
-    json_set_alloc_funcs(allocate_for_jansson, release_for_jansson);
+
     char written[1000];
     ledger_init(&ledger);
-    assert_int_equal(read_and_write(object, written, sizeof written), SAMPLER_OK);
+    assert_int_equal(read_and_write(text, written, sizeof written), SAMPLER_OK);
     const size_t allocations = ledger.calls;
     for (size_t failing = 1; failing <= allocations; failing++) {
 
         ledger_init(&ledger);
         ledger.failing_call = failing;
-        const sampler_status status = read_and_write(object, written, sizeof written);
+        const sampler_status status = read_and_write(text, written, sizeof written);
         require(status == SAMPLER_ERROR_MEMORY, "failing allocation %d of %d gave status %d",
                 (int)failing, (int)allocations, (int)status);
     }
-    json_set_alloc_funcs(malloc, free);
-    json_decref(object);
 }
 
 static sampler_status read_repeated(const char *head, const char *item, size_t count,
