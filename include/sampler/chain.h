@@ -47,8 +47,8 @@ SAMPLER_API void sampler_chain_destroy(sampler_chain *chain);
 
 /* Appends a stage with settings of its own, which may be null; one that is not the stage's gets a
  * warning. Unless they say otherwise, `dry` has a multiplier of 2, `xtc` a probability of 0.5, and
- * `mirostat` is version 2. Add every stage before creating a sampler: one made earlier refuses to
- * go on. */
+ * `mirostat` is version 2. Nothing may follow `mirostat` or `adaptive_p`. Add every stage before
+ * creating a sampler: one made earlier refuses to go on. */
 SAMPLER_API sampler_status sampler_chain_add_stage(sampler_chain *chain, const char *name,
                                                    const sampler_settings *settings,
                                                    sampler_error *error);
@@ -75,7 +75,8 @@ typedef struct sampler_stage_def {
     bool (*create_state)(void *context, const void *original, void **state);
     void (*destroy_state)(void *context, void *state);
 
-    /* The history has grown by these tokens. */
+    /* The history has grown by these tokens. After sampler_set_chain the stage is told the history
+     * so far, in which earlier turns come as one prompt. */
     void (*accept)(void *context, void *state, const sampler_token *tokens, size_t count,
                    bool is_prompt);
     /* The history has been cut to this length, by a rewind or a reset. */

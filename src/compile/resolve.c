@@ -39,20 +39,40 @@ static sampler_status add_layer(sampler_settings *sheet, const sampler_settings 
     return SAMPLER_OK;
 }
 
-/* Kept apart until now so that a request's biases do not replace a model's suppressed tokens. */
-static sampler_status ban_suppressed_tokens(sampler_settings *sheet, const sampler_vocab *vocab,
-                                            sampler_error *error) {
-    const smp_value *suppressed = &sheet->values[SMP_SET_SUPPRESS_TOKENS];
-    const smp_ids set = smp_settings_id_set(sheet, SMP_SET_SUPPRESS_TOKENS);
-    SMP_TRY(smp_vocab_check_ids(vocab, set.ids, set.count, "suppress_tokens id", error));
+/* Adds to the biases on behalf of another setting. */
+static sampler_status ban_for_setting(sampler_settings *sheet, smp_setting cause, smp_ids set,
+                                      sampler_error *error) {
+    const smp_value *value = &sheet->values[cause];
     if (set.count > 0 && !smp_settings_has(sheet, SMP_SET_LOGIT_BIAS)) {
-        smp_settings_mark(sheet, SMP_SET_LOGIT_BIAS, suppressed->key)->source = suppressed->source;
+        smp_settings_mark(sheet, SMP_SET_LOGIT_BIAS, value->key)->source = value->source;
     }
     for (size_t at = 0; at < set.count; at++) {
         SMP_TRY(sampler_settings_add_bias(sheet, set.ids[at], -INFINITY, error));
     }
+    return SAMPLER_OK;
+}
+
+/* Kept apart until now so that a request's biases do not replace a model's suppressed tokens. */
+static sampler_status ban_suppressed_tokens(sampler_settings *sheet, const sampler_vocab *vocab,
+                                            sampler_error *error) {
+    const smp_ids set = smp_settings_id_set(sheet, SMP_SET_SUPPRESS_TOKENS);
+    SMP_TRY(smp_vocab_check_ids(vocab, set.ids, set.count, "suppress_tokens id", error));
+    SMP_TRY(ban_for_setting(sheet, SMP_SET_SUPPRESS_TOKENS, set, error));
     smp_settings_clear(sheet, SMP_SET_SUPPRESS_TOKENS);
     return SAMPLER_OK;
+}
+
+/* Other engines go on past an end token, where llama.cpp never draws one. */
+static sampler_status ban_ignored_end_tokens(sampler_settings *sheet, const sampler_vocab *vocab,
+                                             sampler_error *error) {
+    if (smp_dialect_of(sheet) != SMP_DIALECT_LLAMA_CPP ||
+        smp_settings_integer(sheet, SMP_SET_IGNORE_EOS) == 0) {
+        return SAMPLER_OK;
+    }
+    const smp_ids own = {vocab->end_tokens, vocab->end_token_count};
+    SMP_TRY(ban_for_setting(sheet, SMP_SET_IGNORE_EOS, own, error));
+    return ban_for_setting(sheet, SMP_SET_IGNORE_EOS,
+                           smp_settings_id_set(sheet, SMP_SET_EOS_TOKEN_ID), error);
 }
 
 static sampler_status settle_values(sampler_settings *sheet, const sampler_vocab *vocab,
@@ -103,6 +123,7 @@ sampler_status smp_resolve_layers(sampler_settings *sheet, const sampler_layers 
     SMP_TRY(add_layer(sheet, layers->request_settings, SMP_FROM_REQUEST, error));
     smp_dialect_add_defaults(sheet);
     SMP_TRY(settle_do_sample(sheet, error));
+    SMP_TRY(ban_ignored_end_tokens(sheet, vocab, error));
     return settle_values(sheet, vocab, error);
 }
 

@@ -41,7 +41,7 @@ static const struct unsupported {
 /* They look like settings, and are something else. */
 static const char HARMLESS[] =
     "top_logprobs top_logprobs_num bos_token_id bos_token_ids eos_token boi_token_id eoi_token_id "
-    "boa_token_id eoa_token_id cls_token_id speed step";
+    "boa_token_id eoa_token_id cls_token_id speed step type";
 
 /* A key that holds one of these is about sampling, whatever the rest of it says. */
 static const char TELLING_PARTS[] = "penalty temperature mirostat dynatemp general.sampling.";

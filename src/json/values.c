@@ -3,6 +3,8 @@
 #include "scratch.h"
 
 #include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 static sampler_status refuse(const char *key, const json_t *value, sampler_error *error) {
@@ -10,26 +12,45 @@ static sampler_status refuse(const char *key, const json_t *value, sampler_error
                      sampler_setting_find(key)->values, smp_json_shown(value).text);
 }
 
-static bool number_in_text(const char *text, size_t length, double *number) {
-    static const char *const infinities[] = {"inf", "Inf", "Infinity", "infinity"};
-    const bool has_sign = length > 0 && (text[0] == '-' || text[0] == '+');
-    for (size_t at = 0; at < sizeof infinities / sizeof *infinities; at++) {
-        if (length == strlen(infinities[at]) + has_sign &&
-            strcmp(text + has_sign, infinities[at]) == 0) {
-            *number = text[0] == '-' ? -INFINITY : INFINITY;
-            return true;
-        }
+static const char DIGITS[] = "0123456789";
+
+/* strtod wants the locale's decimal point, so it is given none: 1.25e3 becomes 125e1. */
+static bool unsigned_number_in_text(const char *text, double *number, const char **end) {
+    enum { MOST_DIGITS = 400, LARGEST_EXPONENT = 9999 };
+    const size_t whole = strspn(text, DIGITS);
+    const char *fraction = text + whole + (text[whole] == '.');
+    const size_t places = strspn(fraction, DIGITS);
+    *end = fraction + places;
+    long exponent = 0;
+    if ((**end == 'e' || **end == 'E') && strspn(*end + 1, "+-0123456789") > 0) {
+        char *after = NULL;
+        exponent = strtol(*end + 1, &after, 10);
+        *end = after == *end + 1 ? *end : after;
     }
-    if (length > SAMPLER_MAX_ENTRY_LENGTH) {
+    if (whole + places == 0 || whole + places > MOST_DIGITS || exponent > LARGEST_EXPONENT ||
+        exponent < -LARGEST_EXPONENT) {
         return false;
     }
-    const bool has_plus = has_sign && text[0] == '+';
-    json_t *parsed = json_loadb(text + has_plus, length - has_plus,
-                                JSON_DECODE_ANY | JSON_DECODE_INT_AS_REAL, NULL);
-    const bool is_number = json_is_number(parsed);
-    *number = json_number_value(parsed);
-    json_decref(parsed);
-    return is_number;
+    char plain[MOST_DIGITS + 32];
+    (void)snprintf(plain, sizeof plain, "%.*s%.*se%ld", (int)whole, text, (int)places, fraction,
+                   exponent - (long)places);
+    *number = strtod(plain, NULL);
+    return true;
+}
+
+static bool number_in_text(const char *text, size_t length, double *number) {
+    const char *start = text + strspn(text, " ");
+    const bool negative = *start == '-';
+    start += negative || *start == '+';
+    const char *end = start;
+    if ((*start == 'i' || *start == 'I') && strncmp(start + 1, "nf", 2) == 0) {
+        *number = INFINITY;
+        end += strncmp(start + 3, "inity", 5) == 0 ? strlen("infinity") : strlen("inf");
+    } else if (!unsigned_number_in_text(start, number, &end)) {
+        return false;
+    }
+    *number = negative ? -*number : *number;
+    return end + strspn(end, " ") == text + length;
 }
 
 bool smp_json_number(const json_t *value, double *number) {
