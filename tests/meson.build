@@ -10,3 +10,4 @@ foreach part : ['support', 'kernels', 'settings', 'loop', 'reference', 'stages',
 endforeach
 subdir('builds')
 subdir('binding')
+subdir('inspect')
