@@ -88,7 +88,7 @@ static void sparse_row_of_the_best_tokens_draws_what_the_dense_row_does(void **s
         for (sampler_token id = SIZE - 1; id >= 0; id--) {
             ids[sparse.length] = id;
             values[sparse.length] = dense[id];
-            sparse.length += dense[id] > (step % 2 ? 14 : 11);
+            sparse.length += dense[id] > (step % 2 ? 14.0F : 11.0F);
         }
         const sampler_row row = sampler_row_f32(dense, SIZE);
         assert_int_equal(draw(rig.sampler, &sparse), draw(rig.sampler, &row));
