@@ -92,28 +92,46 @@ static void bench_rewind(const char *name, const char *settings, double most,
     close_decoder(&ours);
 }
 
-static void logprobs_step(void *context, size_t index) {
-    const decoder *from = context;
+typedef struct reporter {
+    const decoder *from;
+    sampler_details details;
+} reporter;
+
+static void reporting_step(void *context, size_t index) {
+    const reporter *run = context;
+    const sampler_row row = row_for_step(run->from, index);
+    sampler_token token = 0;
+    check(sampler_sample_details(run->from->sampler, &row, &run->details, &token, last_error()));
+    check(sampler_accept(run->from->sampler, token, last_error()));
+}
+
+static double reads_added_by(sampler_details details, const char *settings,
+                             const bench_options *options) {
+    const workload load = {.settings = settings};
+    decoder ours = open_decoder(&load, options);
+    reporter run = {&ours, details};
+    row_reader reader = {ours.first_row.logits, options->vocab_size};
+    job jobs[] = {read_job(&reader), decode_job(&ours), {reporting_step, &run, 0}};
+    time_jobs(jobs, COUNT_OF(jobs));
+    close_decoder(&ours);
+    return (jobs[2].micros - jobs[1].micros) / jobs[0].micros;
+}
+
+static void bench_reports(const bench_options *options) {
     sampler_token ids[20];
     double values[20];
     sampler_logprobs raw = sampler_logprobs_init(20, ids, values);
     sampler_details details = sampler_details_init();
     details.raw_logprobs = &raw;
-    const sampler_row row = row_for_step(from, index);
-    sampler_token token = 0;
-    check(sampler_sample_details(from->sampler, &row, &details, &token, last_error()));
-    check(sampler_accept(from->sampler, token, last_error()));
-}
-
-static void bench_logprobs(const bench_options *options) {
-    const workload load = {.settings = DEFAULT_CHAIN};
-    decoder ours = open_decoder(&load, options);
-    row_reader reader = {ours.first_row.logits, options->vocab_size};
-    job jobs[] = {read_job(&reader), decode_job(&ours), {logprobs_step, &ours, 0}};
-    time_jobs(jobs, COUNT_OF(jobs));
     print_at_most("add the top 20 raw log-probabilities",
-                  (jobs[2].micros - jobs[1].micros) / jobs[0].micros, "reads", 9);
-    close_decoder(&ours);
+                  reads_added_by(details, DEFAULT_CHAIN, options), "reads", 9);
+
+    details = sampler_details_init();
+    details.probability_count = options->vocab_size;
+    details.probabilities = allocate_or_exit(options->vocab_size, sizeof(float));
+    printf("| add the whole distribution, with no filter | %.3g reads | |\n",
+           reads_added_by(details, "temperature=0.8", options));
+    free(details.probabilities);
 }
 
 /* One thread's share of a batch. */
@@ -205,6 +223,6 @@ void bench_operations(const bench_options *options) {
     bench_rewind("the same with `auto`",
                  FULL_CHAIN " penalty_window=-1 loop_detection=auto loop_action=report", 3,
                  options);
-    bench_logprobs(options);
+    bench_reports(options);
     bench_threads(options);
 }

@@ -126,6 +126,9 @@ static inline double smp_logit_of_weight(const smp_candidates *c, double log_wei
     return c->max + smp_mul(log_weight, c->temperature);
 }
 
+/* Writes the softmax by id, over the whole vocabulary. */
+SMP_INTERNAL void smp_candidates_write_probabilities(smp_candidates *c, float *probabilities);
+
 /* The population deviation of the stored logits. */
 SMP_INTERNAL double smp_candidates_deviation(smp_candidates *c);
 

@@ -53,6 +53,9 @@ typedef struct smp_sums {
     double second;
 } smp_sums;
 
+/* Smaller values of x are taken as this. */
+#define SMP_LEAST_EXPONENT (-100.0F)
+
 typedef enum smp_terms {
     SMP_TERMS_MASS,    /* with x = (logit - origin) * scale <= 0: the sum of 2^x */
     SMP_TERMS_ENTROPY, /* that, and the sum of x 2^x */
@@ -83,6 +86,9 @@ typedef struct smp_kernels {
 
     /* Writes out the selected tokens' ids and logits, and returns how many. */
     size_t (*gather)(const smp_row *row, const smp_selection *selection, smp_entry *entries);
+    /* Writes one block's 64 floats: `factor` times each term of the mass, or 0 if not selected. */
+    void (*write_weights)(const smp_row *row, smp_part part, float origin, float scale,
+                          float factor, float *weights);
 } smp_kernels;
 
 /* The tables that the CPU can run, slowest first. Null past the end. */

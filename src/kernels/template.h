@@ -229,6 +229,10 @@ V_INLINE void V(exp2_of_four)(const V(vec) * x, V(vec) * power) {
     }
 }
 
+V_INLINE V(vec) V(exponent)(V(vec) distance, float scale) {
+    return V(max)(V(mul)(distance, V(splat)(scale)), V(splat)(SMP_LEAST_EXPONENT));
+}
+
 V_INLINE void V(add_four)(float *lanes, const V(vec) * terms) {
     const V(vec) sum = V(add)(V(add)(terms[0], terms[1]), V(add)(terms[2], terms[3]));
     V(store)(lanes, V(add)(V(load)(lanes), sum));
@@ -263,7 +267,7 @@ V_INLINE void V(sum_block)(const smp_row *row, smp_part part, smp_terms terms, f
             x[i] = V(sub)(x[i], V(splat)(origin));
             y[i] = x[i];
             if (terms != SMP_TERMS_SPREAD) {
-                x[i] = V(max)(V(mul)(x[i], V(splat)(scale)), V(splat)(-100.0F));
+                x[i] = V(exponent)(x[i], scale);
             }
         }
         if (terms != SMP_TERMS_SPREAD) {
@@ -316,6 +320,28 @@ V_KERNEL smp_sums V(sum)(const smp_row *row, const smp_selection *selection, smp
     return V(sum_of)(row, *selection, SMP_TERMS_SPREAD, origin, scale);
 }
 
+V_KERNEL void V(write_weights)(const smp_row *row, smp_part part, float origin, float scale,
+                               float factor, float *weights) {
+    float widened[SMP_BLOCK];
+    const uint8_t *bytes = V(block_bytes)(row, part.block, widened, row->dtype);
+    for (unsigned lane = 0; lane < 16; lane += V_LANES) {
+        V(vec) x[4];
+        V(vec) y[4];
+        V_FOR_DTYPE(row->dtype, V(read_four), x, bytes, lane);
+        SMP_UNROLL
+        for (unsigned i = 0; i < 4; i++) {
+            x[i] = V(exponent)(V(sub)(x[i], V(splat)(origin)), scale);
+        }
+        V(exp2_of_four)(x, y);
+        SMP_UNROLL
+        for (unsigned i = 0; i < 4; i++) {
+            const V(vec) weight = V(mul)(y[i], V(splat)(factor));
+            V(store)
+            (weights + lane + 16 * i, V(masked)(weight, part.word >> lane, 16 * i, V(splat)(0)));
+        }
+    }
+}
+
 static const smp_kernels V(table) = {
     .name = V_NAME,
     .scan = V(scan),
@@ -325,6 +351,7 @@ static const smp_kernels V(table) = {
     .narrow = V(narrow),
     .sum = V(sum),
     .gather = V(gather),
+    .write_weights = V(write_weights),
 };
 
 #undef V

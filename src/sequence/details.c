@@ -48,26 +48,26 @@ static void write_logprobs(smp_candidates *c, sampler_token token, sampler_logpr
     }
 }
 
-static void write_probabilities(smp_candidates *c, const sampler_details *details) {
-    smp_candidates_list_all(c);
-    const double per_weight = 1 / smp_candidates_weigh(c, false).total;
-    memset(details->probabilities, 0, details->probability_count * sizeof(float));
-    for (size_t at = 0; at < c->listed; at++) {
-        details->probabilities[c->list[at].id] = (float)(c->list[at].weight * per_weight);
+static void write_final(smp_candidates *c, sampler_token token, const sampler_details *details) {
+    sampler_logprobs *final = details->final_logprobs;
+    if (smp_candidates_count(c) <=
+        smp_max_size(SUMMED_EXACTLY, final != NULL ? final->top_capacity : 0)) {
+        smp_candidates_list_all(c);
+    }
+    if (details->probabilities != NULL) {
+        smp_candidates_write_probabilities(c, details->probabilities);
+        memset(details->probabilities + c->vocab_size, 0,
+               (details->probability_count - c->vocab_size) * sizeof(float));
+    }
+    if (final != NULL) {
+        write_logprobs(c, token, final);
     }
 }
 
 void smp_write_details(smp_candidates *c, const sampler_row *row, sampler_token token,
                        const sampler_details *details) {
-    sampler_logprobs *final = details->final_logprobs;
-    if (final != NULL) {
-        if (smp_candidates_count(c) <= smp_max_size(SUMMED_EXACTLY, final->top_capacity)) {
-            smp_candidates_list_all(c);
-        }
-        write_logprobs(c, token, final);
-    }
-    if (details->probabilities != NULL) {
-        write_probabilities(c, details);
+    if (details->final_logprobs != NULL || details->probabilities != NULL) {
+        write_final(c, token, details);
     }
     if (details->raw_logprobs != NULL) {
         /* This cannot fail: the row has loaded once, and a NaN that the mask hid is banned. */

@@ -25,6 +25,7 @@ typedef struct outputs {
     float maxima[BLOCKS];
     smp_part parts[BLOCKS];
     smp_entry entries[LENGTH];
+    float weights[BLOCKS * SMP_BLOCK];
 } outputs;
 
 static inputs in;
@@ -113,6 +114,12 @@ static void run_spread(const smp_kernels *table, outputs *out) {
     out->numbers = table->sum(&in.row, &in.selection, SMP_TERMS_SPREAD, 0.3F, 1);
 }
 
+static void run_write_weights(const smp_kernels *table, outputs *out) {
+    for (size_t at = 0; at < in.selection.count; at++) {
+        table->write_weights(&in.row, in.parts[at], 16, 1.7F, 0.3F, out->weights + at * SMP_BLOCK);
+    }
+}
+
 static const struct kernel {
     const char *name;
     void (*run)(const smp_kernels *table, outputs *out);
@@ -127,6 +134,7 @@ static const struct kernel {
     {"sum, mass", run_mass},
     {"sum, entropy", run_entropy},
     {"sum, spread", run_spread},
+    {"write_weights", run_write_weights},
 };
 
 static bool agrees_with_scalar(const smp_kernels *table, const struct kernel *kernel) {
