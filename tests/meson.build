@@ -11,3 +11,4 @@ endforeach
 subdir('builds')
 subdir('binding')
 subdir('inspect')
+subdir('docs')
