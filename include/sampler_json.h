@@ -1,7 +1,9 @@
 /* Settings from and to JSON. This part is optional: link sampler-json, which needs Jansson.
  *
  * The rules at the top of <sampler.h> hold here too. Memory that is needed only during a call
- * comes from Jansson's allocator, which json_set_alloc_funcs replaces. */
+ * comes from Jansson's allocator, which json_set_alloc_funcs replaces. Jansson 2.14's parser
+ * can overrun a buffer when that allocator returns null, so bound the text rather than the
+ * allocator. */
 #ifndef SAMPLER_JSON_H
 #define SAMPLER_JSON_H
 

@@ -141,7 +141,6 @@ int main(int count, char **arguments) {
     options_release(&chosen);
     if (status == EXIT_WRONG_CALL) {
         print_to_stderr(&error);
-        (void)fputs("Try sampler-inspect --help.\n", stderr);
     } else if (fflush(stdout) != 0 || ferror(stdout)) {
         set_complaint(&error, "cannot write the replies: %s", strerror(errno));
         print_to_stderr(&error);

@@ -114,7 +114,7 @@ static bool take_flag(flag given, char ***rest, options *chosen, json_t *flags,
     const request_key *key = request_key_named(given.name);
     const sampler_setting_info *info = sampler_setting_find(given.name);
     if (key == NULL && info == NULL) {
-        return COMPLAIN(error, "unknown flag %.80s", given.given);
+        return COMPLAIN(error, "unknown flag %.80s; see --help", given.given);
     }
     if (key != NULL && key->kind == KEY_SWITCH) {
         json_object_set_new(chosen->keys, key->name, json_true());
@@ -158,7 +158,7 @@ static bool take_arguments(char **rest, options *chosen, json_t *flags, sampler_
         } else if (strcmp(argument, "--list-settings") == 0) {
             chosen->task = TASK_LIST_SETTINGS;
         } else if (argument[1] != '-') {
-            return COMPLAIN(error, "unknown flag %.80s", argument);
+            return COMPLAIN(error, "unknown flag %.80s; see --help", argument);
         } else if (!take_flag(split_flag(argument), &rest, chosen, flags, error)) {
             return false;
         }

@@ -193,7 +193,7 @@ static bool read_vocabulary(const json_t *json, request *asked, sampler_error *e
     if (asked->vocab_size == 0) {
         return COMPLAIN(error, "vocab_size takes 1 or more; got 0");
     }
-    if (pieces == NULL) {
+    if (count == 0) {
         return true;
     }
     /* Pieces past the vocabulary are padding, as a row's columns are. */

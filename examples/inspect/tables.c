@@ -14,7 +14,7 @@ static const char *string_at(const json_t *object, const char *key) {
 }
 
 static void end_line_with_piece(const request *asked, long long id) {
-    if ((size_t)id < asked->piece_count) {
+    if (asked->pieces != NULL && (size_t)id < asked->piece_count) {
         (void)fputs("  ", stdout);
         print_quoted(stdout, asked->pieces[id], asked->piece_lengths[id]);
     }

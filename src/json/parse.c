@@ -3,6 +3,7 @@
 #include "failure.h"
 #include "scratch.h"
 
+#include <errno.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -99,12 +100,14 @@ static sampler_status check_limit(size_t count, size_t limit, const char *unit,
 
 static sampler_status load(const char *text, size_t length, json_t **json, sampler_error *error) {
     json_error_t fault;
+    errno = 0; /* Jansson calls a string that it had no memory for an invalid token */
     *json =
         json_loadb(text, length, JSON_DECODE_ANY | JSON_ALLOW_NUL | JSON_REJECT_DUPLICATES, &fault);
     if (*json != NULL) {
         return SAMPLER_OK;
     }
-    if (fault.text[0] == '\0' || json_error_code(&fault) == json_error_out_of_memory) {
+    if (errno == ENOMEM || fault.text[0] == '\0' ||
+        json_error_code(&fault) == json_error_out_of_memory) {
         return smp_json_out_of_memory(error);
     }
     char line[32] = "";

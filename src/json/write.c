@@ -1,8 +1,18 @@
-/* The core writes each value in JSON's syntax, and Jansson checks that it is JSON. */
+/* The core writes each value in JSON's syntax, but for bytes that are not UTF-8. */
 #include "failure.h"
 #include "scratch.h"
 
 #include <stdio.h>
+#include <string.h>
+
+static bool has_byte_escape(const char *text) {
+    for (; (text = strchr(text, '\\')) != NULL; text += 2) {
+        if (text[1] == 'x') {
+            return true;
+        }
+    }
+    return false;
+}
 
 static sampler_status check_strings(const sampler_settings *settings, const char *name,
                                     sampler_error *error) {
@@ -10,17 +20,11 @@ static sampler_status check_strings(const sampler_settings *settings, const char
     if (text == NULL) {
         return smp_json_out_of_memory(error);
     }
-    json_error_t fault;
-    json_t *value =
-        json_loads(*text == '\0' ? "null" : text, JSON_DECODE_ANY | JSON_ALLOW_NUL, &fault);
     sampler_status status = SAMPLER_OK;
-    if (value == NULL) {
-        status = fault.text[0] == '\0' || json_error_code(&fault) == json_error_out_of_memory
-                     ? smp_json_out_of_memory(error)
-                     : JSON_FAIL(error, SAMPLER_ERROR_SETTING,
-                                 "%s %.80s is not UTF-8, which JSON must be", name, text);
+    if (has_byte_escape(text)) {
+        status = JSON_FAIL(error, SAMPLER_ERROR_SETTING,
+                           "%s %.80s is not UTF-8, which JSON must be", name, text);
     }
-    json_decref(value);
     smp_json_release(text);
     return status;
 }

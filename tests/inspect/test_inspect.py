@@ -97,6 +97,9 @@ class Replies(WithFiles):
                 self.assertEqual(list(reply), ["error"])
                 self.assertIn(words, reply["error"])
 
+    def test_empty_list_of_pieces_is_a_vocabulary_without_bytes(self):
+        self.assertEqual(ask(pieces=[], output=[5]), {"finish": None})
+
     def test_misplaced_key_is_a_warning(self):
         self.assertIn("belongs in settings", ask(top_k=1)["warnings"][0])
 

@@ -163,6 +163,8 @@ static void written_json_reads_back_the_same(void **state) {
                    SAMPLER_ERROR_ARGUMENT, "buffer");
     assert_ok(sampler_settings_to_json(settings, text, sizeof text, &length, &error));
     assert_string_equal(text, WRITTEN);
+    assert_ok(sampler_settings_add_string(settings, "stop", "\\x", 2, &error));
+    assert_ok(sampler_settings_to_json(settings, NULL, 0, &length, &error));
     assert_ok(sampler_settings_add_string(settings, "stop", "\xFF", 1, &error));
     assert_refused(sampler_settings_to_json(settings, NULL, 0, &length, &error),
                    SAMPLER_ERROR_SETTING, "not UTF-8");
