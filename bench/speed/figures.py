@@ -25,7 +25,7 @@ Table = list[dict[str, str]]
 
 
 def bench(*arguments: str | int | Path) -> bytes:
-    command = [ROOT / "bench/run", *map(str, arguments)]
+    command = [str(ROOT / "bench/run"), *map(str, arguments)]
     return subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout
 
 
