@@ -59,7 +59,10 @@ def assignment(text: str) -> tuple[str, Any]:
     name, equals, value = text.partition("=")
     if not equals:
         raise argparse.ArgumentTypeError(f"expected NAME=VALUE, not {text!r}")
-    return name, json.loads(value) if value.startswith(("[", "{")) else value
+    try:
+        return name, json.loads(value) if value.startswith(("[", "{")) else value
+    except json.JSONDecodeError as error:
+        raise argparse.ArgumentTypeError(f"{value!r} is not JSON: {error}") from None
 
 
 def main() -> None:

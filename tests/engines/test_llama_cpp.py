@@ -63,6 +63,10 @@ class Runner(unittest.TestCase):
         result = run("llama-runner", MODEL, "tick tock " * 8, "temperature=0")
         self.assertIn("stopped: loop", result.stderr)
 
+    def test_a_full_context_ends_the_output(self):
+        result = run("llama-runner", MODEL, " one two" * 1023, *GREEDY)
+        self.assertIn("stopped: length, after 3 tokens", result.stderr)
+
     def test_bad_input_is_named(self):
         for arguments, cause in [
             (["missing.gguf", "a"], "missing.gguf"),

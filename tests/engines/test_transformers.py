@@ -117,6 +117,10 @@ class Examples(unittest.TestCase):
         result = self.run_program("examples/run", "--model", "SmolLM2-135M-Instruct", *question)
         self.assertRegex(result.stdout, r"(?s)Paris.*\[stopped: end_token")
 
+    def test_a_full_context_ends_the_output(self):
+        result = self.run_program("examples/run", "--model", "gpt2", "--prompt", " one two" * 511)
+        self.assertIn("[stopped: length, after 3 tokens]", result.stdout)
+
     def test_a_folder_without_a_model_is_named(self):
         result = self.run_program("examples/run", "--model", "./docs")
         self.assertEqual(result.returncode, 1)
