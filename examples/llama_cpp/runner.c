@@ -83,19 +83,21 @@ static void generate_through_adapter(decoder *sequence, const sampler_chain *cha
     sampler_error error;
     struct llama_sampler *adapter;
     check(sampler_llama_create(chain, model_vocab, (uint64_t)time(NULL), &adapter, &error), &error);
+    struct llama_sampler *host = llama_sampler_chain_init(llama_sampler_chain_default_params());
+    llama_sampler_chain_add(host, adapter);
     for (size_t i = 0; i < sequence->prompt_length; i++) {
-        llama_sampler_accept(adapter, sequence->prompt[i]);
+        llama_sampler_accept(host, sequence->prompt[i]);
     }
     sampler_state *sampler = sampler_llama_state(adapter);
     while (!sampler_finish_reason(sampler)) {
-        llama_token token = llama_sampler_sample(adapter, sequence->context, -1);
+        llama_token token = llama_sampler_sample(host, sequence->context, -1);
         if (sampler_llama_error(adapter)) {
             die(sampler_llama_error(adapter)->message, "");
         }
         advance(sequence, sampler, token, out);
     }
     report_finish(sampler);
-    llama_sampler_free(adapter);
+    llama_sampler_free(host);
 }
 
 static sampler_chain *compile_chain(const sampler_vocab *vocab, char **assignments) {

@@ -103,15 +103,17 @@ static void measure(const preset *values, struct llama_model *model, const sampl
     sampler_error error;
     sampler_chain *chain = compile_chain(values, vocab);
     route routes[ROUTE_COUNT] = {[OWN_CHAIN] = {.through = create_own_chain(values)}};
-    check(sampler_llama_create(chain, llama_model_get_vocab(model), SEED, &routes[ADAPTER].through,
-                               &error),
+    struct llama_sampler *adapter;
+    check(sampler_llama_create(chain, llama_model_get_vocab(model), SEED, &adapter, &error),
           &error);
+    routes[ADAPTER].through = llama_sampler_chain_init(llama_sampler_chain_default_params());
+    llama_sampler_chain_add(routes[ADAPTER].through, adapter);
     check(sampler_create(chain, SEED, &routes[DIRECT].direct, &error), &error);
     for (size_t i = 0; i < PROMPT_COUNT; i++) {
         run_prompt(routes, model, prompts[i], sampler_vocab_size(vocab));
     }
-    if (sampler_llama_error(routes[ADAPTER].through)) {
-        die(sampler_llama_error(routes[ADAPTER].through)->message, "");
+    if (sampler_llama_error(adapter)) {
+        die(sampler_llama_error(adapter)->message, "");
     }
 
     size_t tokens = PROMPT_COUNT * TOKENS_PER_PROMPT;

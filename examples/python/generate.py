@@ -25,6 +25,11 @@ def stream(model: LanguageModel, sampler: Sampler) -> None:
     for row in model.rows(sampler):
         sampler.accept(sampler.sample(row))
         shown += show(sampler.read_text(shown))
+        if count := sampler.rewind_loop():
+            kept = sampler.read_text()
+            shown = len(kept)
+            ending = kept[-40:].decode(errors="ignore")
+            print(f"\n[escape: took back {count} tokens of a loop, and goes on from {ending!r}]")
     show(sampler.read_text(shown) + b"\n")
 
 
@@ -44,12 +49,14 @@ def generate(model: LanguageModel, prompt: str, chat: bool, settings: Settings, 
     print(f"> {prompt}\n" if chat else prompt, end="", flush=True)
     stream(model, sampler)
     print(f"[stopped: {sampler.finish}, after {sampler.output_length} tokens]")
-    if loop := sampler.loop:
+    if sampler.escapes:
+        print(f"[escapes: {len(sampler.escapes)}]")
+    elif loop := sampler.loop:
         print(f"[loop: {loop.count} copies of {loop.period} tokens, from token {loop.start}]")
 
 
 def compare_loop_actions(model: LanguageModel, seed: int) -> None:
-    greedy = {"temperature": 0, "loop_detection": "auto", "max_tokens": 400}
+    greedy = {"temperature": 0, "loop_detection": "auto", "max_tokens": 350}
     for action in ("stop", "escape"):
         print(f"\n== Greedy decoding, which tends to loop, with loop_action: {action}")
         generate(model, TEXT_PROMPT, False, greedy | {"loop_action": action}, seed)

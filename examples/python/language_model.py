@@ -60,6 +60,8 @@ class LanguageModel:
             if len(history) > self.context_length:
                 sampler.cut_output()
                 return
+            if len(history) <= fed:  # rewound; not every kind of cache can be cropped
+                cache, fed = None, 0
             with torch.inference_mode():
                 step = self.network(torch.tensor([history[fed:]]), cache=cache, use_cache=True)
             cache, fed = step.cache, len(history)

@@ -117,6 +117,16 @@ class Examples(unittest.TestCase):
         result = self.run_program("examples/run", "--model", "SmolLM2-135M-Instruct", *question)
         self.assertRegex(result.stdout, r"(?s)Paris.*\[stopped: end_token")
 
+    def test_an_escape_rewinds_and_leaves_the_loop(self):
+        settings = ["temperature=0", "loop_detection=on", "loop_action=escape", "max_tokens=30"]
+        flags = ["--prompt=" + "tick tock " * 4 + "tick", *(f"--set={each}" for each in settings)]
+        result = self.run_program("examples/run", "--model", "gpt2", *flags)
+        self.assertIn("[escape: took back", result.stdout)
+        self.assertIn("[stopped: ", result.stdout)
+        self.assertNotIn(
+            "tick tock " * 4, result.stdout.rpartition("[escape: ")[2].partition("]")[2]
+        )
+
     def test_a_full_context_ends_the_output(self):
         result = self.run_program("examples/run", "--model", "gpt2", "--prompt", " one two" * 511)
         self.assertIn("[stopped: length, after 3 tokens]", result.stdout)
