@@ -56,7 +56,7 @@ def generate(model: LanguageModel, prompt: str, chat: bool, settings: Settings, 
 
 
 def compare_loop_actions(model: LanguageModel, seed: int) -> None:
-    greedy = {"temperature": 0, "loop_detection": "auto", "max_tokens": 350}
+    greedy = {"temperature": 0, "loop_detection": "auto", "max_tokens": 400}
     for action in ("stop", "escape"):
         print(f"\n== Greedy decoding, which tends to loop, with loop_action: {action}")
         generate(model, TEXT_PROMPT, False, greedy | {"loop_action": action}, seed)
