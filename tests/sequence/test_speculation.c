@@ -200,7 +200,7 @@ static void rows_of_a_later_release_are_read_at_their_own_size(void **state) {
     const float logits[2][3] = {{0, 50, 0}, {0, 0, 50}};
     struct {
         sampler_row row;
-        uint64_t later_field;
+        size_t later_field;
     } rows[2] = {{sampler_row_f32(logits[0], 3), 0}, {sampler_row_f32(logits[1], 3), 0}};
     rows[0].row.struct_size = rows[1].row.struct_size = sizeof rows[0];
     const sampler_token drafted = 1;
