@@ -17,7 +17,16 @@ PUBLIC = ROOT / "include"
 PRIVATE = ROOT / "src"
 
 # Sources that no step runs through. They are pasted last, and compiled for size.
-SELDOM_RUN = ("settings/*", "compile/*", "snapshot/*", "base/error.c", "sequence/self_test.c")
+SELDOM_RUN = (
+    "base/error.c",
+    "chain/*",
+    "compile/*",
+    "self_test/*",
+    "sequence/workspace.c",
+    "settings/*",
+    "snapshot/*",
+    "vocab/vocab.c",
+)
 BEGIN_SMALL = """
 /* Nothing below runs for each token, so it is compiled for size. */
 #if defined(__OPTIMIZE__) && defined(__clang__)

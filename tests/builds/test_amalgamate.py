@@ -48,6 +48,10 @@ class Pasting(unittest.TestCase):
         with self.assertRaisesRegex(SystemExit, "absent.h"):
             paste('#include "absent.h"\n')
 
+    def test_sources_compiled_for_size_still_exist(self):
+        for pattern in amalgamate.SELDOM_RUN:
+            self.assertTrue(any(amalgamate.PRIVATE.glob(pattern)), pattern)
+
 
 if __name__ == "__main__":
     unittest.main()
