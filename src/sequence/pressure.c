@@ -4,7 +4,7 @@
 #include "sequence/escape.h"
 
 /* How many tokens the pressure lasts. They are all new, unless a mask forces a repeat. */
-enum { PRESSURE_TOKENS = 256 };
+enum { PRESSURE_TOKENS = 64 };
 
 /* How long a repeat may grow. Breaking one inside a word misspells it, so that waits longer. */
 enum { PRESSURE_PHRASE = 2, PRESSURE_PHRASE_IN_WORD = 8 };
