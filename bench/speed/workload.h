@@ -9,10 +9,10 @@ typedef struct workload {
     const char *name;
     const char *settings; /* "top_k=40 order=temperature,top_k" */
     row_shape shape;
-    size_t history_length;
     bool history_is_one_token;
-    size_t bias_count;
     bool biases_are_bad_words; /* each becomes a word of two tokens instead */
+    size_t history_length;
+    size_t bias_count;
 } workload;
 
 #define DEFAULT_CHAIN "top_k=40 top_p=0.95 min_p=0.05 temperature=0.8"
