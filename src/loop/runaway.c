@@ -78,7 +78,7 @@ static size_t usual_lag(const smp_copies *copies, size_t from) {
             lead = copy->lag == lag ? lead + 1 : lead - 1;
         }
     }
-    return lag;
+    return smp_max_size(lag, 1);
 }
 
 sampler_loop smp_runaway_describe(const smp_runaway *runaway, const sampler_token *output) {
