@@ -16,12 +16,19 @@
 #define SCALAR_EACH_LANE for (unsigned i = 0; i < 4; i++)
 #endif
 
+/* clang needs to be told that the four belong in one register, or it splits them in two. */
+#ifdef __clang__
+#define SCALAR_FOUR __attribute__((vector_size(16)))
+#else
+#define SCALAR_FOUR [4]
+#endif
+
 typedef struct scalar_vec {
-    float lane[4];
+    float lane SCALAR_FOUR;
 } scalar_vec;
 
 typedef struct scalar_marks {
-    uint32_t lane[4];
+    uint32_t lane SCALAR_FOUR;
 } scalar_marks;
 
 SMP_ALWAYS_INLINE scalar_vec scalar_splat(float value) {

@@ -16,19 +16,23 @@ ROOT = Path(__file__).resolve().parents[2]
 PUBLIC = ROOT / "include"
 PRIVATE = ROOT / "src"
 
-# Sources that no step runs through. They are pasted last, and compiled for size.
-SELDOM_RUN = (
-    "base/error.c",
-    "chain/*",
-    "compile/*",
-    "self_test/*",
-    "sequence/workspace.c",
-    "settings/*",
-    "snapshot/*",
-    "vocab/vocab.c",
+# The sources whose loops a step spends its time in. The rest are pasted last, and compiled for size.
+HOT = (
+    "base/math.c",
+    "candidates/*",
+    "history/counts.c",
+    "history/repeats.c",
+    "kernels/*",
+    "loop/copies.c",
+    "loop/evidence.c",
+    "loop/pattern.c",
+    "loop/spelling.c",
+    "stages/adaptive_p.c",
+    "stages/bias.c",
+    "stages/penalties.c",
 )
 BEGIN_SMALL = """
-/* Nothing below runs for each token, so it is compiled for size. */
+/* A step spends little time in what follows, so it is compiled for size. */
 #if defined(__OPTIMIZE__) && defined(__clang__)
 #pragma clang attribute push(__attribute__((minsize)), apply_to = function)
 #elif defined(__OPTIMIZE__) && defined(__GNUC__)
@@ -126,12 +130,12 @@ def main() -> None:
     header.paste(PUBLIC / "sampler.h")
     source = Amalgam(header.inputs)
     paths = [path.resolve() for path in arguments.sources]
-    seldom_run = [path for path in paths if any(map(path.match, SELDOM_RUN))]
+    cool = [path for path in paths if not any(map(path.match, HOT))]
     for path in paths:
-        if path not in seldom_run:
+        if path not in cool:
             source.paste(path)
     source.lines.append(BEGIN_SMALL)
-    for path in seldom_run:
+    for path in cool:
         source.paste(path)
     source.lines.append(END_SMALL)
 
