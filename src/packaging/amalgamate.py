@@ -16,7 +16,7 @@ ROOT = Path(__file__).resolve().parents[2]
 PUBLIC = ROOT / "include"
 PRIVATE = ROOT / "src"
 
-# The sources whose loops a step spends its time in. The rest are pasted last, and compiled for size.
+# Where a step spends its time. The other sources are pasted last, and compiled for size.
 HOT = (
     "base/math.c",
     "candidates/*",
