@@ -48,8 +48,8 @@ class Pasting(unittest.TestCase):
         with self.assertRaisesRegex(SystemExit, "absent.h"):
             paste('#include "absent.h"\n')
 
-    def test_sources_compiled_for_size_still_exist(self):
-        for pattern in amalgamate.SELDOM_RUN:
+    def test_sources_compiled_for_speed_still_exist(self):
+        for pattern in amalgamate.HOT:
             self.assertTrue(any(amalgamate.PRIVATE.glob(pattern)), pattern)
 
 
