@@ -124,6 +124,7 @@ static void measure(const smp_loop_config *config, const sampler_vocab *vocab,
     require_memory(watch != NULL && smp_watch_reserve(watch, tokens, LONG));
     for (size_t attempt = 0; attempt < TRIES; attempt++) {
         double costs[COST_COUNT];
+        nanos_per_token(watch, tokens, SHORT); /* the long run before has emptied the caches */
         costs[AT_SHORT] = nanos_per_token(watch, tokens, SHORT);
         costs[AT_MIDDLE] = nanos_per_token(watch, tokens, MIDDLE);
         costs[AT_LONG] = nanos_per_token(watch, tokens, LONG);
