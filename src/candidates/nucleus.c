@@ -8,7 +8,7 @@
 #include "candidates/list.h"
 #include "candidates/plain.h"
 
-enum { SAMPLE_SIZE = 1024, RING_MARGIN = 10 };
+enum { SAMPLE_SIZE = 1024, RING_MARGIN = 7 };
 
 typedef struct cut {
     smp_ranking order;
@@ -219,7 +219,8 @@ static bool cut_among_plain(smp_candidates *c, const cut *wanted, double total) 
     double missing = wanted->target;
     for (size_t count = 32; count <= 512 && c->has_plain; count *= 4) {
         const double best_plain = smp_exp(smp_log_weight(c, c->plain_max));
-        const bool hopeless = count > 32 && missing > smp_mul((double)count, best_plain);
+        /* Down a Zipf tail, the next tokens add about a quarter of what equal ones would. */
+        const bool hopeless = count > 32 && 4 * missing > smp_mul((double)count, best_plain);
         if (!hopeless && cut_in_head(c, wanted, count, &missing)) {
             return true;
         }

@@ -10,7 +10,7 @@
 #include <string.h>
 
 #define GOLDEN_TOKENS UINT64_C(0x42f344b66a38727c)
-#define GOLDEN_PROBABILITIES UINT64_C(0xc519b1674fd7e603)
+#define GOLDEN_PROBABILITIES UINT64_C(0x038b41f7529eae6c)
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 
