@@ -60,6 +60,18 @@ static void report_loop(const sampler_loop *loop, json_t *reply) {
                                   (json_int_t)loop->keep));
 }
 
+static void report_escapes(const sampler_state *sampler, json_t *reply) {
+    json_t *escapes = json_array();
+    for (size_t at = 0; at < sampler_escape_count(sampler); at++) {
+        const sampler_loop *loop = &sampler_escape_at(sampler, at)->loop;
+        json_array_append_new(escapes,
+                              json_pack("{sIsIsIsI}", "found_at", (json_int_t)loop->found_at,
+                                        "start", (json_int_t)loop->start, "period",
+                                        (json_int_t)loop->period, "keep", (json_int_t)loop->keep));
+    }
+    json_object_set_new(reply, "escapes", escapes);
+}
+
 static void report_stream(const request *asked, const sampler_state *sampler, json_t *reply) {
     const char *finish = sampler_finish_name(sampler_finish_reason(sampler), SAMPLER_WIRE_NATIVE);
     json_object_set_new(reply, "finish", finish == NULL ? json_null() : json_string(finish));
@@ -69,6 +81,9 @@ static void report_stream(const request *asked, const sampler_state *sampler, js
     }
     if (sampler_loop_report(sampler) != NULL) {
         report_loop(sampler_loop_report(sampler), reply);
+    }
+    if (sampler_escape_count(sampler) > 0) {
+        report_escapes(sampler, reply);
     }
     if (asked->pieces != NULL) {
         const size_t length = sampler_text_length(sampler);

@@ -82,6 +82,12 @@ static void print_stream(const request *asked, const json_t *reply) {
                      integer_at(loop, "start"), string_at(details, "detector"),
                      integer_at(details, "keep"));
     }
+    const json_t *escapes = json_object_get(reply, "escapes");
+    for (size_t at = 0; at < json_array_size(escapes); at++) {
+        const json_t *escape = json_array_get(escapes, at);
+        (void)printf("escape   from a loop of period %lld, at output length %lld\n",
+                     integer_at(escape, "period"), integer_at(escape, "found_at"));
+    }
     if (string_at(reply, "finish") != NULL) {
         (void)printf("finish   %s, at output length %lld\n", string_at(reply, "finish"),
                      integer_at(reply, "finished_at"));

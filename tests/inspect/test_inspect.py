@@ -70,6 +70,13 @@ class Replies(WithFiles):
         self.assertEqual(reply["loop_details"]["keep"], 3)
         self.assertNotIn("token", reply)
 
+    def test_an_escape_is_listed_and_bans_the_loops_next_token(self):
+        settings = {"loop_detection": "1,4,3", "loop_action": "escape"}
+        reply = ask(settings=settings, logits=[0, 99, 0], output=[0, 1, 2, 1, 2, 1, 2])
+        self.assertEqual(reply["escapes"], [{"found_at": 7, "start": 1, "period": 2, "keep": 3}])
+        self.assertEqual([token for token, _ in reply["candidates"]], [0, 2])
+        self.assertIsNone(reply["finish"])
+
     def test_rewind_undoes_a_finish_and_then_goes_on(self):
         reply = ask(pieces=["a", "b", "c"], end_tokens=[2], output=[0, 2], rewind=1, then=[1])
         self.assertEqual((reply["finish"], reply["text"]), (None, "ab"))
