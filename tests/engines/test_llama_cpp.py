@@ -36,7 +36,8 @@ class Runner(unittest.TestCase):
             self.assertEqual(len(own), 200)
             for route in ([], ["--adapter"]):
                 with self.subTest(prompt=prompt, route=route):
-                    settings = [*GREEDY, "ignore_eos=true", "max_tokens=200"]
+                    # The peer goes on past an end token, which its own dialect's ignore_eos bans.
+                    settings = [*GREEDY, "dialect=native", "ignore_eos=true", "max_tokens=200"]
                     self.assertEqual(runner_ids(*route, MODEL, prompt, *settings), own)
 
     def test_greedy_text_equals_that_of_llama_simple(self):
