@@ -7,15 +7,15 @@
 #include <stdlib.h>
 #include <time.h>
 
-typedef struct session {
+typedef struct inspection {
     const request *asked;
     const sampler_chain *chain;
     sampler_state *sampler;
     uint32_t *mask;
     size_t mask_words;
-} session;
+} inspection;
 
-static sampler_row row_at(const session *run, size_t step) {
+static sampler_row row_at(const inspection *run, size_t step) {
     const npy_rows *rows = &run->asked->rows;
     sampler_row row = npy_row(rows, (run->asked->row + step) % rows->count);
     row.mask = run->mask;
@@ -54,7 +54,7 @@ static json_t *list_stages(const sampler_chain *chain, const size_t *kept) {
     return stages;
 }
 
-static bool report_distribution(const session *run, json_t *reply, sampler_error *error) {
+static bool report_distribution(const inspection *run, json_t *reply, sampler_error *error) {
     const request *asked = run->asked;
     const size_t listed = asked->logprobs == ABSENT ? 0 : asked->logprobs;
     sampler_logprobs raw = logprobs_with_room(smaller(listed, asked->vocab_size));
@@ -94,7 +94,7 @@ static uint64_t first_seed(const sampler_chain *chain) {
     return strtoull(text, NULL, 10);
 }
 
-static bool report_draws(const session *run, json_t *reply, sampler_error *error) {
+static bool report_draws(const inspection *run, json_t *reply, sampler_error *error) {
     const sampler_row row = row_at(run, 0);
     const uint64_t seed = first_seed(run->chain);
     uint32_t *counts = allocate_or_exit(run->asked->vocab_size * sizeof *counts);
@@ -127,7 +127,7 @@ static int compare_times(const void *a, const void *b) {
            (*(const int64_t *)a < *(const int64_t *)b);
 }
 
-static bool report_time(const session *run, json_t *reply, sampler_error *error) {
+static bool report_time(const inspection *run, json_t *reply, sampler_error *error) {
     const size_t steps = run->asked->time;
     int64_t *times = allocate_or_exit(steps * sizeof *times);
     bool stepped =
@@ -153,7 +153,7 @@ static bool report_time(const session *run, json_t *reply, sampler_error *error)
 
 bool report_sampling(const request *asked, const sampler_chain *chain, sampler_state *sampler,
                      json_t *reply, sampler_error *error) {
-    session run = {asked, chain, sampler, NULL, 0};
+    inspection run = {asked, chain, sampler, NULL, 0};
     if (asked->allowed.ids != NULL) {
         run.mask_words = (asked->vocab_size + 31) / 32;
         run.mask = allocate_or_exit(run.mask_words * sizeof *run.mask);

@@ -197,16 +197,16 @@ class Manual(unittest.TestCase):
             "paste the output of sampler-inspect --list-settings",
         )
 
-    def test_sessions_print_what_the_manual_shows(self):
+    def test_examples_print_what_the_manual_shows(self):
         pages = "".join(
             (ROOT / f"docs/{name}.md").read_text(encoding="utf-8")
             for name in ["inspect", "settings"]
         )
-        sessions = re.findall(
+        examples = re.findall(
             r"^\$ sampler-inspect ((?:.*\\\n)*.*)\n((?s:.*?))^```", pages, re.MULTILINE
         )
-        self.assertGreater(len(sessions), 2)
-        for arguments, output in sessions:
+        self.assertGreater(len(examples), 2)
+        for arguments, output in examples:
             self.assertEqual(
                 run(*shlex.split(arguments.replace("\\\n", ""))).stdout.decode(), output
             )
