@@ -1,6 +1,6 @@
 """Measures everything on docs/performance.md, and rewrites that page's tables and its chart.
 
-usage: $(examples/python/interpreter) bench/speed/figures.py
+usage: python bench/speed/figures.py     with torch, transformers and matplotlib installed
 """
 
 import re
