@@ -147,11 +147,15 @@ size_t smp_candidates_count(smp_candidates *c) {
     return count;
 }
 
-void smp_candidates_list_all(smp_candidates *c) {
-    smp_candidates_lift_from(c, -SMP_INFINITY);
+void smp_list_put_in_id_order(smp_candidates *c) {
     smp_list_sort_by_id(c->list, c->listed, c->spare);
     smp_list_changed(c, c->listed);
     c->shuffled = false;
+}
+
+void smp_candidates_list_all(smp_candidates *c) {
+    smp_candidates_lift_from(c, -SMP_INFINITY);
+    smp_list_put_in_id_order(c);
 }
 
 void smp_candidates_heat(smp_candidates *c, double temperature) {

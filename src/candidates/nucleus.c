@@ -50,6 +50,14 @@ static float float_after(float value, int steps) {
     return smp_float_at_ordinal(smp_float_ordinal(value) + steps);
 }
 
+static double running_weight(const smp_entry *entries, size_t count) {
+    double weight = 0;
+    for (size_t at = 0; at < count; at++) {
+        weight += entries[at].weight;
+    }
+    return weight;
+}
+
 static double listed_weight_within(const smp_candidates *c, smp_ranking order, double radius) {
     double weight = 0;
     for (size_t at = 0; at < c->listed; at++) {
@@ -134,9 +142,7 @@ static census take_census(const smp_candidates *c) {
     }
     memcpy(sample.entries + sample.count, c->list, c->listed * sizeof *c->list);
     sample.count += c->listed;
-    for (size_t at = 0; at < sample.count; at++) {
-        sample.weight += sample.entries[at].weight;
-    }
+    sample.weight = running_weight(sample.entries, sample.count);
     return sample;
 }
 
@@ -193,10 +199,7 @@ static bool cut_in_ring(smp_candidates *c, const cut *wanted, double total) {
         outer = radius_reaching(sample.entries + guessed, sample.count - guessed, order, width);
         lift_ring(c, before_guess, band_within(order, outer));
     } else {
-        double before = 0;
-        for (size_t at = 0; at < guessed; at++) {
-            before += sample.entries[at].weight;
-        }
+        const double before = running_weight(sample.entries, guessed);
         inner = smp_min(radius_reaching(sample.entries, guessed, order, before - width), radius);
         inner -= smp_mul(smp_abs(inner), DBL_EPSILON) + DBL_MIN; /* its equals belong to the ring */
         const size_t first_lifted = c->listed;

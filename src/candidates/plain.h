@@ -46,6 +46,8 @@ SMP_INTERNAL smp_sums smp_plain_weigh(const smp_candidates *c, const smp_selecti
                                       smp_terms terms);
 SMP_INTERNAL smp_sums smp_weigh_entries(const smp_candidates *c, smp_entry *entries, size_t count);
 
+SMP_INTERNAL void smp_list_put_in_id_order(smp_candidates *c);
+
 /* Every change to the list but appending goes through here, which keeps `slots` honest. */
 static inline void smp_list_changed(smp_candidates *c, size_t listed) {
     c->listed = listed;
