@@ -1,2 +1,3 @@
 subdir('speed')
 subdir('loops')
+subdir('growth')

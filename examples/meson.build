@@ -1,4 +1,1 @@
 subdir('runners')
-if jansson_dep.found()
-  subdir('inspect')
-endif

@@ -1,6 +1,6 @@
 core_sources = []
 foreach part : ['base', 'kernels', 'vocab', 'settings', 'candidates', 'history', 'loop', 'stopping',
-                'stages', 'chain', 'compile', 'sequence', 'snapshot', 'self_test', 'detector']
+                'stages', 'control', 'chain', 'sequence', 'snapshot', 'self_test']
   subdir(part)
 endforeach
 

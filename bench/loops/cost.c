@@ -1,7 +1,7 @@
 /* What the loop detectors cost on ordinary and hostile streams. It drives them directly, because
  * the public objects stop reading once they have a report. */
 #include "base/bits.h"
-#include "loop/watch.h"
+#include "loop/detectors.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -88,29 +88,29 @@ static double cpu_nanos(void) {
     return (double)now.tv_sec * 1e9 + (double)now.tv_nsec;
 }
 
-static void push_range(smp_watch *watch, const sampler_token *tokens, size_t from, size_t to) {
+static void push_range(smp_detectors *watch, const sampler_token *tokens, size_t from, size_t to) {
     for (size_t length = from + 1; length <= to; length++) {
-        smp_watch_push(watch, tokens, length);
+        smp_detectors_push(watch, tokens, length);
     }
 }
 
-static double nanos_per_token(smp_watch *watch, const sampler_token *tokens, size_t length) {
-    smp_watch_rewind(watch, tokens, 0);
+static double nanos_per_token(smp_detectors *watch, const sampler_token *tokens, size_t length) {
+    smp_detectors_rewind(watch, tokens, 0);
     const double start = cpu_nanos();
     push_range(watch, tokens, 0, length);
     return (cpu_nanos() - start) / (double)length;
 }
 
 /* A rejected draft: eight tokens, the last of which breaks every repeat, and then their rewind. */
-static double nanos_per_draft(smp_watch *watch, sampler_token *tokens) {
+static double nanos_per_draft(smp_detectors *watch, sampler_token *tokens) {
     enum { DRAFT = 8, DRAFTS = 200 };
     const sampler_token replaced = tokens[REWIND_FROM + DRAFT - 1];
-    smp_watch_rewind(watch, tokens, REWIND_FROM);
+    smp_detectors_rewind(watch, tokens, REWIND_FROM);
     tokens[REWIND_FROM + DRAFT - 1] = VOCAB_SIZE - 1;
     const double start = cpu_nanos();
     for (size_t draft = 0; draft < DRAFTS; draft++) {
         push_range(watch, tokens, REWIND_FROM, REWIND_FROM + DRAFT);
-        smp_watch_rewind(watch, tokens, REWIND_FROM);
+        smp_detectors_rewind(watch, tokens, REWIND_FROM);
     }
     tokens[REWIND_FROM + DRAFT - 1] = replaced;
     return (cpu_nanos() - start) / DRAFTS;
@@ -120,8 +120,8 @@ enum { AT_SHORT, AT_MIDDLE, AT_LONG, FOR_DRAFT, COST_COUNT };
 
 static void measure(const smp_loop_config *config, const sampler_vocab *vocab,
                     sampler_token *tokens, double *least) {
-    smp_watch *watch = smp_watch_create(config, vocab);
-    require_memory(watch != NULL && smp_watch_reserve(watch, tokens, LONG));
+    smp_detectors *watch = smp_detectors_create(config, vocab);
+    require_memory(watch != NULL && smp_detectors_reserve(watch, tokens, LONG));
     for (size_t attempt = 0; attempt < TRIES; attempt++) {
         double costs[COST_COUNT];
         nanos_per_token(watch, tokens, SHORT); /* the long run before has emptied the caches */
@@ -133,7 +133,7 @@ static void measure(const smp_loop_config *config, const sampler_vocab *vocab,
             least[at] = attempt == 0 || costs[at] < least[at] ? costs[at] : least[at];
         }
     }
-    smp_watch_destroy(watch);
+    smp_detectors_destroy(watch);
 }
 
 static void print_worst(const smp_loop_config *config, const sampler_vocab *vocab) {

@@ -1,7 +1,7 @@
 #include "inputs.h"
 
-#include "base/chance.h"
 #include "base/math.h"
+#include "base/random.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -23,7 +23,7 @@ void *allocate_or_exit(size_t count, size_t size) {
 }
 
 static double uniform(void) {
-    return smp_chance_uniform(smp_chance_at(0, draws++));
+    return smp_random_uniform(smp_random_at(0, draws++));
 }
 
 static double normal(void) {

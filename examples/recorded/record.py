@@ -1,6 +1,6 @@
 """Records logits.npy and recording.json from a real model, without libsampler's sampling.
 
-usage: PYTHONPATH=examples/python $(examples/python/interpreter) examples/recorded/record.py
+usage: PYTHONPATH=bindings/python $(examples/python/interpreter) examples/recorded/record.py
 """
 
 import json

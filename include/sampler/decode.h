@@ -37,7 +37,16 @@ static inline sampler_row sampler_row_f32(const float *logits, size_t length) {
 }
 
 /* Runs the chain and draws a token. The history does not change until a token is accepted, and
- * the draw depends only on the seed, the count of output tokens and the final distribution. */
+ * the draw depends only on the seed, the count of output tokens and the final distribution.
+ *
+ * It fails, leaving `token` unwritten, with
+ *   SAMPLER_ERROR_FINISHED       once the output has finished;
+ *   SAMPLER_ERROR_NAN            for a NaN that the mask does not hide, unless `nan_policy` is
+ * `ban`; SAMPLER_ERROR_NO_CANDIDATES  if the mask, the row and the stages ban every token;
+ *   SAMPLER_ERROR_ARGUMENT       for a null pointer, a short row, an unknown dtype, an id that
+ * comes twice in a sparse row, or a chain that has since gained a stage; SAMPLER_ERROR_TOKEN for a
+ * sparse row's id outside the vocabulary; SAMPLER_ERROR_CUSTOM_STAGE   if a caller's own stage
+ * fails; SAMPLER_ERROR_MEMORY         if the first call cannot make its workspace. */
 SAMPLER_API sampler_status sampler_sample(sampler_state *sampler, const sampler_row *row,
                                           sampler_token *token, sampler_error *error);
 

@@ -6,7 +6,7 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { ESCAPE_LENGTH = 4, LARGEST_STRUCT = 4096 };
+enum { ESCAPE_LENGTH = 4 };
 
 static bool is_control(const uint8_t *character, size_t length) {
     if (length == 1) {
@@ -48,24 +48,4 @@ void smp_set_error(sampler_error *error, sampler_status status, const char *form
     memset(error, 0, sizeof *error);
     error->status = status;
     copy_printable(error->message, sizeof error->message, raw);
-}
-
-sampler_status smp_check_struct(const void *given, size_t size, const char *name,
-                                sampler_error *error) {
-    if (given == NULL) {
-        return SMP_FAIL(error, SAMPLER_ERROR_ARGUMENT, "%s is null", name);
-    }
-    size_t given_size = 0;
-    memcpy(&given_size, given, sizeof given_size);
-    if (given_size < size || given_size > LARGEST_STRUCT) {
-        return SMP_FAIL(error, SAMPLER_ERROR_ARGUMENT,
-                        "%s has struct_size %zu; start from its init function", name, given_size);
-    }
-    for (size_t at = size; at < given_size; at++) {
-        if (((const uint8_t *)given)[at] != 0) {
-            return SMP_FAIL(error, SAMPLER_ERROR_ARGUMENT,
-                            "%s sets a field that libsampler " SAMPLER_VERSION " lacks", name);
-        }
-    }
-    return SAMPLER_OK;
 }

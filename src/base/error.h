@@ -39,10 +39,4 @@ static inline sampler_status smp_out_of_memory(sampler_error *error, const char 
     return SMP_FAIL(error, SAMPLER_ERROR_MEMORY, "out of memory for %s", what);
 }
 
-/* Checks a caller's struct that starts with struct_size. One from a later release passes if the
- * fields that this release lacks are zero. When a struct first grows, its reader must copy it into
- * a zeroed one, and `size` stays that of its first release. */
-SMP_INTERNAL sampler_status smp_check_struct(const void *given, size_t size, const char *name,
-                                             sampler_error *error);
-
 #endif

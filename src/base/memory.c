@@ -1,6 +1,7 @@
 #include "base/memory.h"
 
 #include "base/error.h"
+#include "base/sized_struct.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -21,12 +22,11 @@ sampler_status smp_allocator_adopt(const sampler_allocator *given, sampler_alloc
         *allocator = sampler_allocator_init(allocate_with_malloc, release_with_free, NULL);
         return SAMPLER_OK;
     }
-    SMP_TRY(smp_check_struct(given, sizeof *given, "allocator", error));
-    if (given->allocate == NULL || given->release == NULL) {
+    SMP_TRY(SMP_READ_STRUCT(sampler_allocator, context, given, allocator, "allocator", error));
+    if (allocator->allocate == NULL || allocator->release == NULL) {
         return SMP_FAIL(error, SAMPLER_ERROR_ARGUMENT, "the allocator's %s function is null",
-                        given->allocate == NULL ? "allocate" : "release");
+                        allocator->allocate == NULL ? "allocate" : "release");
     }
-    *allocator = sampler_allocator_init(given->allocate, given->release, given->context);
     return SAMPLER_OK;
 }
 

@@ -1,2 +1,3 @@
-core_sources += files('error.c', 'id_set.c', 'math.c', 'memory.c', 'sort.c', 'utf8.c',
-                      'version.c')
+error_sources = files('error.c', 'utf8.c')
+core_sources += error_sources
+core_sources += files('id_set.c', 'math.c', 'memory.c', 'sized_struct.c', 'sort.c', 'version.c')

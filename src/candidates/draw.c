@@ -5,7 +5,7 @@
  * Times are made top down, so that most are never made at all: a block's earliest time is
  * exponential at rate 64 and falls on a random token, and the others wait an exponential time
  * longer. With the block's maximum logit, that one number rules out nearly every block. */
-#include "base/chance.h"
+#include "base/random.h"
 #include "candidates/plain.h"
 
 #define LOG_BLOCK 4.1588830833596715
@@ -23,13 +23,13 @@ typedef struct race {
 } race;
 
 static double waiting_time(uint64_t bits) {
-    return -smp_log(1 - smp_chance_uniform(bits));
+    return -smp_log(1 - smp_random_uniform(bits));
 }
 
 /* An upper bound on -ln(waiting_time), from E >= u and the chord below log2 in each octave. */
 static inline double luck_bound(uint64_t bits) {
     const int64_t below_one =
-        (int64_t)(smp_double_bits(1.0) - smp_double_bits(smp_chance_uniform(bits)));
+        (int64_t)(smp_double_bits(1.0) - smp_double_bits(smp_random_uniform(bits)));
     return smp_mul((double)below_one, SMP_LN2 / 0x1p52) + BOUND_SLACK;
 }
 
@@ -44,7 +44,7 @@ static inline void enter(race *run, const smp_entry *entry, uint64_t block_bits,
         return;
     }
     const bool is_earliest = (uint64_t)entry->id % SMP_BLOCK == block_bits % SMP_BLOCK;
-    const uint64_t bits = smp_chance_at(run->token_key, (uint64_t)entry->id);
+    const uint64_t bits = smp_random_at(run->token_key, (uint64_t)entry->id);
     if (!is_earliest && start + luck_bound(bits) < run->best_score) {
         return;
     }
@@ -58,7 +58,7 @@ static inline void enter(race *run, const smp_entry *entry, uint64_t block_bits,
 }
 
 static void enter_block(race *run, const smp_candidates *c, smp_part part) {
-    const uint64_t block_bits = smp_chance_at(run->block_key, part.block);
+    const uint64_t block_bits = smp_random_at(run->block_key, part.block);
     const double block_luck = LOG_BLOCK + luck_bound(block_bits);
     smp_selection selection = {&part, 1};
     const double low = smp_logit_of_weight(c, run->best_score - block_luck - BOUND_SLACK);
@@ -78,7 +78,7 @@ static void enter_plain(race *run, smp_candidates *c) {
     enter_block(run, c, favourites->parts[0]);
 
     for (size_t block = 0; block < c->block_count; block++) {
-        const double luck = LOG_BLOCK + luck_bound(smp_chance_at(run->block_key, block));
+        const double luck = LOG_BLOCK + luck_bound(smp_random_at(run->block_key, block));
         if (head_start(run, c->maxima[block]) + luck >= run->best_score && block != favourite) {
             enter_block(run, c, (smp_part){c->words[block], (uint32_t)block});
         }
@@ -90,13 +90,13 @@ sampler_token smp_candidates_draw(smp_candidates *c, uint64_t key) {
         return c->list[0].id;
     }
     /* No waiting time reaches 40, so the best candidate scores more than -ln 40. */
-    race run = {smp_chance_at(key, 0), smp_chance_at(key, 1), c->max, 1 / c->temperature, -4, -1};
+    race run = {smp_random_at(key, 0), smp_random_at(key, 1), c->max, 1 / c->temperature, -4, -1};
     if (c->has_plain) {
         enter_plain(&run, c);
     }
     for (size_t at = 0; at < c->listed; at++) {
         const uint64_t block_bits =
-            smp_chance_at(run.block_key, (uint64_t)c->list[at].id / SMP_BLOCK);
+            smp_random_at(run.block_key, (uint64_t)c->list[at].id / SMP_BLOCK);
         enter(&run, &c->list[at], block_bits, LOG_BLOCK + luck_bound(block_bits));
     }
     SMP_ASSERT(run.winner >= 0);

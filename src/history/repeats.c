@@ -18,7 +18,7 @@ static uint32_t *head_before(const smp_repeats *repeats, const sampler_token *to
     return &repeats->heads[hash >> (64 - repeats->head_bits)];
 }
 
-void smp_repeats_follow(smp_repeats *repeats, const smp_history *history) {
+void smp_repeats_sync(smp_repeats *repeats, const smp_history *history) {
     const size_t first = hashed_length(repeats);
     for (size_t at = smp_max_size(repeats->indexed, first); at < history->length; at++) {
         uint32_t *head = head_before(repeats, history->tokens, at);
@@ -45,7 +45,7 @@ bool smp_repeats_reserve(smp_repeats *repeats, const sampler_allocator *allocato
         smp_repeats_release(&larger, allocator);
         return false;
     }
-    smp_repeats_follow(&larger, history);
+    smp_repeats_sync(&larger, history);
     smp_repeats_release(repeats, allocator);
     *repeats = larger;
     return true;
@@ -70,7 +70,7 @@ static size_t extend_match(const sampler_token *a, const sampler_token *b, size_
  * match that reaches furthest back mirrors one nearer the end, which is linked too and so has been
  * measured. Hence no token is compared twice. */
 size_t smp_repeats_find(smp_repeats *repeats, const smp_history *history, size_t begin,
-                        size_t first, uint32_t *tally, sampler_token *followers) {
+                        size_t first, uint32_t *tally, sampler_token *next_tokens) {
     const sampler_token *tokens = history->tokens;
     const sampler_token *end = tokens + history->length;
     const size_t hashed = hashed_length(repeats);
@@ -99,12 +99,12 @@ size_t smp_repeats_find(smp_repeats *repeats, const smp_history *history, size_t
         }
         repeats->lengths[distance] = (uint32_t)length;
 
-        const sampler_token follower = tokens[position];
-        if (length >= repeats->shortest && length >= tally[follower]) {
-            if (tally[follower] == 0) {
-                followers[count++] = follower;
+        const sampler_token next = tokens[position];
+        if (length >= repeats->shortest && length >= tally[next]) {
+            if (tally[next] == 0) {
+                next_tokens[count++] = next;
             }
-            tally[follower] = (uint32_t)length + 1;
+            tally[next] = (uint32_t)length + 1;
         }
     }
     return count;

@@ -23,12 +23,12 @@ SMP_INTERNAL bool smp_repeats_reserve(smp_repeats *repeats, const sampler_alloca
 SMP_INTERNAL void smp_repeats_release(smp_repeats *repeats, const sampler_allocator *allocator);
 
 /* After a rewind, the dropped tokens must still be there to read. */
-SMP_INTERNAL void smp_repeats_follow(smp_repeats *repeats, const smp_history *history);
+SMP_INTERNAL void smp_repeats_sync(smp_repeats *repeats, const smp_history *history);
 
 /* Looks at the positions from `first` on, and matches back no further than `begin`. Writes each
- * token that follows a match to `followers` once, and its longest match plus 1 to `tally`, by id,
+ * token that follows a match to `next_tokens` once, and its longest match plus 1 to `tally`, by id,
  * which was zero. Returns how many. It is linear in the stretch at worst. */
 SMP_INTERNAL size_t smp_repeats_find(smp_repeats *repeats, const smp_history *history, size_t begin,
-                                     size_t first, uint32_t *tally, sampler_token *followers);
+                                     size_t first, uint32_t *tally, sampler_token *next_tokens);
 
 #endif

@@ -1,8 +1,8 @@
-json_sources = files('failure.c', 'other_keys.c', 'parse.c', 'read.c', 'scratch.c', 'values.c',
+json_sources = files('excerpt.c', 'other_keys.c', 'parse.c', 'read.c', 'scratch.c', 'values.c',
                      'write.c')
 
 sampler_json_static = static_library('sampler-json', json_sources,
-  include_directories: public_include,
+  include_directories: private_include,
   dependencies: jansson_dep,
   gnu_symbol_visibility: 'hidden',
   pic: true,
@@ -12,7 +12,9 @@ sampler_json_lib = sampler_json_static
 # Not on Windows, where one export macro cannot serve a library and another that imports it.
 if host_machine.system() not in ['windows', 'cygwin', 'emscripten']
   sampler_json_lib = shared_library('sampler-json',
-    objects: sampler_json_static.extract_all_objects(recursive: false),
+    # The core does not export its error messages, so this library takes their objects too.
+    objects: [sampler_json_static.extract_all_objects(recursive: false),
+              sampler_static.extract_objects(error_sources)],
     link_with: sampler_shared,
     dependencies: jansson_dep,
     version: meson.project_version(),

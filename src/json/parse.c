@@ -1,6 +1,6 @@
 /* Jansson does the parsing. One pass before it enforces the limits, and quotes the numbers that
  * Python's encoder writes and Jansson refuses. */
-#include "failure.h"
+#include "excerpt.h"
 #include "scratch.h"
 
 #include <errno.h>
@@ -92,8 +92,8 @@ static survey survey_text(const char *text, size_t length, char *copy) {
 static sampler_status check_limit(size_t count, size_t limit, const char *unit,
                                   sampler_error *error) {
     if (count > limit) {
-        return JSON_FAIL(error, SAMPLER_ERROR_LIMIT, "the JSON has more than the limit of %zu %s",
-                         limit, unit);
+        return SMP_FAIL(error, SAMPLER_ERROR_LIMIT, "the JSON has more than the limit of %zu %s",
+                        limit, unit);
     }
     return SAMPLER_OK;
 }
@@ -108,42 +108,41 @@ static sampler_status load(const char *text, size_t length, json_t **json, sampl
     }
     if (errno == ENOMEM || fault.text[0] == '\0' ||
         json_error_code(&fault) == json_error_out_of_memory) {
-        return smp_json_out_of_memory(error);
+        return smp_out_of_memory(error, "JSON");
     }
     char line[32] = "";
     if (memchr(text, '\n', length) != NULL) {
         (void)snprintf(line, sizeof line, "line %d, ", fault.line);
     }
-    return JSON_FAIL(error, SAMPLER_ERROR_SETTING, "invalid JSON at %scolumn %d: %s", line,
-                     fault.column, fault.text);
+    return SMP_FAIL(error, SAMPLER_ERROR_SETTING, "invalid JSON at %scolumn %d: %s", line,
+                    fault.column, fault.text);
 }
 
 sampler_status sampler_json_parse(const char *text, size_t length, json_t **json,
                                   sampler_error *error) {
-    JSON_REQUIRE(json, error);
+    SMP_REQUIRE(json, error);
     *json = NULL;
-    JSON_REQUIRE(text, error);
-    JSON_TRY(check_limit(length, SAMPLER_MAX_JSON_BYTES, "bytes", error));
+    SMP_REQUIRE(text, error);
+    SMP_TRY(check_limit(length, SAMPLER_MAX_JSON_BYTES, "bytes", error));
     if (length >= 2 && (spells(text, 2, "\xFF\xFE") || spells(text, 2, "\xFE\xFF") ||
                         (text[0] == '\0') != (text[1] == '\0'))) {
-        return JSON_FAIL(error, SAMPLER_ERROR_SETTING,
-                         "the JSON seems to be in UTF-16; save it as UTF-8");
+        return SMP_FAIL(error, SAMPLER_ERROR_SETTING,
+                        "the JSON seems to be in UTF-16; save it as UTF-8");
     }
     while (length >= 3 && spells(text, 3, "\xEF\xBB\xBF")) {
         text += 3;
         length -= 3;
     }
     const survey seen = survey_text(text, length, NULL);
-    JSON_TRY(check_limit(seen.deepest, SAMPLER_MAX_JSON_DEPTH, "levels of depth", error));
-    JSON_TRY(check_limit(seen.values, SAMPLER_MAX_JSON_VALUES, "values", error));
-    JSON_TRY(
-        check_limit(seen.containers, SAMPLER_MAX_JSON_CONTAINERS, "arrays and objects", error));
+    SMP_TRY(check_limit(seen.deepest, SAMPLER_MAX_JSON_DEPTH, "levels of depth", error));
+    SMP_TRY(check_limit(seen.values, SAMPLER_MAX_JSON_VALUES, "values", error));
+    SMP_TRY(check_limit(seen.containers, SAMPLER_MAX_JSON_CONTAINERS, "arrays and objects", error));
     if (seen.length == length) {
         return load(text, length, json, error);
     }
     char *copy = smp_json_allocate(seen.length);
     if (copy == NULL) {
-        return smp_json_out_of_memory(error);
+        return smp_out_of_memory(error, "JSON");
     }
     const sampler_status status = load(copy, survey_text(text, length, copy).length, json, error);
     smp_json_release(copy);

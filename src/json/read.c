@@ -27,11 +27,11 @@ static sampler_status set_again(const reader *from, const char *first_key, const
     sampler_status status = smp_json_set(from->settings, key, value, from->error);
     char *after = smp_json_format(from->settings, key);
     if (status == SAMPLER_OK && (before == NULL || after == NULL)) {
-        status = smp_json_out_of_memory(from->error);
+        status = smp_out_of_memory(from->error, "JSON");
     } else if (status == SAMPLER_OK && strcmp(before, after) != 0) {
-        status = JSON_FAIL(from->error, SAMPLER_ERROR_SETTING,
-                           "%s %.80s and %s %s are one setting, and they disagree", first_key,
-                           *before == '\0' ? "-1" : before, key, smp_json_shown(value).text);
+        status = SMP_FAIL(from->error, SAMPLER_ERROR_SETTING,
+                          "%s %.80s and %s %s are one setting, and they disagree", first_key,
+                          *before == '\0' ? "-1" : before, key, smp_json_shown(value).text);
     }
     smp_json_release(before);
     smp_json_release(after);
@@ -45,7 +45,7 @@ static sampler_status read_setting(const reader *from, const char *key, json_t *
         return set_again(from, json_string_value(first_key), key, value);
     }
     if (json_object_set_new(from->first_keys, name, json_string(key)) != 0) {
-        return smp_json_out_of_memory(from->error);
+        return smp_out_of_memory(from->error, "JSON");
     }
     return smp_json_set(from->settings, key, value, from->error);
 }
@@ -57,8 +57,8 @@ static bool is_read_elsewhere(const char *key) {
 
 static sampler_status read_members(reader *from, json_t *object, bool are_about_sampling) {
     if (json_object_size(object) > SAMPLER_MAX_JSON_KEYS) {
-        return JSON_FAIL(from->error, SAMPLER_ERROR_LIMIT,
-                         "the settings have more than the limit of %d keys", SAMPLER_MAX_JSON_KEYS);
+        return SMP_FAIL(from->error, SAMPLER_ERROR_LIMIT,
+                        "the settings have more than the limit of %d keys", SAMPLER_MAX_JSON_KEYS);
     }
     const char *key = NULL;
     json_t *value = NULL;
@@ -67,11 +67,11 @@ static sampler_status read_members(reader *from, json_t *object, bool are_about_
             continue;
         }
         if (sampler_setting_find(key) != NULL) {
-            JSON_TRY(read_setting(from, key, value));
+            SMP_TRY(read_setting(from, key, value));
         } else if (strcmp(key, "max_length") == 0) {
             from->max_length = value;
         } else {
-            JSON_TRY(
+            SMP_TRY(
                 smp_json_report_key(from->settings, key, value, are_about_sampling, from->error));
         }
     }
@@ -79,14 +79,14 @@ static sampler_status read_members(reader *from, json_t *object, bool are_about_
 }
 
 static sampler_status read_level(reader *from, json_t *object) {
-    JSON_TRY(read_members(from, object, false));
+    SMP_TRY(read_members(from, object, false));
     for (size_t at = 0; at < sizeof DETECTOR_WRAPPERS / sizeof *DETECTOR_WRAPPERS; at++) {
         json_t *nested = json_object_get(object, DETECTOR_WRAPPERS[at]);
         if (is_given(nested) && !json_is_object(nested)) {
-            return JSON_FAIL(from->error, SAMPLER_ERROR_SETTING, "%s takes an object; got %s",
-                             DETECTOR_WRAPPERS[at], smp_json_shown(nested).text);
+            return SMP_FAIL(from->error, SAMPLER_ERROR_SETTING, "%s takes an object; got %s",
+                            DETECTOR_WRAPPERS[at], smp_json_shown(nested).text);
         }
-        JSON_TRY(read_members(from, nested, true));
+        SMP_TRY(read_members(from, nested, true));
     }
     return SAMPLER_OK;
 }
@@ -96,13 +96,13 @@ static sampler_status read_body(reader *from, json_t *body) {
     json_t *levels[LEVELS] = {body};
     for (size_t at = 0; at < LEVELS; at++) {
         levels[at] = at == 0 ? body : json_object_get(body, WRAPPERS[at - 1]);
-        JSON_TRY(read_level(from, levels[at]));
+        SMP_TRY(read_level(from, levels[at]));
     }
     /* Last, because these add to logit_bias, wherever that was. */
     for (size_t at = 0; at < LEVELS; at++) {
         const json_t *biases = json_object_get(levels[at], "sequence_bias");
         if (is_given(biases)) {
-            JSON_TRY(smp_json_add_sequence_bias(from->settings, biases, from->error));
+            SMP_TRY(smp_json_add_sequence_bias(from->settings, biases, from->error));
         }
     }
     /* In transformers too, max_new_tokens overrides it. */
@@ -116,18 +116,18 @@ static sampler_status read_body(reader *from, json_t *body) {
 sampler_status sampler_settings_from_jansson(const json_t *object,
                                              const sampler_allocator *allocator,
                                              sampler_settings **settings, sampler_error *error) {
-    JSON_REQUIRE(settings, error);
+    SMP_REQUIRE(settings, error);
     *settings = NULL;
-    JSON_REQUIRE(object, error);
+    SMP_REQUIRE(object, error);
     if (!json_is_object(object)) {
-        return JSON_FAIL(error, SAMPLER_ERROR_SETTING, "settings must be a JSON object; got %s",
-                         smp_json_shown(object).text);
+        return SMP_FAIL(error, SAMPLER_ERROR_SETTING, "settings must be a JSON object; got %s",
+                        smp_json_shown(object).text);
     }
     reader from = {NULL, NULL, NULL, error};
-    JSON_TRY(sampler_settings_create(allocator, &from.settings, error));
+    SMP_TRY(sampler_settings_create(allocator, &from.settings, error));
     from.first_keys = json_object();
     /* Jansson's iterators want a mutable object, and change nothing. */
-    const sampler_status status = from.first_keys == NULL ? smp_json_out_of_memory(error)
+    const sampler_status status = from.first_keys == NULL ? smp_out_of_memory(error, "JSON")
                                                           : read_body(&from, (json_t *)object);
     json_decref(from.first_keys);
     if (status != SAMPLER_OK) {
@@ -141,10 +141,10 @@ sampler_status sampler_settings_from_jansson(const json_t *object,
 sampler_status sampler_settings_from_json(const char *text, size_t length,
                                           const sampler_allocator *allocator,
                                           sampler_settings **settings, sampler_error *error) {
-    JSON_REQUIRE(settings, error);
+    SMP_REQUIRE(settings, error);
     *settings = NULL;
     json_t *body = NULL;
-    JSON_TRY(sampler_json_parse(text, length, &body, error));
+    SMP_TRY(sampler_json_parse(text, length, &body, error));
     const sampler_status status = sampler_settings_from_jansson(body, allocator, settings, error);
     json_decref(body);
     return status;

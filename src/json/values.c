@@ -8,8 +8,8 @@
 #include <string.h>
 
 static sampler_status refuse(const char *key, const json_t *value, sampler_error *error) {
-    return JSON_FAIL(error, SAMPLER_ERROR_SETTING, "%s takes %s; got %s", key,
-                     sampler_setting_find(key)->values, smp_json_shown(value).text);
+    return SMP_FAIL(error, SAMPLER_ERROR_SETTING, "%s takes %s; got %s", key,
+                    sampler_setting_find(key)->values, smp_json_shown(value).text);
 }
 
 static const char DIGITS[] = "0123456789";
@@ -66,12 +66,12 @@ static sampler_status read_id(const char *key, const json_t *value, sampler_toke
     double number = 0;
     const bool is_number = smp_json_number(value, &number);
     if (is_number && (number < 0 || number >= SAMPLER_MAX_VOCAB_SIZE)) {
-        return JSON_FAIL(error, SAMPLER_ERROR_TOKEN, "%s id %s is outside the vocabulary", key,
-                         smp_json_shown(value).text);
+        return SMP_FAIL(error, SAMPLER_ERROR_TOKEN, "%s id %s is outside the vocabulary", key,
+                        smp_json_shown(value).text);
     }
     if (!is_number || number != (sampler_token)number) {
-        return JSON_FAIL(error, SAMPLER_ERROR_SETTING, "%s has %s where a token id belongs", key,
-                         smp_json_shown(value).text);
+        return SMP_FAIL(error, SAMPLER_ERROR_SETTING, "%s has %s where a token id belongs", key,
+                        smp_json_shown(value).text);
     }
     *id = (sampler_token)number;
     return SAMPLER_OK;
@@ -85,7 +85,7 @@ static sampler_status pass_ids(id_setter *setter, sampler_settings *settings, co
     const size_t count = json_array_size(array);
     sampler_token *ids = smp_json_allocate(count * sizeof *ids);
     if (ids == NULL) {
-        return smp_json_out_of_memory(error);
+        return smp_out_of_memory(error, "JSON");
     }
     sampler_status status = SAMPLER_OK;
     for (size_t at = 0; at < count && status == SAMPLER_OK; at++) {
@@ -113,7 +113,7 @@ static sampler_status add_entry(sampler_settings *settings, const char *key, con
     /* A flat list of bad words is refused: it could be one word or many. */
     if (json_is_number(entry) && is_breaker) {
         sampler_token id = 0;
-        JSON_TRY(read_id(key, entry, &id, error));
+        SMP_TRY(read_id(key, entry, &id, error));
         return sampler_settings_add_ids(settings, key, &id, 1, error);
     }
     return refuse(key, entry, error);
@@ -122,15 +122,15 @@ static sampler_status add_entry(sampler_settings *settings, const char *key, con
 static sampler_status add_bias(sampler_settings *settings, const char *key, const json_t *token,
                                const json_t *amount, sampler_error *error) {
     sampler_token id = 0;
-    JSON_TRY(read_id(key, token, &id, error));
+    SMP_TRY(read_id(key, token, &id, error));
     double bias = -INFINITY;
     if (json_is_null(amount)) {
         return SAMPLER_OK;
     }
     if (!json_is_false(amount) && !smp_json_number(amount, &bias)) {
-        return JSON_FAIL(error, SAMPLER_ERROR_SETTING,
-                         "%s takes a number or false for id %ld; got %s", key, (long)id,
-                         smp_json_shown(amount).text);
+        return SMP_FAIL(error, SAMPLER_ERROR_SETTING,
+                        "%s takes a number or false for id %ld; got %s", key, (long)id,
+                        smp_json_shown(amount).text);
     }
     return sampler_settings_add_bias(settings, id, bias, error);
 }
@@ -141,10 +141,10 @@ static sampler_status add_bias_object(sampler_settings *settings, const char *ke
     json_t *amount = NULL;
     json_object_foreach(object, id_text, amount) {
         json_t *token = json_string_nocheck(id_text);
-        const sampler_status status = token == NULL ? smp_json_out_of_memory(error)
+        const sampler_status status = token == NULL ? smp_out_of_memory(error, "JSON")
                                                     : add_bias(settings, key, token, amount, error);
         json_decref(token);
-        JSON_TRY(status);
+        SMP_TRY(status);
     }
     return SAMPLER_OK;
 }
@@ -165,11 +165,11 @@ static sampler_status set_list(sampler_settings *settings, const char *key, cons
     if (type != SAMPLER_SETTING_LIST && type != SAMPLER_SETTING_BIASES) {
         return refuse(key, array, error);
     }
-    JSON_TRY(sampler_settings_set_empty(settings, key, error));
+    SMP_TRY(sampler_settings_set_empty(settings, key, error));
     for (size_t at = 0; at < json_array_size(array); at++) {
         const json_t *entry = json_array_get(array, at);
-        JSON_TRY(type == SAMPLER_SETTING_LIST ? add_entry(settings, key, entry, error)
-                                              : add_bias_pair(settings, key, entry, error));
+        SMP_TRY(type == SAMPLER_SETTING_LIST ? add_entry(settings, key, entry, error)
+                                             : add_bias_pair(settings, key, entry, error));
     }
     return SAMPLER_OK;
 }
@@ -187,7 +187,7 @@ sampler_status smp_json_set(sampler_settings *settings, const char *key, json_t 
         return sampler_settings_set_string(settings, key, json_string_value(value), error);
     }
     if (json_is_string(value) && type == SAMPLER_SETTING_LIST) {
-        JSON_TRY(sampler_settings_set_empty(settings, key, error));
+        SMP_TRY(sampler_settings_set_empty(settings, key, error));
         return add_entry(settings, key, value, error);
     }
     if (json_is_boolean(value) &&
@@ -199,7 +199,7 @@ sampler_status smp_json_set(sampler_settings *settings, const char *key, json_t 
         return set_list(settings, key, value, error);
     }
     if (json_is_object(value) && type == SAMPLER_SETTING_BIASES) {
-        JSON_TRY(sampler_settings_set_empty(settings, key, error));
+        SMP_TRY(sampler_settings_set_empty(settings, key, error));
         return add_bias_object(settings, key, value, error);
     }
     return refuse(key, value, error);
@@ -212,8 +212,8 @@ sampler_status smp_json_add_sequence_bias(sampler_settings *settings, const json
         const json_t *pair = json_array_get(value, at);
         const json_t *ids = json_array_get(pair, 0);
         if (json_array_size(pair) == 2 && json_array_size(ids) == 1) {
-            JSON_TRY(add_bias(settings, "sequence_bias", json_array_get(ids, 0),
-                              json_array_get(pair, 1), error));
+            SMP_TRY(add_bias(settings, "sequence_bias", json_array_get(ids, 0),
+                             json_array_get(pair, 1), error));
         } else if (unsupported == NULL) {
             unsupported = pair;
         }
@@ -222,7 +222,7 @@ sampler_status smp_json_add_sequence_bias(sampler_settings *settings, const json
         return SAMPLER_OK;
     }
     sampler_error warning;
-    smp_json_set_error(
+    smp_set_error(
         &warning, SAMPLER_OK,
         "sequence_bias is supported only as [[id], bias], so entries such as %s have no effect",
         smp_json_shown(unsupported).text);

@@ -2,7 +2,7 @@
 #ifndef SMP_JSON_VALUES_H
 #define SMP_JSON_VALUES_H
 
-#include "failure.h"
+#include "excerpt.h"
 
 /* `key` is a name of a setting, and `value` is not null. */
 sampler_status smp_json_set(sampler_settings *settings, const char *key, json_t *value,

@@ -1,5 +1,5 @@
 /* The core writes each value in JSON's syntax, but for bytes that are not UTF-8. */
-#include "failure.h"
+#include "excerpt.h"
 #include "scratch.h"
 
 #include <stdio.h>
@@ -18,12 +18,12 @@ static sampler_status check_strings(const sampler_settings *settings, const char
                                     sampler_error *error) {
     char *text = smp_json_format(settings, name);
     if (text == NULL) {
-        return smp_json_out_of_memory(error);
+        return smp_out_of_memory(error, "JSON");
     }
     sampler_status status = SAMPLER_OK;
     if (has_byte_escape(text)) {
-        status = JSON_FAIL(error, SAMPLER_ERROR_SETTING,
-                           "%s %.80s is not UTF-8, which JSON must be", name, text);
+        status = SMP_FAIL(error, SAMPLER_ERROR_SETTING, "%s %.80s is not UTF-8, which JSON must be",
+                          name, text);
     }
     smp_json_release(text);
     return status;
@@ -59,12 +59,12 @@ static size_t write_object(const sampler_settings *settings, output to) {
 
 sampler_status sampler_settings_to_json(const sampler_settings *settings, char *buffer,
                                         size_t capacity, size_t *length, sampler_error *error) {
-    JSON_REQUIRE(settings, error);
-    JSON_REQUIRE(length, error);
+    SMP_REQUIRE(settings, error);
+    SMP_REQUIRE(length, error);
     const sampler_setting_info *info = NULL;
     for (size_t index = 0; (info = sampler_setting_at(index)) != NULL; index++) {
         if (info->type == SAMPLER_SETTING_LIST || info->type == SAMPLER_SETTING_STRING) {
-            JSON_TRY(check_strings(settings, info->name, error));
+            SMP_TRY(check_strings(settings, info->name, error));
         }
     }
     *length = write_object(settings, (output){NULL, 0, 0});
@@ -72,9 +72,9 @@ sampler_status sampler_settings_to_json(const sampler_settings *settings, char *
         return SAMPLER_OK;
     }
     if (capacity <= *length) {
-        return JSON_FAIL(error, SAMPLER_ERROR_ARGUMENT,
-                         "the JSON needs %zu bytes with its NUL, and the buffer has %zu",
-                         *length + 1, capacity);
+        return SMP_FAIL(error, SAMPLER_ERROR_ARGUMENT,
+                        "the JSON needs %zu bytes with its NUL, and the buffer has %zu",
+                        *length + 1, capacity);
     }
     (void)write_object(settings, (output){buffer, capacity, 0});
     return SAMPLER_OK;

@@ -1,5 +1,5 @@
 #include "base/bits.h"
-#include "loop/watch.h"
+#include "loop/detectors.h"
 
 static size_t read_pattern_size(const sampler_settings *settings, smp_setting setting) {
     return smp_min_size(smp_settings_count(settings, setting), SMP_MAX_PERIOD);

@@ -1,2 +1,2 @@
-core_sources += files('config.c', 'copies.c', 'evidence.c', 'pattern.c', 'repeat.c', 'runaway.c',
-                      'spelling.c', 'watch.c')
+core_sources += files('auto.c', 'config.c', 'detector.c', 'detectors.c', 'features.c', 'matches.c',
+                      'pattern.c', 'repeat.c', 'score.c')

@@ -11,23 +11,23 @@
 
 #include <string.h>
 
-enum { LAGS_PER_GROUP = 64 };
+enum { DISTANCES_PER_GROUP = 64 };
 
-typedef struct smp_lag {
+typedef struct smp_distance {
     uint32_t due; /* the period cannot hold at a length below this */
 
     /* A stretch known to match, which is never compared again. */
     uint32_t matched_from;
     uint32_t matched_to;
-} smp_lag;
+} smp_distance;
 
-typedef struct smp_lag_group {
-    uint32_t due;       /* no later than that of any of its lags */
-    uint32_t looked_at; /* its lags know nothing of tokens from here on */
-} smp_lag_group;
+typedef struct smp_distance_group {
+    uint32_t due;       /* no later than that of any of its distances */
+    uint32_t looked_at; /* its distances know nothing of tokens from here on */
+} smp_distance_group;
 
-static size_t lag_group_count(size_t lag_count) {
-    return (lag_count + LAGS_PER_GROUP - 1) / LAGS_PER_GROUP;
+static size_t distance_group_count(size_t distance_count) {
+    return (distance_count + DISTANCES_PER_GROUP - 1) / DISTANCES_PER_GROUP;
 }
 
 bool smp_pattern_reserve(smp_pattern *pattern, const sampler_allocator *allocator,
@@ -36,95 +36,95 @@ bool smp_pattern_reserve(smp_pattern *pattern, const sampler_allocator *allocato
         return true;
     }
     const size_t longest = smp_min_size(pattern->max_period, capacity / pattern->count);
-    if (longest < pattern->min_period + pattern->lag_count) {
+    if (longest < pattern->min_period + pattern->distance_count) {
         return true;
     }
-    const size_t lag_count = longest - pattern->min_period + 1;
-    smp_lag *lags = smp_allocate_zeroed(allocator, lag_count, sizeof *lags);
-    smp_lag_group *groups =
-        smp_allocate_zeroed(allocator, lag_group_count(lag_count), sizeof *groups);
-    if (lags == NULL || groups == NULL) {
-        smp_release(allocator, lags);
+    const size_t distance_count = longest - pattern->min_period + 1;
+    smp_distance *distances = smp_allocate_zeroed(allocator, distance_count, sizeof *distances);
+    smp_distance_group *groups =
+        smp_allocate_zeroed(allocator, distance_group_count(distance_count), sizeof *groups);
+    if (distances == NULL || groups == NULL) {
+        smp_release(allocator, distances);
         smp_release(allocator, groups);
         return false;
     }
-    for (size_t index = pattern->lag_count; index < lag_count; index++) {
-        lags[index].due = (uint32_t)((pattern->min_period + index) * pattern->count);
+    for (size_t index = pattern->distance_count; index < distance_count; index++) {
+        distances[index].due = (uint32_t)((pattern->min_period + index) * pattern->count);
     }
-    if (pattern->lag_count > 0) {
-        memcpy(lags, pattern->lags, pattern->lag_count * sizeof *lags);
+    if (pattern->distance_count > 0) {
+        memcpy(distances, pattern->distances, pattern->distance_count * sizeof *distances);
     }
-    for (size_t group = 0; group < lag_group_count(pattern->lag_count); group++) {
+    for (size_t group = 0; group < distance_group_count(pattern->distance_count); group++) {
         groups[group].looked_at = pattern->groups[group].looked_at;
     }
     smp_pattern_release(pattern, allocator);
-    pattern->lag_count = lag_count;
-    pattern->lags = lags;
+    pattern->distance_count = distance_count;
+    pattern->distances = distances;
     pattern->groups = groups;
     return true;
 }
 
 void smp_pattern_release(smp_pattern *pattern, const sampler_allocator *allocator) {
-    smp_release(allocator, pattern->lags);
+    smp_release(allocator, pattern->distances);
     smp_release(allocator, pattern->groups);
 }
 
 /* Where the matches that end at `length` begin, looking no further back than `floor`. */
-static size_t lag_matches_from(const smp_lag *lag, const sampler_token *output, size_t period,
-                               size_t floor, size_t length) {
-    const size_t known_to = smp_max_size(lag->matched_to, floor);
+static size_t distance_matches_from(const smp_distance *distance, const sampler_token *output,
+                                    size_t period, size_t floor, size_t length) {
+    const size_t known_to = smp_max_size(distance->matched_to, floor);
     const size_t from = smp_repeat_extend(output, period, known_to, length);
     if (from > known_to) {
         return from;
     }
-    const size_t known_from = smp_max_size(lag->matched_from, floor);
+    const size_t known_from = smp_max_size(distance->matched_from, floor);
     return smp_repeat_extend(output, period, floor, known_from);
 }
 
-static bool lag_holds(smp_lag *lag, const sampler_token *output, size_t period, size_t needed,
-                      size_t length) {
+static bool distance_holds(smp_distance *distance, const sampler_token *output, size_t period,
+                           size_t needed, size_t length) {
     if (output[length - 1] != output[length - 1 - period]) {
-        lag->due = (uint32_t)(length + needed);
+        distance->due = (uint32_t)(length + needed);
         return false;
     }
     const size_t floor = length - needed;
-    const size_t from = lag_matches_from(lag, output, period, floor, length);
+    const size_t from = distance_matches_from(distance, output, period, floor, length);
 
     /* A short new stretch does not replace a long one that a rewind would need again. */
-    if (length - from + smp_max_size(lag->matched_from, floor) >= lag->matched_to) {
-        lag->matched_from = (uint32_t)from;
-        lag->matched_to = (uint32_t)length;
+    if (length - from + smp_max_size(distance->matched_from, floor) >= distance->matched_to) {
+        distance->matched_from = (uint32_t)from;
+        distance->matched_to = (uint32_t)length;
     }
     if (from > floor) {
-        lag->due = (uint32_t)(from + needed);
+        distance->due = (uint32_t)(from + needed);
     }
     return from == floor;
 }
 
-static size_t find_in_lag_group(smp_pattern *pattern, size_t group, const sampler_token *output,
-                                size_t length) {
-    const size_t end = smp_min_size((group + 1) * LAGS_PER_GROUP, pattern->lag_count);
+static size_t find_in_distance_group(smp_pattern *pattern, size_t group,
+                                     const sampler_token *output, size_t length) {
+    const size_t end = smp_min_size((group + 1) * DISTANCES_PER_GROUP, pattern->distance_count);
     uint32_t earliest = UINT32_MAX;
     pattern->groups[group].looked_at = (uint32_t)length;
-    for (size_t index = group * LAGS_PER_GROUP; index < end; index++) {
-        smp_lag *lag = &pattern->lags[index];
-        if (lag->due <= length) {
+    for (size_t index = group * DISTANCES_PER_GROUP; index < end; index++) {
+        smp_distance *distance = &pattern->distances[index];
+        if (distance->due <= length) {
             const size_t period = pattern->min_period + index;
-            if (lag_holds(lag, output, period, period * (pattern->count - 1), length)) {
+            if (distance_holds(distance, output, period, period * (pattern->count - 1), length)) {
                 return period;
             }
         }
-        earliest = lag->due < earliest ? lag->due : earliest;
+        earliest = distance->due < earliest ? distance->due : earliest;
     }
     pattern->groups[group].due = earliest;
     return 0;
 }
 
 size_t smp_pattern_find(smp_pattern *pattern, const sampler_token *output, size_t length) {
-    const size_t group_count = lag_group_count(pattern->lag_count);
+    const size_t group_count = distance_group_count(pattern->distance_count);
     for (size_t group = 0; group < group_count; group++) {
         if (pattern->groups[group].due <= length) {
-            const size_t period = find_in_lag_group(pattern, group, output, length);
+            const size_t period = find_in_distance_group(pattern, group, output, length);
             if (period != 0) {
                 return period;
             }
@@ -133,24 +133,24 @@ size_t smp_pattern_find(smp_pattern *pattern, const sampler_token *output, size_
     return 0;
 }
 
-static void rewind_lag_group(smp_pattern *pattern, size_t group, uint32_t length) {
-    const size_t end = smp_min_size((group + 1) * LAGS_PER_GROUP, pattern->lag_count);
-    for (size_t index = group * LAGS_PER_GROUP; index < end; index++) {
-        smp_lag *lag = &pattern->lags[index];
+static void rewind_distance_group(smp_pattern *pattern, size_t group, uint32_t length) {
+    const size_t end = smp_min_size((group + 1) * DISTANCES_PER_GROUP, pattern->distance_count);
+    for (size_t index = group * DISTANCES_PER_GROUP; index < end; index++) {
+        smp_distance *distance = &pattern->distances[index];
         const size_t period = pattern->min_period + index;
-        if (lag->due > length + period * (pattern->count - 1)) {
-            lag->due = (uint32_t)(period * pattern->count);
+        if (distance->due > length + period * (pattern->count - 1)) {
+            distance->due = (uint32_t)(period * pattern->count);
         }
-        lag->matched_from = lag->matched_from < length ? lag->matched_from : length;
-        lag->matched_to = lag->matched_to < length ? lag->matched_to : length;
+        distance->matched_from = distance->matched_from < length ? distance->matched_from : length;
+        distance->matched_to = distance->matched_to < length ? distance->matched_to : length;
     }
-    pattern->groups[group] = (smp_lag_group){0, length};
+    pattern->groups[group] = (smp_distance_group){0, length};
 }
 
 void smp_pattern_rewind(smp_pattern *pattern, const sampler_token *output, size_t length) {
-    for (size_t group = 0; group < lag_group_count(pattern->lag_count); group++) {
+    for (size_t group = 0; group < distance_group_count(pattern->distance_count); group++) {
         if (pattern->groups[group].looked_at > length) {
-            rewind_lag_group(pattern, group, (uint32_t)length);
+            rewind_distance_group(pattern, group, (uint32_t)length);
         }
     }
     /* Mismatches found now outlive the next rewind to here; those of the next push would not. */

@@ -11,9 +11,9 @@ typedef struct smp_pattern {
     size_t max_period;
     size_t count;
 
-    size_t lag_count; /* only the periods whose copies fit in the room reserved */
-    struct smp_lag *lags;
-    struct smp_lag_group *groups;
+    size_t distance_count; /* only the periods whose copies fit in the room reserved */
+    struct smp_distance *distances;
+    struct smp_distance_group *groups;
 } smp_pattern;
 
 SMP_INTERNAL bool smp_pattern_reserve(smp_pattern *pattern, const sampler_allocator *allocator,

@@ -1,8 +1,8 @@
 /* Runs a few chains over a made-up row on each kernel table, and compares every bit of the results
  * with those of a sound build. It catches fused, reordered or widened arithmetic, and lost NaN. */
-#include "base/chance.h"
 #include "base/error.h"
 #include "base/memory.h"
+#include "base/random.h"
 #include "sequence/sequence.h"
 
 #define SELF_TEST_HASH UINT64_C(0x22098ab151c84f31)
@@ -30,10 +30,10 @@ static sampler_status hash_steps(self_test *test, sampler_state *sampler) {
         sampler_token token = 0;
         SMP_TRY(sampler_sample_details(sampler, &row, &details, &token, test->error));
         SMP_TRY(sampler_accept(sampler, token, test->error));
-        test->hash = smp_chance_at(test->hash, (uint64_t)token);
-        test->hash = smp_chance_at(test->hash, smp_double_bits(raw.token_logprob));
+        test->hash = smp_random_at(test->hash, (uint64_t)token);
+        test->hash = smp_random_at(test->hash, smp_double_bits(raw.token_logprob));
         for (size_t at = 0; at < final.top_count; at++) {
-            test->hash = smp_chance_at(test->hash, smp_double_bits(logprobs[at]));
+            test->hash = smp_random_at(test->hash, smp_double_bits(logprobs[at]));
         }
     }
     return SAMPLER_OK;
@@ -67,7 +67,7 @@ static sampler_status hash_chains(self_test *test, const char *isa) {
 
 static sampler_status test_each_table(self_test *test) {
     for (size_t id = 0; id < SELF_TEST_VOCAB; id++) {
-        test->logits[id] = (float)(smp_chance_at(0, id) >> 44) / 0x1p17F;
+        test->logits[id] = (float)(smp_random_at(0, id) >> 44) / 0x1p17F;
     }
     test->logits[5] = -INFINITY;
     test->logits[700] = smp_float_from_bits(0xFFC00000U);

@@ -1,7 +1,7 @@
-/* The history growing and shrinking, turn by turn, and the check for a finish. */
+/* The history growing, turn by turn, and the check for a finish. */
 #include "base/error.h"
 #include "base/memory.h"
-#include "sequence/escape.h"
+#include "sequence/sequence.h"
 
 sampler_status smp_check_running(const sampler_state *sampler, sampler_error *error) {
     SMP_TRY(smp_check_sampler(sampler, error));
@@ -18,7 +18,7 @@ static sampler_status end_turn(sampler_state *sampler, sampler_error *error) {
     smp_record *record = &sampler->record;
     if (!smp_grow(smp_allocator_of(sampler), &record->turns, &sampler->turn_capacity,
                   record->turn_count, record->turn_count + 1, sizeof *record->turns) ||
-        !smp_escapes_reserve(record, smp_chain_of(sampler))) {
+        !smp_reserve_events(record, smp_chain_of(sampler))) {
         return smp_out_of_memory(error, "the next turn");
     }
     record->turns[record->turn_count++] =
@@ -58,8 +58,8 @@ sampler_status sampler_accept_prompt(sampler_state *sampler, const sampler_token
     for (size_t at = before.length; record->learned != NULL && at < history->length; at++) {
         record->learned[at + 1] = record->learned[at];
     }
-    record->lesson = SMP_NO_LESSON;
-    smp_followers_take_prompt(&sampler->followers, &before, history);
+    record->pending = SMP_NO_UPDATE;
+    smp_derived_take_prompt(&sampler->derived, &before, history);
     return SAMPLER_OK;
 }
 
@@ -68,14 +68,22 @@ static void finish_with(smp_outcome *outcome, sampler_finish finish, uint64_t te
     outcome->text_end = text_end;
 }
 
-static bool steers_out(sampler_state *sampler) {
-    return smp_chain_of(sampler)->stopping->loop_action == SMP_LOOP_ACTION_ESCAPE &&
-           smp_escape_answer(sampler);
+/* Returns whether the output must finish as a loop. */
+static bool run_controls(sampler_state *sampler, bool in_loop) {
+    smp_record *record = &sampler->record;
+    const smp_control control = smp_control_of(sampler);
+    const size_t event_count = record->log.count;
+    const bool must_stop = smp_control_accept(&control, &record->log, in_loop);
+    if (record->log.count > event_count && !record->outcome.has_loop) {
+        record->outcome.has_loop = true;
+        record->outcome.loop = record->log.events[event_count].escape.loop;
+    }
+    return must_stop;
 }
 
 static void judge(sampler_state *sampler, sampler_token token, smp_signs signs) {
     const smp_stopping *rules = smp_chain_of(sampler)->stopping;
-    const smp_text *text = &sampler->followers.text;
+    const smp_text *text = &sampler->derived.text;
     const smp_history *history = &sampler->record.history;
     smp_outcome *outcome = &sampler->record.outcome;
     const size_t length = smp_output_length(history);
@@ -84,7 +92,7 @@ static void judge(sampler_state *sampler, sampler_token token, smp_signs signs) 
 
     if (signs.loop && !outcome->has_loop && (may_stop || only_reports)) {
         outcome->has_loop = true;
-        outcome->loop = smp_watch_describe(sampler->followers.watch, smp_output(history));
+        outcome->loop = smp_detectors_describe(sampler->derived.detectors, smp_output(history));
     }
     if (smp_stopping_ends_on(rules, token)) {
         finish_with(outcome, SAMPLER_FINISH_END_TOKEN, smp_text_end(text, length - 1));
@@ -92,7 +100,7 @@ static void judge(sampler_state *sampler, sampler_token token, smp_signs signs) 
         finish_with(outcome, SAMPLER_FINISH_STOP_STRING, signs.stop_string);
     } else if (rules->max_tokens > 0 && length >= rules->max_tokens) {
         finish_with(outcome, SAMPLER_FINISH_LENGTH, smp_text_end(text, length));
-    } else if (signs.loop && !only_reports && !steers_out(sampler) && may_stop) {
+    } else if (run_controls(sampler, signs.loop) && may_stop) {
         finish_with(outcome, SAMPLER_FINISH_LOOP, smp_text_end(text, length));
     }
 }
@@ -103,10 +111,10 @@ void smp_accept(sampler_state *sampler, sampler_token token) {
     record->history.tokens[position] = token;
     if (record->learned != NULL) {
         record->learned[position + 1] =
-            token == record->lesson.token ? record->lesson.value : record->learned[position];
+            token == record->pending.token ? record->pending.value : record->learned[position];
     }
-    record->lesson = SMP_NO_LESSON;
-    judge(sampler, token, smp_followers_take_output(&sampler->followers, &record->history));
+    record->pending = SMP_NO_UPDATE;
+    judge(sampler, token, smp_derived_take_output(&sampler->derived, &record->history));
 }
 
 sampler_status sampler_accept(sampler_state *sampler, sampler_token token, sampler_error *error) {
@@ -121,48 +129,7 @@ sampler_status sampler_cut_output(sampler_state *sampler, sampler_error *error) 
     SMP_REQUIRE(sampler, error);
     if (sampler->record.outcome.finish == SAMPLER_FINISH_NONE) {
         finish_with(&sampler->record.outcome, SAMPLER_FINISH_LENGTH,
-                    smp_text_end(&sampler->followers.text, sampler_output_length(sampler)));
+                    smp_text_end(&sampler->derived.text, sampler_output_length(sampler)));
     }
-    return SAMPLER_OK;
-}
-
-void smp_rewind_to(sampler_state *sampler, size_t length) {
-    smp_record *record = &sampler->record;
-    smp_history *history = &record->history;
-    const smp_history before = *history;
-    if (length == before.length) {
-        return;
-    }
-    while (record->turn_count > 0 && length <= record->turns[record->turn_count - 1].output_end) {
-        const smp_turn *turn = &record->turns[--record->turn_count];
-        history->output_start = turn->output_start;
-        history->length = turn->output_end;
-        record->earlier_output -= smp_output_length(history);
-        record->outcome = turn->outcome;
-    }
-    if (length < history->length) {
-        finish_with(&record->outcome, SAMPLER_FINISH_NONE, 0);
-    }
-    history->length = length;
-    history->output_start = smp_min_size(history->output_start, length);
-    if (record->outcome.has_loop && record->outcome.loop.found_at > smp_output_length(history)) {
-        record->outcome = (smp_outcome){0};
-    }
-    while (record->escape_count > 0 &&
-           record->escapes[record->escape_count - 1].history_length > length) {
-        record->escape_count--;
-    }
-    record->lesson = SMP_NO_LESSON;
-    smp_followers_rewind(&sampler->followers, &before, history);
-}
-
-sampler_status sampler_rewind(sampler_state *sampler, size_t count, sampler_error *error) {
-    SMP_TRY(smp_check_sampler(sampler, error));
-    const size_t length = sampler->record.history.length;
-    if (count > length) {
-        return SMP_FAIL(error, SAMPLER_ERROR_ARGUMENT,
-                        "cannot rewind %zu tokens: the history has %zu", count, length);
-    }
-    smp_rewind_to(sampler, length - count);
     return SAMPLER_OK;
 }

@@ -1,17 +1,18 @@
 #include "sequence/details.h"
 
 #include "base/error.h"
+#include "base/sized_struct.h"
 
 /* Up to this many candidates are summed in double and in id order, so that the figures depend on
  * the distribution alone, and not on how the stages happened to store it. */
 enum { SUMMED_EXACTLY = 4096 };
 
-static sampler_status check_logprobs(const sampler_logprobs *logprobs, const char *name,
-                                     sampler_error *error) {
-    if (logprobs == NULL) {
+static sampler_status read_logprobs(const sampler_logprobs *given, sampler_logprobs *logprobs,
+                                    const char *name, sampler_error *error) {
+    if (given == NULL) {
         return SAMPLER_OK;
     }
-    SMP_TRY(smp_check_struct(logprobs, sizeof *logprobs, name, error));
+    SMP_TRY(SMP_READ_STRUCT(sampler_logprobs, token_logprob, given, logprobs, name, error));
     if (logprobs->top_capacity > 0 &&
         (logprobs->top_ids == NULL || logprobs->top_logprobs == NULL)) {
         return SMP_FAIL(error, SAMPLER_ERROR_ARGUMENT, "%s has a top_capacity, but %s is null",
@@ -20,20 +21,21 @@ static sampler_status check_logprobs(const sampler_logprobs *logprobs, const cha
     return SAMPLER_OK;
 }
 
-sampler_status smp_check_details(const sampler_chain *chain, const sampler_details *details,
-                                 sampler_error *error) {
-    SMP_TRY(smp_check_struct(details, sizeof *details, "details", error));
-    SMP_TRY(check_logprobs(details->raw_logprobs, "raw_logprobs", error));
-    SMP_TRY(check_logprobs(details->final_logprobs, "final_logprobs", error));
+sampler_status smp_read_details(const sampler_chain *chain, const sampler_details *given,
+                                smp_details *whole, sampler_error *error) {
+    sampler_details *details = &whole->wanted;
+    SMP_TRY(SMP_READ_STRUCT(sampler_details, kept_count, given, details, "details", error));
+    SMP_TRY(read_logprobs(details->raw_logprobs, &whole->raw, "raw_logprobs", error));
+    SMP_TRY(read_logprobs(details->final_logprobs, &whole->final, "final_logprobs", error));
     if (details->probabilities != NULL && details->probability_count < chain->vocab->size) {
         return SMP_FAIL(error, SAMPLER_ERROR_ARGUMENT,
                         "probability_count is %zu, and the vocabulary's size is %zu",
                         details->probability_count, chain->vocab->size);
     }
-    if (details->kept != NULL && details->kept_count < chain->link_count) {
+    if (details->kept != NULL && details->kept_count < chain->slot_count) {
         return SMP_FAIL(error, SAMPLER_ERROR_ARGUMENT,
                         "kept_count is %zu, and the chain has %zu stages", details->kept_count,
-                        chain->link_count);
+                        chain->slot_count);
     }
     return SAMPLER_OK;
 }
@@ -48,8 +50,9 @@ static void write_logprobs(smp_candidates *c, sampler_token token, sampler_logpr
     }
 }
 
-static void write_final(smp_candidates *c, sampler_token token, const sampler_details *details) {
-    sampler_logprobs *final = details->final_logprobs;
+static void write_final(smp_candidates *c, sampler_token token, smp_details *whole) {
+    const sampler_details *details = &whole->wanted;
+    sampler_logprobs *final = details->final_logprobs != NULL ? &whole->final : NULL;
     if (smp_candidates_count(c) <=
         smp_max_size(SUMMED_EXACTLY, final != NULL ? final->top_capacity : 0)) {
         smp_candidates_list_all(c);
@@ -61,13 +64,15 @@ static void write_final(smp_candidates *c, sampler_token token, const sampler_de
     }
     if (final != NULL) {
         write_logprobs(c, token, final);
+        smp_write_struct(details->final_logprobs, final, sizeof *final);
     }
 }
 
 void smp_write_details(smp_candidates *c, const sampler_row *row, sampler_token token,
-                       const sampler_details *details) {
+                       smp_details *whole) {
+    const sampler_details *details = &whole->wanted;
     if (details->final_logprobs != NULL || details->probabilities != NULL) {
-        write_final(c, token, details);
+        write_final(c, token, whole);
     }
     if (details->raw_logprobs != NULL) {
         /* This cannot fail: the row has loaded once, and a NaN that the mask hid is banned. */
@@ -75,6 +80,7 @@ void smp_write_details(smp_candidates *c, const sampler_row *row, sampler_token 
         unmasked.mask = NULL;
         smp_candidates_load(c, c->kernels, &unmasked, true, NULL);
         smp_candidates_settle(c);
-        write_logprobs(c, token, details->raw_logprobs);
+        write_logprobs(c, token, &whole->raw);
+        smp_write_struct(details->raw_logprobs, &whole->raw, sizeof whole->raw);
     }
 }

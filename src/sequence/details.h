@@ -5,11 +5,19 @@
 #include "candidates/candidates.h"
 #include "chain/chain.h"
 
-SMP_INTERNAL sampler_status smp_check_details(const sampler_chain *chain,
-                                              const sampler_details *details, sampler_error *error);
+/* The library's copies of a caller's sampler_details and of the two reports that it points at. */
+typedef struct smp_details {
+    sampler_details wanted;
+    sampler_logprobs raw;
+    sampler_logprobs final;
+} smp_details;
+
+SMP_INTERNAL sampler_status smp_read_details(const sampler_chain *chain,
+                                             const sampler_details *given, smp_details *whole,
+                                             sampler_error *error);
 
 /* `c` holds the final distribution of `row`, and is used up. */
 SMP_INTERNAL void smp_write_details(smp_candidates *c, const sampler_row *row, sampler_token token,
-                                    const sampler_details *details);
+                                    smp_details *whole);
 
 #endif

@@ -1,27 +1,21 @@
-/* Creating, growing, copying and re-using a sampler. */
+/* Creating, growing and copying a sampler, and changing its chain. */
 #include "base/error.h"
 #include "base/memory.h"
-#include "sequence/escape.h"
+#include "sequence/sequence.h"
 
 enum { FIRST_CAPACITY = 128 };
 
-static uint64_t effective_seed(const sampler_chain *chain, uint64_t seed) {
-    const sampler_settings *settings = chain->sheets[0];
-    return smp_settings_has(settings, SMP_SET_SEED)
-               ? (uint64_t)smp_settings_integer(settings, SMP_SET_SEED)
-               : seed;
-}
-
-/* Room for a learning stage's values, with those of `from`, or else its first value throughout. */
+/* Room for the adaptive stage's values, with those of `from`, or else its first value throughout.
+ */
 static bool make_learned(const sampler_chain *chain, const double *from, size_t length,
                          size_t capacity, double **learned) {
-    const smp_stage *learner = smp_chain_learner(chain);
+    const smp_stage *adaptive = smp_chain_adaptive_stage(chain);
     *learned = NULL;
-    if (learner == NULL) {
+    if (adaptive == NULL) {
         return true;
     }
     *learned = smp_allocate(&chain->vocab->allocator, capacity + 1, sizeof **learned);
-    const double first = learner->kind->first_value(learner);
+    const double first = adaptive->kind->first_value(adaptive);
     for (size_t at = 0; *learned != NULL && at <= length; at++) {
         (*learned)[at] = from != NULL ? from[at] : first;
     }
@@ -51,27 +45,11 @@ static void release_record(const sampler_allocator *allocator, smp_record *recor
     smp_release(allocator, record->history.tokens);
     smp_release(allocator, record->learned);
     smp_release(allocator, record->turns);
-    smp_release(allocator, record->escapes);
-}
-
-/* `record` still points at the escapes of another. */
-static bool copy_escapes(const sampler_chain *chain, smp_record *record) {
-    const smp_escape *escapes = record->escapes;
-    record->escapes = NULL;
-    record->escape_capacity = record->escape_count + chain->stopping->max_escapes;
-    if (record->escape_capacity == 0) {
-        return true;
-    }
-    record->escapes =
-        smp_allocate(&chain->vocab->allocator, record->escape_capacity, sizeof *escapes);
-    if (record->escapes != NULL && record->escape_count > 0) {
-        memcpy(record->escapes, escapes, record->escape_count * sizeof *escapes);
-    }
-    return record->escapes != NULL;
+    smp_release(allocator, record->log.events);
 }
 
 sampler_status smp_sampler_from_record(const sampler_chain *chain, const smp_record *record,
-                                       const smp_followers *original, sampler_state **sampler,
+                                       const smp_derived *original, sampler_state **sampler,
                                        sampler_error *error) {
     const sampler_allocator *allocator = &chain->vocab->allocator;
     sampler_state made = {.record = *record, .turn_capacity = record->turn_count};
@@ -83,10 +61,12 @@ sampler_status smp_sampler_from_record(const sampler_chain *chain, const smp_rec
         smp_duplicate(allocator, record->turns, record->turn_count, sizeof(smp_turn));
     sampler_state *home = smp_allocate(allocator, 1, sizeof *home);
     const sampler_status status =
-        !copy_escapes(chain, &made.record) || made.record.turns == NULL || home == NULL
+        !smp_events_copy(&made.record.log, &record->log, allocator,
+                         smp_control_event_room(chain->stopping)) ||
+                made.record.turns == NULL || home == NULL
             ? smp_out_of_memory(error, "the sampler")
-            : smp_followers_create(&made.followers, chain, &made.record.history, made.capacity,
-                                   original, error);
+            : smp_derived_create(&made.derived, chain, &made.record.history, made.capacity,
+                                 original, error);
     if (status != SAMPLER_OK) {
         release_record(allocator, &made.record);
         smp_release(allocator, home);
@@ -102,7 +82,7 @@ sampler_status sampler_create(const sampler_chain *chain, uint64_t seed, sampler
     SMP_REQUIRE(sampler, error);
     *sampler = NULL;
     SMP_REQUIRE(chain, error);
-    const smp_record empty = {.seed = effective_seed(chain, seed), .lesson = SMP_NO_LESSON};
+    const smp_record empty = {.seed = smp_chain_seed(chain, seed), .pending = SMP_NO_UPDATE};
     return smp_sampler_from_record(chain, &empty, NULL, sampler, error);
 }
 
@@ -111,7 +91,7 @@ sampler_status sampler_clone(const sampler_state *sampler, sampler_state **clone
     SMP_REQUIRE(clone, error);
     *clone = NULL;
     SMP_TRY(smp_check_sampler(sampler, error));
-    return smp_sampler_from_record(smp_chain_of(sampler), &sampler->record, &sampler->followers,
+    return smp_sampler_from_record(smp_chain_of(sampler), &sampler->record, &sampler->derived,
                                    clone, error);
 }
 
@@ -123,14 +103,14 @@ void sampler_destroy(sampler_state *sampler) {
     if (sampler->owns_workspace) {
         sampler_workspace_destroy(sampler->workspace);
     }
-    smp_followers_release(&sampler->followers);
+    smp_derived_release(&sampler->derived);
     release_record(allocator, &sampler->record);
     smp_release(allocator, sampler);
 }
 
 sampler_status smp_check_sampler(const sampler_state *sampler, sampler_error *error) {
     SMP_REQUIRE(sampler, error);
-    if (sampler->followers.link_count != smp_chain_of(sampler)->link_count) {
+    if (sampler->derived.slot_count != smp_chain_of(sampler)->slot_count) {
         return SMP_FAIL(error, SAMPLER_ERROR_ARGUMENT,
                         "the chain has gained a stage since this sampler was created");
     }
@@ -143,7 +123,7 @@ static sampler_status grow_to(sampler_state *sampler, size_t capacity, sampler_e
     }
     smp_record *record = &sampler->record;
     const smp_record old = *record;
-    if (!smp_followers_reserve(&sampler->followers, &record->history, capacity) ||
+    if (!smp_derived_reserve(&sampler->derived, &record->history, capacity) ||
         !copy_by_position(smp_chain_of(sampler), &old, capacity, record)) {
         return smp_out_of_memory(error, "the history");
     }
@@ -182,16 +162,6 @@ sampler_status sampler_reserve(sampler_state *sampler, size_t history_length,
     return smp_need_workspace(sampler, error);
 }
 
-sampler_status sampler_reset(sampler_state *sampler, uint64_t seed, sampler_error *error) {
-    SMP_TRY(smp_check_sampler(sampler, error));
-    smp_rewind_to(sampler, 0);
-    smp_record *record = &sampler->record;
-    record->seed = effective_seed(smp_chain_of(sampler), seed);
-    record->outcome = (smp_outcome){0};
-    record->lesson = SMP_NO_LESSON;
-    return SAMPLER_OK;
-}
-
 sampler_status sampler_reseed(sampler_state *sampler, uint64_t seed, sampler_error *error) {
     SMP_REQUIRE(sampler, error);
     sampler->record.seed = seed;
@@ -200,8 +170,8 @@ sampler_status sampler_reseed(sampler_state *sampler, uint64_t seed, sampler_err
 
 /* What was learned carries over only to a stage of the same kind and aim. */
 static bool learns_alike(const sampler_state *sampler, const sampler_chain *chain) {
-    const smp_stage *old = smp_chain_learner(smp_chain_of(sampler));
-    const smp_stage *next = smp_chain_learner(chain);
+    const smp_stage *old = smp_chain_adaptive_stage(smp_chain_of(sampler));
+    const smp_stage *next = smp_chain_adaptive_stage(chain);
     return sampler->record.learned != NULL && old != NULL && next != NULL &&
            old->kind == next->kind && old->kind->first_value(old) == next->kind->first_value(next);
 }
@@ -216,22 +186,22 @@ sampler_status sampler_set_chain(sampler_state *sampler, const sampler_chain *ch
     smp_record *record = &sampler->record;
     const bool keeps_learned = learns_alike(sampler, chain);
     double *learned = NULL;
-    if (!smp_escapes_reserve(record, chain) ||
+    if (!smp_reserve_events(record, chain) ||
         !make_learned(chain, keeps_learned ? record->learned : NULL, record->history.length,
                       sampler->capacity, &learned)) {
         return smp_out_of_memory(error, "the history");
     }
-    smp_followers followers;
+    smp_derived derived;
     const sampler_status status =
-        smp_followers_create(&followers, chain, &record->history, sampler->capacity, NULL, error);
+        smp_derived_create(&derived, chain, &record->history, sampler->capacity, NULL, error);
     if (status != SAMPLER_OK) {
         smp_release(smp_allocator_of(sampler), learned);
         return status;
     }
     smp_release(smp_allocator_of(sampler), record->learned);
-    smp_followers_release(&sampler->followers);
-    sampler->followers = followers;
+    smp_derived_release(&sampler->derived);
+    sampler->derived = derived;
     record->learned = learned;
-    record->lesson = keeps_learned ? record->lesson : SMP_NO_LESSON;
+    record->pending = keeps_learned ? record->pending : SMP_NO_UPDATE;
     return SAMPLER_OK;
 }

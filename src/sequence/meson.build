@@ -1,3 +1,2 @@
-core_sources += files('accept.c', 'details.c', 'escape.c', 'followers.c', 'lifetime.c', 'pressure.c',
-                      'results.c',
+core_sources += files('accept.c', 'derived.c', 'details.c', 'lifetime.c', 'results.c', 'rewind.c',
                       'sample.c', 'speculate.c', 'step.c', 'workspace.c')

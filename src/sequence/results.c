@@ -23,15 +23,25 @@ const sampler_loop *sampler_loop_report(const sampler_state *sampler) {
                                                                : NULL;
 }
 
+size_t sampler_escape_count(const sampler_state *sampler) {
+    return sampler != NULL ? smp_events_in_turn(&sampler->record.log, &sampler->record.history) : 0;
+}
+
+const sampler_escape *sampler_escape_at(const sampler_state *sampler, size_t index) {
+    const size_t count = sampler_escape_count(sampler);
+    return index < count
+               ? &sampler->record.log.events[sampler->record.log.count - count + index].escape
+               : NULL;
+}
+
 size_t sampler_text_length(const sampler_state *sampler) {
     if (sampler == NULL) {
         return 0;
     }
-    const smp_history *history = &sampler->record.history;
+    const smp_control control = smp_control_of(sampler);
     const uint64_t end = sampler->record.outcome.finish != SAMPLER_FINISH_NONE
                              ? sampler->record.outcome.text_end
-                             : smp_text_safe_end(&sampler->followers.text, smp_output(history),
-                                                 smp_output_length(history));
+                             : smp_control_held_from(&control);
     return (size_t)end == end ? (size_t)end : SIZE_MAX;
 }
 
@@ -43,7 +53,7 @@ size_t sampler_read_text(const sampler_state *sampler, size_t offset, char *buff
     }
     const smp_history *history = &sampler->record.history;
     const size_t count = smp_min_size(length - offset, capacity);
-    smp_text_copy(&sampler->followers.text, smp_output(history), smp_output_length(history), offset,
+    smp_text_copy(&sampler->derived.text, smp_output(history), smp_output_length(history), offset,
                   count, (uint8_t *)buffer);
     const bool is_cut_short = count < length - offset && capacity >= SMP_UTF8_MAX_LENGTH;
     return is_cut_short ? count - smp_utf8_partial_length((const uint8_t *)buffer, count) : count;

@@ -1,27 +1,30 @@
 /* Drawing a token, for one row or a batch. */
 #include "base/error.h"
+#include "base/sized_struct.h"
 #include "sequence/details.h"
 #include "sequence/step.h"
 
 /* `workspace` and `details` may be null. */
 static sampler_status sample_in(sampler_state *sampler, sampler_workspace *workspace,
-                                const sampler_row *row, const sampler_details *details,
+                                const sampler_row *given_row, smp_details *details,
                                 sampler_token *token, sampler_error *error) {
     SMP_TRY(smp_check_running(sampler, error));
     SMP_REQUIRE(token, error);
-    SMP_TRY(smp_check_row(smp_chain_of(sampler)->vocab, row, error));
+    sampler_row row;
+    SMP_TRY(smp_read_row(given_row, "row", &row, error));
+    SMP_TRY(smp_check_row(smp_chain_of(sampler)->vocab, &row, error));
     SMP_TRY(smp_check_workspace(sampler, workspace, error));
     if (workspace == NULL) {
         SMP_TRY(smp_need_workspace(sampler, error));
         workspace = sampler->workspace;
     }
     smp_step step;
-    SMP_TRY(smp_run_chain(sampler, workspace, row, details != NULL ? details->kept : NULL, &step,
-                          error));
+    SMP_TRY(smp_run_chain(sampler, workspace, &row, details != NULL ? details->wanted.kept : NULL,
+                          &step, error));
     *token = smp_step_draw(&step);
     smp_step_choose(sampler, &step, *token);
     if (details != NULL) {
-        smp_write_details(step.candidates, row, *token, details);
+        smp_write_details(step.candidates, &row, *token, details);
     }
     return SAMPLER_OK;
 }
@@ -35,32 +38,33 @@ sampler_status sampler_sample_details(sampler_state *sampler, const sampler_row 
                                       const sampler_details *details, sampler_token *token,
                                       sampler_error *error) {
     SMP_REQUIRE(sampler, error);
-    SMP_TRY(smp_check_details(smp_chain_of(sampler), details, error));
-    return sample_in(sampler, NULL, row, details, token, error);
+    smp_details whole;
+    SMP_TRY(smp_read_details(smp_chain_of(sampler), details, &whole, error));
+    return sample_in(sampler, NULL, row, &whole, token, error);
 }
 
+/* Copies the batch's first row to `first_row`, unless the batch is empty. */
 static sampler_status check_batch(const sampler_batch *batch, const sampler_token *tokens,
-                                  sampler_error *error) {
-    SMP_TRY(smp_check_struct(batch, sizeof *batch, "batch", error));
+                                  sampler_row *first_row, sampler_error *error) {
     if (batch->count == 0) {
         return SAMPLER_OK;
     }
     SMP_REQUIRE(tokens, error);
     SMP_REQUIRE(batch->samplers, error);
-    SMP_TRY(smp_check_struct(batch->first_row, sizeof(sampler_row), "batch->first_row", error));
+    SMP_TRY(smp_read_row(batch->first_row, "batch->first_row", first_row, error));
     SMP_REQUIRE(batch->first_row->logits, error);
-    if (batch->first_row->ids != NULL) {
+    if (first_row->ids != NULL) {
         return SMP_FAIL(error, SAMPLER_ERROR_ARGUMENT, "a batch takes dense rows, not sparse ones");
     }
-    const size_t item_size = smp_dtype_size(batch->first_row->dtype);
-    if (batch->row_stride != 0 && batch->row_stride / item_size < batch->first_row->length) {
+    const size_t item_size = smp_dtype_size(first_row->dtype);
+    if (batch->row_stride != 0 && batch->row_stride / item_size < first_row->length) {
         return SMP_FAIL(error, SAMPLER_ERROR_ARGUMENT,
                         "row_stride is %zu bytes, less than a row of %zu logits takes",
-                        batch->row_stride, batch->first_row->length);
+                        batch->row_stride, first_row->length);
     }
     if (batch->mask_stride % sizeof(uint32_t) != 0 ||
         (batch->mask_stride != 0 &&
-         batch->mask_stride / sizeof(uint32_t) < batch->first_row->mask_words)) {
+         batch->mask_stride / sizeof(uint32_t) < first_row->mask_words)) {
         return SMP_FAIL(error, SAMPLER_ERROR_ARGUMENT,
                         "mask_stride is %zu bytes, not a whole number of words that holds a mask",
                         batch->mask_stride);
@@ -70,11 +74,14 @@ static sampler_status check_batch(const sampler_batch *batch, const sampler_toke
 
 sampler_status sampler_sample_batch(const sampler_batch *batch, sampler_token *tokens,
                                     sampler_error *row_errors, sampler_error *error) {
-    SMP_TRY(check_batch(batch, tokens, error));
+    sampler_batch whole;
+    sampler_row first_row;
+    SMP_TRY(SMP_READ_STRUCT(sampler_batch, workspace, batch, &whole, "batch", error));
+    batch = &whole;
+    SMP_TRY(check_batch(batch, tokens, &first_row, error));
     sampler_status first_failure = SAMPLER_OK;
     for (size_t at = 0; at < batch->count; at++) {
-        sampler_row row = *batch->first_row;
-        row.struct_size = sizeof row;
+        sampler_row row = first_row;
         row.logits = (const uint8_t *)row.logits + at * batch->row_stride;
         if (row.mask != NULL) {
             row.mask += at * (batch->mask_stride / sizeof *row.mask);

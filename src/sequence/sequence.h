@@ -1,10 +1,11 @@
-/* One sequence. What cannot be worked out again from its tokens is in `record`; the rest follows.
- */
+/* One sequence. Its `record` holds what cannot be worked out again from the tokens, and everything
+ * in `derived` can be. */
 #ifndef SMP_SEQUENCE_H
 #define SMP_SEQUENCE_H
 
 #include "candidates/candidates.h"
-#include "sequence/followers.h"
+#include "control/control.h"
+#include "sequence/derived.h"
 
 /* What became of one turn's output. It is kept, not derived, because the chain may have changed. */
 typedef struct smp_outcome {
@@ -20,19 +21,13 @@ typedef struct smp_turn {
     smp_outcome outcome;
 } smp_turn;
 
-/* What a stage that learns will hold if the token that was just drawn is accepted. */
-typedef struct smp_lesson {
+/* What the adaptive stage will hold if the token that was just drawn is accepted. */
+typedef struct smp_pending_update {
     sampler_token token; /* -1 if nothing has been drawn at this position */
     double value;
-} smp_lesson;
+} smp_pending_update;
 
-#define SMP_NO_LESSON ((smp_lesson){-1, 0})
-
-typedef struct smp_escape {
-    sampler_escape report;
-    size_t history_length; /* where it resumed */
-    sampler_token way_in;  /* the token with which the loop went on from there */
-} smp_escape;
+#define SMP_NO_UPDATE ((smp_pending_update){-1, 0})
 
 typedef struct smp_record {
     uint64_t seed;
@@ -42,10 +37,8 @@ typedef struct smp_record {
     size_t turn_count;
     size_t earlier_output; /* their tokens of output, which the draw's position counts */
     double *learned;       /* learned[n] holds after n tokens; null if no stage learns */
-    smp_lesson lesson;
-    smp_escape *escapes; /* of every turn, in the order of the history */
-    size_t escape_count;
-    size_t escape_capacity;
+    smp_pending_update pending;
+    smp_event_log log;
 } smp_record;
 
 struct sampler_workspace {
@@ -55,7 +48,7 @@ struct sampler_workspace {
 
 struct sampler_state {
     smp_record record;
-    smp_followers followers;
+    smp_derived derived;
     size_t capacity; /* of the history, and of all that follows it */
     size_t turn_capacity;
     sampler_workspace *workspace;
@@ -63,32 +56,51 @@ struct sampler_state {
 };
 
 static inline const sampler_chain *smp_chain_of(const sampler_state *sampler) {
-    return sampler->followers.chain;
+    return sampler->derived.chain;
 }
 
 static inline const sampler_allocator *smp_allocator_of(const sampler_state *sampler) {
     return &smp_chain_of(sampler)->vocab->allocator;
 }
 
+static inline smp_control smp_control_of(const sampler_state *sampler) {
+    const sampler_chain *chain = smp_chain_of(sampler);
+    const smp_control control = {chain->vocab,
+                                 chain->stopping,
+                                 &sampler->record.history,
+                                 &sampler->derived.text,
+                                 sampler->derived.detectors,
+                                 &sampler->record.log};
+    return control;
+}
+
+/* Makes room for the events of one more turn under `chain`, so that accepting never allocates. */
+static inline bool smp_reserve_events(smp_record *record, const sampler_chain *chain) {
+    return smp_events_reserve(&record->log, &chain->vocab->allocator,
+                              smp_control_event_room(chain->stopping));
+}
+
 /* A new sampler with a copy of `record`, which has `learned` if the chain learns and it has any
- * tokens. `original` is as for smp_followers_create. */
+ * tokens. `original` is as for smp_derived_create. */
 SMP_INTERNAL sampler_status smp_sampler_from_record(const sampler_chain *chain,
                                                     const smp_record *record,
-                                                    const smp_followers *original,
+                                                    const smp_derived *original,
                                                     sampler_state **sampler, sampler_error *error);
 
 /* Refuses null, and a sampler whose chain has gained a stage since it was made. */
 SMP_INTERNAL sampler_status smp_check_sampler(const sampler_state *sampler, sampler_error *error);
 
-/* As that, and refuses one that has finished. */
+/* Refuses what smp_check_sampler does, and a sampler whose output has finished. */
 SMP_INTERNAL sampler_status smp_check_running(const sampler_state *sampler, sampler_error *error);
 
 /* Makes room for `count` more tokens. */
 SMP_INTERNAL sampler_status smp_make_room(sampler_state *sampler, size_t count,
                                           sampler_error *error);
 
-/* These two cannot fail: the token is valid and has room, and the history is that long. */
+/* Accepts a token that has been checked, and for which there is room. */
 SMP_INTERNAL void smp_accept(sampler_state *sampler, sampler_token token);
+
+/* Cuts the history to `length`, which is no more than it has. */
 SMP_INTERNAL void smp_rewind_to(sampler_state *sampler, size_t length);
 
 /* Gives the sampler a private workspace if it has none. */

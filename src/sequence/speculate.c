@@ -1,16 +1,19 @@
 /* Speculative decoding (Leviathan, Kalman and Matias, 2023; Chen and others, 2023). With p the
  * target's final distribution and q the draft's, a drafted token stands with probability p / q, and
  * is otherwise replaced by a draw from max(0, p - q). */
-#include "base/chance.h"
 #include "base/error.h"
-#include "sequence/escape.h"
+#include "base/random.h"
+#include "base/sized_struct.h"
+#include "control/escape.h"
 #include "sequence/step.h"
 
 enum { RESIDUAL_TRIES = 16 };
 
-/* The caller's rows may be those of a later release, and so larger. */
-static const sampler_row *row_at(const sampler_draft *draft, size_t index) {
-    return (const void *)((const char *)draft->rows + index * draft->rows->struct_size);
+/* The caller's rows lie as far apart as they are long in the release that it was built for. */
+static sampler_status read_draft_row(const sampler_draft *draft, size_t index, sampler_row *row,
+                                     sampler_error *error) {
+    const void *given = (const char *)draft->rows + index * draft->rows->struct_size;
+    return smp_read_row(given, "row", row, error);
 }
 
 static sampler_status check_draft(const sampler_vocab *vocab, const sampler_draft *draft,
@@ -21,7 +24,9 @@ static sampler_status check_draft(const sampler_vocab *vocab, const sampler_draf
     }
     SMP_TRY(smp_vocab_check_ids(vocab, draft->tokens, draft->count, "drafted token", error));
     for (size_t at = 0; at <= draft->count; at++) {
-        SMP_TRY(smp_check_row(vocab, row_at(draft, at), error));
+        sampler_row row;
+        SMP_TRY(read_draft_row(draft, at, &row, error));
+        SMP_TRY(smp_check_row(vocab, &row, error));
     }
     for (size_t at = 0; draft->probabilities != NULL && at < draft->count; at++) {
         SMP_REQUIRE(draft->probabilities[at], error);
@@ -52,7 +57,7 @@ static sampler_token walk_residual(smp_candidates *c, const float *q, uint64_t k
     for (size_t at = 0; at < c->listed; at++) {
         residual += excess_of(&c->list[at], total, q);
     }
-    const double target = smp_mul(smp_chance_uniform(key), residual);
+    const double target = smp_mul(smp_random_uniform(key), residual);
     double reached = 0;
     for (size_t at = 0; at < c->listed; at++) {
         reached += excess_of(&c->list[at], total, q);
@@ -69,37 +74,40 @@ static sampler_token walk_residual(smp_candidates *c, const float *q, uint64_t k
  */
 static sampler_token draw_residual(smp_candidates *c, double total, const float *q, uint64_t key) {
     for (uint64_t attempt = 0; attempt < RESIDUAL_TRIES; attempt++) {
-        const sampler_token token = smp_candidates_draw(c, smp_chance_at(key, 2 * attempt));
-        const double luck = smp_chance_uniform(smp_chance_at(key, 2 * attempt + 1));
-        if (luck * probability_of(c, total, token) > smp_max(q[token], 0)) {
+        const sampler_token token = smp_candidates_draw(c, smp_random_at(key, 2 * attempt));
+        const double uniform = smp_random_uniform(smp_random_at(key, 2 * attempt + 1));
+        if (uniform * probability_of(c, total, token) > smp_max(q[token], 0)) {
             return token;
         }
     }
-    return walk_residual(c, q, smp_chance_at(key, 2 * RESIDUAL_TRIES));
+    return walk_residual(c, q, smp_random_at(key, 2 * RESIDUAL_TRIES));
 }
 
 static sampler_token verify(const smp_step *step, sampler_token drafted, const float *q) {
     smp_candidates *c = step->candidates;
     const double total = smp_candidates_weigh(c, false).total;
-    const double luck = smp_chance_uniform(smp_chance_at(step->chance, SMP_STREAM_DRAFT));
-    if (luck * q[drafted] < probability_of(c, total, drafted)) {
+    const double uniform = smp_random_uniform(smp_random_at(step->random_key, SMP_STREAM_DRAFT));
+    if (uniform * q[drafted] < probability_of(c, total, drafted)) {
         return drafted;
     }
-    return draw_residual(c, total, q, smp_chance_at(step->chance, SMP_STREAM_RESIDUAL));
+    return draw_residual(c, total, q, smp_random_at(step->random_key, SMP_STREAM_RESIDUAL));
 }
 
 static sampler_status accept_draft(sampler_state *sampler, const sampler_draft *draft,
                                    sampler_error *error) {
     for (size_t at = 0;; at++) {
         smp_step step;
-        SMP_TRY(smp_run_chain(sampler, sampler->workspace, row_at(draft, at), NULL, &step, error));
+        sampler_row row;
+        SMP_TRY(read_draft_row(draft, at, &row, error));
+        SMP_TRY(smp_run_chain(sampler, sampler->workspace, &row, NULL, &step, error));
         const bool is_drafted = at < draft->count;
         const sampler_token token = is_drafted && draft->probabilities != NULL
                                         ? verify(&step, draft->tokens[at], draft->probabilities[at])
                                         : smp_step_draw(&step);
         smp_step_choose(sampler, &step, token);
         smp_accept(sampler, token);
-        if (!is_drafted || token != draft->tokens[at] || smp_escape_is_new(&sampler->record) ||
+        if (!is_drafted || token != draft->tokens[at] ||
+            smp_escape_is_new(&sampler->record.log, &sampler->record.history) ||
             sampler->record.outcome.finish != SAMPLER_FINISH_NONE) {
             return SAMPLER_OK;
         }
@@ -112,18 +120,20 @@ sampler_status sampler_speculate(sampler_state *sampler, const sampler_draft *dr
     *count = 0;
     SMP_REQUIRE(tokens, error);
     SMP_TRY(smp_check_running(sampler, error));
-    SMP_TRY(smp_check_struct(draft, sizeof *draft, "draft", error));
+    sampler_draft whole;
+    SMP_TRY(SMP_READ_STRUCT(sampler_draft, probabilities, draft, &whole, "draft", error));
+    draft = &whole;
     SMP_TRY(smp_make_room(sampler, smp_min_size(draft->count, SAMPLER_MAX_HISTORY) + 1, error));
     SMP_TRY(check_draft(smp_chain_of(sampler)->vocab, draft, error));
     SMP_TRY(smp_need_workspace(sampler, error));
 
     smp_record *record = &sampler->record;
     const size_t start = record->history.length;
-    const smp_lesson lesson = record->lesson;
+    const smp_pending_update pending = record->pending;
     const sampler_status status = accept_draft(sampler, draft, error);
     if (status != SAMPLER_OK) {
         smp_rewind_to(sampler, start);
-        record->lesson = lesson;
+        record->pending = pending;
         return status;
     }
     *count = record->history.length - start;

@@ -1,13 +1,17 @@
 #include "sequence/step.h"
 
-#include "base/chance.h"
 #include "base/error.h"
-#include "sequence/escape.h"
+#include "base/random.h"
+#include "base/sized_struct.h"
 #include "stages/custom.h"
+
+sampler_status smp_read_row(const sampler_row *given, const char *name, sampler_row *row,
+                            sampler_error *error) {
+    return SMP_READ_STRUCT(sampler_row, ids, given, row, name, error);
+}
 
 sampler_status smp_check_row(const sampler_vocab *vocab, const sampler_row *row,
                              sampler_error *error) {
-    SMP_TRY(smp_check_struct(row, sizeof *row, "row", error));
     SMP_REQUIRE(row->logits, error);
     if ((unsigned)row->dtype > SAMPLER_BF16) {
         return SMP_FAIL(error, SAMPLER_ERROR_ARGUMENT, "the row's dtype %d is unknown",
@@ -42,7 +46,7 @@ static sampler_status settle_after(const sampler_chain *chain, size_t done, cons
         smp_stage_name(smp_chain_stage_at(chain, done - 1)));
 }
 
-static sampler_status run_under(const sampler_state *sampler, smp_pressure pressure,
+static sampler_status run_under(const sampler_state *sampler, smp_constraint constraint,
                                 sampler_workspace *workspace, const sampler_row *row, size_t *kept,
                                 smp_step *step, sampler_error *error) {
     const sampler_chain *chain = smp_chain_of(sampler);
@@ -52,54 +56,56 @@ static sampler_status run_under(const sampler_state *sampler, smp_pressure press
         .candidates = workspace->candidates,
         .history = &record->history,
         .stopping = chain->stopping,
-        .chance = smp_chance_of_step(record->seed, position),
+        .random_key = smp_random_of_step(record->seed, position),
         .learned = record->learned != NULL ? record->learned[record->history.length] : 0,
         .error = error,
     };
-    const bool ban_nan = smp_settings_integer(chain->sheets[0], SMP_SET_NAN_POLICY) == SMP_NAN_BAN;
+    const bool ban_nan =
+        smp_settings_integer(chain->resolved[0], SMP_SET_NAN_POLICY) == SMP_NAN_BAN;
     SMP_TRY(smp_candidates_load(step->candidates, chain->kernels, row, ban_nan, error));
-    if (pressure != SMP_PRESSURE_NONE) {
-        smp_escape_press(sampler, pressure, step->candidates);
-    }
-    for (size_t at = 0; at < chain->link_count; at++) {
+    const smp_control control = smp_control_of(sampler);
+    smp_control_constrain(&control, constraint, step->candidates);
+    for (size_t at = 0; at < chain->slot_count; at++) {
         const smp_stage *stage = smp_chain_stage_at(chain, at);
         if (!stage->kind->only_edits) {
             SMP_TRY(settle_after(chain, at, step));
         }
-        step->state = sampler->followers.states[chain->links[at].stage];
-        step->twin = chain->links[at].twin;
+        step->state = sampler->derived.states[chain->slots[at].stage];
+        step->substream = chain->slots[at].substream;
         SMP_TRY(stage->kind->apply(stage, step));
         if (kept != NULL) {
             kept[at] = smp_candidates_count(step->candidates);
         }
     }
-    return settle_after(chain, chain->link_count, step);
+    return settle_after(chain, chain->slot_count, step);
 }
 
 sampler_status smp_run_chain(const sampler_state *sampler, sampler_workspace *workspace,
                              const sampler_row *row, size_t *kept, smp_step *step,
                              sampler_error *error) {
-    /* The caller's error is written only if the call fails, and a try under pressure may not. */
-    for (int pressure = (int)smp_escape_pressure(sampler); pressure > SMP_PRESSURE_NONE;
-         pressure--) {
+    /* The caller's error is written only if the call fails, and a constrained try that fails is not
+     * the last. */
+    const smp_control control = smp_control_of(sampler);
+    for (int level = (int)smp_control_constraint(&control); level > SMP_CONSTRAINT_NONE; level--) {
         sampler_error cause;
         const sampler_status status =
-            run_under(sampler, (smp_pressure)pressure, workspace, row, kept, step, &cause);
+            run_under(sampler, (smp_constraint)level, workspace, row, kept, step, &cause);
         step->error = error;
         if (status != SAMPLER_ERROR_NO_CANDIDATES) {
             return status == SAMPLER_OK ? status : SMP_FAIL(error, status, "%s", cause.message);
         }
     }
-    return run_under(sampler, SMP_PRESSURE_NONE, workspace, row, kept, step, error);
+    return run_under(sampler, SMP_CONSTRAINT_NONE, workspace, row, kept, step, error);
 }
 
 sampler_token smp_step_draw(const smp_step *step) {
-    return smp_candidates_draw(step->candidates, smp_chance_at(step->chance, SMP_STREAM_DRAW));
+    return smp_candidates_draw(step->candidates, smp_random_at(step->random_key, SMP_STREAM_DRAW));
 }
 
 void smp_step_choose(sampler_state *sampler, const smp_step *step, sampler_token token) {
-    const smp_stage *learner = smp_chain_learner(smp_chain_of(sampler));
-    if (learner != NULL) {
-        sampler->record.lesson = (smp_lesson){token, learner->kind->learn(learner, step, token)};
+    const smp_stage *adaptive = smp_chain_adaptive_stage(smp_chain_of(sampler));
+    if (adaptive != NULL) {
+        sampler->record.pending =
+            (smp_pending_update){token, adaptive->kind->learn(adaptive, step, token)};
     }
 }

@@ -4,6 +4,11 @@
 
 #include "sequence/sequence.h"
 
+/* Copies a caller's row, of any release, into `row`. It looks at none of its fields. */
+SMP_INTERNAL sampler_status smp_read_row(const sampler_row *given, const char *name,
+                                         sampler_row *row, sampler_error *error);
+
+/* Checks the pointers, type and length of a row from smp_read_row. */
 SMP_INTERNAL sampler_status smp_check_row(const sampler_vocab *vocab, const sampler_row *row,
                                           sampler_error *error);
 

@@ -29,13 +29,13 @@ static void put_turn(smp_byte_writer *writer, const smp_turn *turn) {
 }
 
 static void put_escapes(smp_byte_writer *writer, const smp_record *record) {
-    smp_put(writer, record->escape_count, 4);
-    for (size_t at = 0; at < record->escape_count; at++) {
-        const smp_escape *escape = &record->escapes[at];
-        put_loop(writer, &escape->report.loop);
-        smp_put(writer, escape->report.resumed_at, 4);
-        smp_put(writer, escape->history_length, 4);
-        smp_put(writer, (uint32_t)escape->way_in, 4);
+    smp_put(writer, record->log.count, 4);
+    for (size_t at = 0; at < record->log.count; at++) {
+        const smp_event *event = &record->log.events[at];
+        put_loop(writer, &event->escape.loop);
+        smp_put(writer, event->escape.resumed_at, 4);
+        smp_put(writer, event->history_length, 4);
+        smp_put(writer, (uint32_t)event->entry_token, 4);
     }
 }
 
@@ -56,8 +56,8 @@ static void put_learned(smp_byte_writer *writer, const smp_record *record) {
             smp_put(writer, smp_double_bits(record->learned[at]), 8);
         }
     }
-    smp_put(writer, (uint32_t)record->lesson.token, 4);
-    smp_put(writer, smp_double_bits(record->lesson.value), 8);
+    smp_put(writer, (uint32_t)record->pending.token, 4);
+    smp_put(writer, smp_double_bits(record->pending.value), 8);
 }
 
 void smp_put_record(smp_byte_writer *writer, const smp_record *record) {
@@ -144,20 +144,20 @@ static sampler_status take_turns(smp_reader *reader, const sampler_vocab *vocab,
     return smp_reader_status(reader, error);
 }
 
-static smp_escape take_escape(smp_reader *reader, const sampler_vocab *vocab) {
-    smp_escape escape;
-    const sampler_loop *loop = &escape.report.loop;
-    escape.report.loop = take_loop(reader, smp_take(reader, 1), SAMPLER_MAX_HISTORY);
-    escape.report.resumed_at = (size_t)smp_take(reader, 4);
-    escape.history_length = (size_t)smp_take(reader, 4);
-    const uint64_t way_in = smp_take(reader, 4);
-    escape.way_in = way_in < vocab->size ? (sampler_token)way_in : 0;
+static smp_event take_escape(smp_reader *reader, const sampler_vocab *vocab) {
+    smp_event event;
+    const sampler_loop *loop = &event.escape.loop;
+    event.escape.loop = take_loop(reader, smp_take(reader, 1), SAMPLER_MAX_HISTORY);
+    event.escape.resumed_at = (size_t)smp_take(reader, 4);
+    event.history_length = (size_t)smp_take(reader, 4);
+    const uint64_t entry_token = smp_take(reader, 4);
+    event.entry_token = entry_token < vocab->size ? (sampler_token)entry_token : 0;
     smp_expect(reader,
                loop->start < loop->keep && loop->period <= loop->keep &&
-                   loop->keep <= escape.report.resumed_at &&
-                   escape.report.resumed_at <= loop->found_at && way_in < vocab->size,
+                   loop->keep <= event.escape.resumed_at &&
+                   event.escape.resumed_at <= loop->found_at && entry_token < vocab->size,
                "an escape does not fit its loop");
-    return escape;
+    return event;
 }
 
 static bool escapes_fit_their_turns(const smp_record *record) {
@@ -165,15 +165,15 @@ static bool escapes_fit_their_turns(const smp_record *record) {
                               record->outcome};
     size_t turn = 0;
     size_t in_turn = 0;
-    for (size_t at = 0; at < record->escape_count; at++) {
-        const size_t end = record->escapes[at].history_length;
+    for (size_t at = 0; at < record->log.count; at++) {
+        const size_t end = record->log.events[at].history_length;
         for (; turn < record->turn_count && end > record->turns[turn].output_end; turn++) {
             in_turn = 0;
         }
         const smp_turn *own = turn < record->turn_count ? &record->turns[turn] : &current;
         if (end > own->output_end || ++in_turn > SMP_MAX_ESCAPES ||
-            end != own->output_start + record->escapes[at].report.resumed_at ||
-            (at > 0 && end < record->escapes[at - 1].history_length)) {
+            end != own->output_start + record->log.events[at].escape.resumed_at ||
+            (at > 0 && end < record->log.events[at - 1].history_length)) {
             return false;
         }
     }
@@ -183,12 +183,12 @@ static bool escapes_fit_their_turns(const smp_record *record) {
 static sampler_status take_escapes(smp_reader *reader, const sampler_vocab *vocab,
                                    smp_record *record, sampler_error *error) {
     const size_t count = smp_take_count(reader, SAVED_ESCAPE_SIZE);
-    record->escapes = smp_allocate(&vocab->allocator, count, sizeof *record->escapes);
-    if (record->escapes == NULL) {
+    record->log.events = smp_allocate(&vocab->allocator, count, sizeof *record->log.events);
+    if (record->log.events == NULL) {
         return smp_out_of_memory(error, "a snapshot's escapes");
     }
-    for (; record->escape_count < count; record->escape_count++) {
-        record->escapes[record->escape_count] = take_escape(reader, vocab);
+    for (; record->log.count < count; record->log.count++) {
+        record->log.events[record->log.count] = take_escape(reader, vocab);
     }
     smp_expect(reader, escapes_fit_their_turns(record), "its escapes do not fit its turns");
     return smp_reader_status(reader, error);
@@ -217,9 +217,9 @@ static void take_learned(smp_reader *reader, const sampler_vocab *vocab, smp_rec
     for (; record->learned != NULL && next <= record->history.length; next++) {
         record->learned[next] = record->learned[next - 1];
     }
-    record->lesson.token = (sampler_token)smp_take(reader, 4);
-    record->lesson.value = take_finite(reader);
-    smp_expect(reader, record->lesson.token == -1 || (size_t)record->lesson.token < vocab->size,
+    record->pending.token = (sampler_token)smp_take(reader, 4);
+    record->pending.value = take_finite(reader);
+    smp_expect(reader, record->pending.token == -1 || (size_t)record->pending.token < vocab->size,
                "its drawn token is outside the vocabulary");
 }
 
@@ -246,7 +246,7 @@ sampler_status smp_take_sampler(smp_reader *reader, const sampler_chain *chain,
     }
     smp_release(&vocab->allocator, history->tokens);
     smp_release(&vocab->allocator, record.turns);
-    smp_release(&vocab->allocator, record.escapes);
+    smp_release(&vocab->allocator, record.log.events);
     if (status == SAMPLER_OK) {
         take_learned(reader, vocab, &(*sampler)->record);
     }

@@ -33,12 +33,12 @@ static sampler_status apply_dry(const smp_stage *stage, const smp_step *step) {
     smp_candidates *c = step->candidates;
     const size_t begin =
         smp_window_start(step->history, smp_settings_window(stage->settings, SMP_SET_DRY_WINDOW));
-    sampler_token *followers = (sampler_token *)c->spare;
+    sampler_token *next_tokens = (sampler_token *)c->spare;
     const size_t count =
-        smp_repeats_find(step->state, step->history, begin, begin + 1, c->tally, followers);
+        smp_repeats_find(step->state, step->history, begin, begin + 1, c->tally, next_tokens);
     size_t longest = 0;
     for (size_t at = 0; at < count; at++) {
-        longest = smp_max_size(longest, c->tally[followers[at]] - 1);
+        longest = smp_max_size(longest, c->tally[next_tokens[at]] - 1);
     }
     const size_t limit = smp_breakers_limit(stage->tables, step->history, begin, longest);
 
@@ -46,7 +46,7 @@ static sampler_status apply_dry(const smp_stage *stage, const smp_step *step) {
     const double multiplier = smp_stage_number(stage, SMP_SET_DRY_MULTIPLIER);
     const double base = smp_stage_number(stage, SMP_SET_DRY_BASE);
     for (size_t at = 0; at < count; at++) {
-        const sampler_token id = followers[at];
+        const sampler_token id = next_tokens[at];
         const size_t length = smp_min_size(c->tally[id] - 1, limit);
         c->tally[id] = 0;
         smp_entry *entry = length >= allowed && !smp_is_breaker(stage->tables, id)
@@ -73,7 +73,7 @@ const smp_stage_kind *smp_dry_stage(void) {
         .release_tables = release_dry_tables,
         .state_size = sizeof(smp_repeats),
         .reserve = reserve_dry,
-        .follow = smp_follow_repeats,
+        .sync = smp_sync_repeats,
         .release_state = smp_release_repeats,
     };
     return &kind;

@@ -20,11 +20,11 @@ static sampler_status apply_no_repeat_ngram(const smp_stage *stage, const smp_st
         return SAMPLER_OK;
     }
     smp_candidates *c = step->candidates;
-    sampler_token *followers = (sampler_token *)c->spare;
-    const size_t count = smp_repeats_find(step->state, step->history, 0, 0, c->tally, followers);
+    sampler_token *next_tokens = (sampler_token *)c->spare;
+    const size_t count = smp_repeats_find(step->state, step->history, 0, 0, c->tally, next_tokens);
     for (size_t at = 0; at < count; at++) {
-        c->tally[followers[at]] = 0;
-        smp_candidates_ban(c, followers[at]);
+        c->tally[next_tokens[at]] = 0;
+        smp_candidates_ban(c, next_tokens[at]);
     }
     return SAMPLER_OK;
 }
@@ -37,7 +37,7 @@ const smp_stage_kind *smp_no_repeat_ngram_stage(void) {
         .only_edits = true,
         .state_size = sizeof(smp_repeats),
         .reserve = reserve_no_repeat_ngram,
-        .follow = smp_follow_repeats,
+        .sync = smp_sync_repeats,
         .release_state = smp_release_repeats,
     };
     return &kind;

@@ -82,7 +82,7 @@ static bool reserve_penalties(const smp_stage *stage, void *state, const smp_his
     return true;
 }
 
-static void follow_penalties(const smp_stage *stage, void *state, const smp_history *history) {
+static void sync_penalties(const smp_stage *stage, void *state, const smp_history *history) {
     const penalty_tables *tables = stage->tables;
     for (size_t at = 0; at < tables->group_count; at++) {
         const penalty_group *group = &tables->groups[at];
@@ -145,7 +145,7 @@ const smp_stage_kind *smp_penalties_stage(void) {
         .prepare = prepare_penalties,
         .state_size = PENALTY_KINDS * sizeof(smp_counts),
         .reserve = reserve_penalties,
-        .follow = follow_penalties,
+        .sync = sync_penalties,
         .release_state = release_penalties,
     };
     return &kind;

@@ -5,12 +5,12 @@
 #include "history/repeats.h"
 #include "stages/stage.h"
 
-static inline void smp_follow_repeats(const smp_stage *stage, void *state,
-                                      const smp_history *history) {
+static inline void smp_sync_repeats(const smp_stage *stage, void *state,
+                                    const smp_history *history) {
     (void)stage;
     smp_repeats *repeats = state;
     if (repeats->capacity > 0) {
-        smp_repeats_follow(repeats, history);
+        smp_repeats_sync(repeats, history);
     }
 }
 

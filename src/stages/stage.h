@@ -15,10 +15,10 @@ typedef struct smp_step {
     smp_candidates *candidates;
     const smp_history *history;
     const smp_stopping *stopping;
-    void *state;     /* the stage's own, in this sampler */
-    uint64_t chance; /* the key of this position's random streams */
-    size_t twin;     /* how many earlier stages of the chain draw on the same stream */
-    double learned;  /* for a stage that learns: its value before this step */
+    void *state;         /* the stage's own, in this sampler */
+    uint64_t random_key; /* the key of this position's random streams */
+    size_t substream;    /* how many earlier stages of the chain draw on the same stream */
+    double learned;      /* for a stage that learns: its value before this step */
     sampler_error *error;
 } smp_step;
 
@@ -40,12 +40,12 @@ typedef struct smp_stage_kind {
     void (*release_tables)(smp_stage *stage);
 
     /* Optional: an index of the history in each sampler, in `state_size` zeroed bytes. It depends
-     * on the history alone, which is what makes rewind, clone and restore exact. `follow` brings
+     * on the history alone, which is what makes rewind, clone and restore exact. `sync` brings
      * it up to date and cannot fail; after a rewind the dropped tokens are still there to read. */
     size_t state_size;
     bool (*reserve)(const smp_stage *stage, void *state, const smp_history *history,
                     size_t capacity);
-    void (*follow)(const smp_stage *stage, void *state, const smp_history *history);
+    void (*sync)(const smp_stage *stage, void *state, const smp_history *history);
     void (*release_state)(const smp_stage *stage, void *state);
 
     /* Optional: the stream of a stage that tosses a coin. */

@@ -1,6 +1,6 @@
 /* "Exclude top choices" (p-e-w, 2024). With some probability, of the tokens whose p reaches the
  * threshold, removes all but the least likely. */
-#include "base/chance.h"
+#include "base/random.h"
 #include "candidates/candidates.h"
 #include "stages/registry.h"
 #include "vocab/check.h"
@@ -15,9 +15,9 @@ static sampler_status prepare_xtc(smp_stage *stage, sampler_error *error) {
 
 /* From its settings and not its place, so that adding another stage never changes its coin. */
 static uint64_t xtc_stream(const smp_stage *stage) {
-    const uint64_t key = smp_chance_at(
+    const uint64_t key = smp_random_at(
         SMP_STREAM_XTC, smp_double_bits(smp_stage_number(stage, SMP_SET_XTC_PROBABILITY)));
-    return smp_chance_at(key, smp_double_bits(smp_stage_number(stage, SMP_SET_XTC_THRESHOLD)));
+    return smp_random_at(key, smp_double_bits(smp_stage_number(stage, SMP_SET_XTC_THRESHOLD)));
 }
 
 /* Of the entries above `low`, or at it if `inclusive`, the one that ranks last. Null if none. */
@@ -57,8 +57,9 @@ static void exclude_before(const smp_stage *stage, smp_candidates *c, smp_entry 
 }
 
 static sampler_status apply_xtc(const smp_stage *stage, const smp_step *step) {
-    const uint64_t coin = smp_chance_at(smp_chance_at(step->chance, xtc_stream(stage)), step->twin);
-    if (smp_chance_uniform(coin) >= smp_stage_number(stage, SMP_SET_XTC_PROBABILITY)) {
+    const uint64_t coin =
+        smp_random_at(smp_random_at(step->random_key, xtc_stream(stage)), step->substream);
+    if (smp_random_uniform(coin) >= smp_stage_number(stage, SMP_SET_XTC_PROBABILITY)) {
         return SAMPLER_OK;
     }
     smp_candidates *c = step->candidates;

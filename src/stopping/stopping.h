@@ -3,7 +3,7 @@
 #define SMP_STOPPING_H
 
 #include "history/matcher.h"
-#include "loop/watch.h"
+#include "loop/detectors.h"
 
 typedef struct smp_stopping {
     sampler_token *end_token_storage;

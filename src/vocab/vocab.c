@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "base/id_set.h"
 #include "base/memory.h"
+#include "base/sized_struct.h"
 #include "kernels/cpu.h"
 
 #include <string.h>
@@ -21,7 +22,6 @@ sampler_status smp_vocab_check_ids(const sampler_vocab *vocab, const sampler_tok
 }
 
 static sampler_status check_vocab_def(const sampler_vocab_def *def, sampler_error *error) {
-    SMP_TRY(smp_check_struct(def, sizeof *def, "the vocabulary's def", error));
     if (def->size == 0) {
         return SMP_FAIL(error, SAMPLER_ERROR_ARGUMENT, "the vocabulary's size is 0");
     }
@@ -132,6 +132,10 @@ sampler_status sampler_vocab_create(const sampler_vocab_def *def, sampler_vocab 
                                     sampler_error *error) {
     SMP_REQUIRE(vocab, error);
     *vocab = NULL;
+    sampler_vocab_def whole;
+    SMP_TRY(
+        SMP_READ_STRUCT(sampler_vocab_def, allocator, def, &whole, "the vocabulary's def", error));
+    def = &whole;
     SMP_TRY(check_vocab_def(def, error));
     sampler_allocator allocator;
     SMP_TRY(smp_allocator_adopt(def->allocator, &allocator, error));

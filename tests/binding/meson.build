@@ -4,7 +4,7 @@ if not meson.is_cross_build() and get_option('b_sanitize') == 'none'
     args: files('test_binding.py'),
     env: {
       'PYTHONDONTWRITEBYTECODE': '1',
-      'PYTHONPATH': meson.project_source_root() / 'examples' / 'python',
+      'PYTHONPATH': meson.project_source_root() / 'bindings' / 'python',
       'SAMPLER_LIBRARY': sampler_shared.full_path(),
     },
     depends: sampler_shared)

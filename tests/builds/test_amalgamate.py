@@ -7,7 +7,7 @@ import unittest
 from pathlib import Path
 from unittest import mock
 
-sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "src" / "packaging"))
+sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "tools"))
 import amalgamate  # noqa: E402
 
 HEADERS = {

@@ -1,7 +1,7 @@
 /* usage: llama-adapter-test MODEL.gguf
  * The adapter, driven through llama.cpp's own calls, on made-up rows over a real vocabulary. */
+#include "../../bindings/llama_cpp/sampler_llama.h"
 #include "../../examples/llama_cpp/decoder.h"
-#include "../../examples/llama_cpp/sampler_llama.h"
 
 #include <math.h>
 #include <setjmp.h>

@@ -8,5 +8,4 @@ if jansson_dep.found()
     executable('test_json_faults', 'test_json_faults.c',
                dependencies: [support_dep, sampler_json_dep]),
     suite: 'faults')
-  executable('growth', 'growth.c', dependencies: [support_dep, sampler_json_dep])
 endif

@@ -1,5 +1,5 @@
 /* sampler-inspect's reader of .npy files. Every row that it accepts must lie within the file. */
-#include "../../examples/inspect/npy.h"
+#include "../../tools/inspect/npy.h"
 
 #include "support/rig.h"
 

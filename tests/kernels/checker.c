@@ -1,6 +1,6 @@
 /* Checks every kernel of every table that runs here against the scalar one, bit for bit, and times
  * it. `--time` takes long enough over each for the figures to mean something. */
-#include "base/chance.h"
+#include "base/random.h"
 #include "kernels/kernels.h"
 
 #include <stdio.h>
@@ -34,7 +34,7 @@ static outputs found;
 
 static uint64_t random_bits(void) {
     static uint64_t draws;
-    return smp_chance_at(1, draws++);
+    return smp_random_at(1, draws++);
 }
 
 /* Any finite value of the type below 16, denormals included, or now and then -inf. */

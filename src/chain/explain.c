@@ -1,0 +1,112 @@
+/* What a chain says of itself: its warnings, its values, and where each came from. */
+#include "chain/chain.h"
+#include "settings/store.h"
+
+#include <string.h>
+
+enum { EXPLAINED_ENTRIES = 16 };
+
+const sampler_settings *sampler_chain_settings(const sampler_chain *chain) {
+    return chain == NULL ? NULL : chain->resolved[0];
+}
+
+size_t sampler_chain_warning_count(const sampler_chain *chain) {
+    size_t count = 0;
+    for (size_t at = 0; chain != NULL && at < chain->resolved_count; at++) {
+        count += chain->resolved[at]->warnings.entry_count;
+    }
+    return count;
+}
+
+const char *sampler_chain_warning(const sampler_chain *chain, size_t index) {
+    for (size_t at = 0; chain != NULL && at < chain->resolved_count; at++) {
+        const size_t count = chain->resolved[at]->warnings.entry_count;
+        if (index < count) {
+            return smp_settings_warning(chain->resolved[at], index);
+        }
+        index -= count;
+    }
+    return NULL;
+}
+
+static void explain_value(smp_writer *writer, const sampler_settings *resolved,
+                          smp_setting setting) {
+    static const char source_names[][16] = {
+        [SMP_FROM_REQUEST] = "request",   [SMP_FROM_OPERATOR] = "operator",
+        [SMP_FROM_MODEL] = "model",       [SMP_FROM_FAMILY] = "family",
+        [SMP_FROM_DIALECT] = "dialect",   [SMP_FROM_STAGE] = "stage",
+        [SMP_FROM_USUAL] = "usual value",
+    };
+    const sampler_setting_info *info = &smp_setting_row_of(setting)->info;
+    const smp_value *value = &resolved->values[setting];
+    smp_write(writer, "    ");
+    smp_write(writer, info->name);
+    smp_write(writer, " = ");
+    if (!value->present) {
+        smp_write(writer, info->default_value);
+        smp_write(writer, " (default)\n");
+        return;
+    }
+    smp_write_value(writer, resolved, setting, EXPLAINED_ENTRIES);
+    smp_write(writer, " (");
+    smp_write(writer, source_names[value->source]);
+    if (strcmp(value->key, info->name) != 0) {
+        smp_write(writer, ", as ");
+        smp_write(writer, value->key);
+    }
+    smp_write(writer, ")\n");
+}
+
+static void explain_rules(smp_writer *writer, const sampler_settings *resolved, const char *group) {
+    bool has_heading = false;
+    for (smp_setting setting = 0; setting < SMP_SETTING_COUNT; setting++) {
+        if (smp_setting_is_in(setting, group) &&
+            (smp_settings_has(resolved, setting) || setting == SMP_SET_DIALECT)) {
+            smp_write(writer, has_heading ? "" : group);
+            smp_write(writer, has_heading ? "" : "\n");
+            has_heading = true;
+            explain_value(writer, resolved, setting);
+        }
+    }
+}
+
+static bool default_is_in_force(const smp_stage *stage, smp_setting setting) {
+    return smp_setting_row_of(setting)->info.default_value[0] != '\0' &&
+           (setting != SMP_SET_DRY_SEQUENCE_BREAKERS || smp_vocab_has_bytes(stage->vocab));
+}
+
+static void explain_stage(smp_writer *writer, const sampler_chain *chain, size_t position) {
+    const smp_stage *stage = smp_chain_stage_at(chain, position);
+    const char *name = sampler_chain_stage_name(chain, position);
+    smp_write(writer, "stage ");
+    smp_write_integer(writer, (int64_t)position + 1);
+    smp_write(writer, ": ");
+    if (smp_stage_kind_named(name, strlen(name)) != stage->kind) {
+        smp_write_quoted(writer, (const uint8_t *)name, strlen(name));
+        smp_write(writer, ", the caller's own\n");
+        return;
+    }
+    smp_write(writer, name);
+    smp_write(writer, "\n");
+    for (smp_setting setting = 0; setting < SMP_SETTING_COUNT; setting++) {
+        const smp_value *value = &stage->settings->values[setting];
+        if (smp_setting_is_in(setting, name) ? value->present || default_is_in_force(stage, setting)
+                                             : value->source == SMP_FROM_STAGE) {
+            explain_value(writer, stage->settings, setting);
+        }
+    }
+}
+
+size_t sampler_chain_explain(const sampler_chain *chain, char *buffer, size_t capacity) {
+    smp_writer writer = smp_writer_start(buffer, capacity);
+    if (chain == NULL) {
+        return 0;
+    }
+    explain_rules(&writer, chain->resolved[0], "chain");
+    for (size_t position = 0; position < chain->slot_count; position++) {
+        explain_stage(&writer, chain, position);
+    }
+    explain_rules(&writer, chain->resolved[0], "stopping");
+    explain_rules(&writer, chain->resolved[0], "loops");
+    return writer.length;
+}

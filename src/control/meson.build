@@ -1,0 +1,1 @@
+core_sources += files('control.c', 'escape.c', 'escape_bans.c', 'events.c')

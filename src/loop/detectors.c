@@ -1,0 +1,95 @@
+#include "loop/detectors.h"
+
+#include "base/memory.h"
+#include "loop/auto.h"
+#include "loop/pattern.h"
+
+/* The pattern, consecutive and n-gram detectors are one rule with different numbers. */
+enum { PATTERN_RULE_COUNT = 3 };
+
+struct smp_detectors {
+    const sampler_vocab *vocab;
+    smp_pattern patterns[PATTERN_RULE_COUNT]; /* in the order of sampler_loop_rule */
+    bool automatic;
+    smp_auto auto_detector;
+
+    /* What the latest push found. */
+    size_t length;
+    size_t period;
+    sampler_loop_rule rule;
+};
+
+smp_detectors *smp_detectors_create(const smp_loop_config *config, const sampler_vocab *vocab) {
+    smp_detectors *detectors = smp_allocate_zeroed(&vocab->allocator, 1, sizeof *detectors);
+    if (detectors == NULL) {
+        return NULL;
+    }
+    detectors->vocab = vocab;
+    detectors->automatic = config->automatic;
+    detectors->auto_detector.vocab = vocab;
+    detectors->patterns[0] = (smp_pattern){.min_period = config->min_pattern_size,
+                                           .max_period = config->max_pattern_size,
+                                           .count = config->min_count};
+    detectors->patterns[1] = (smp_pattern){.min_period = 1,
+                                           .max_period = config->max_consecutive > 0 ? 1 : 0,
+                                           .count = config->max_consecutive};
+    detectors->patterns[2] = (smp_pattern){
+        .min_period = 2, .max_period = config->ngram_size, .count = config->ngram_repeats};
+    return detectors;
+}
+
+void smp_detectors_destroy(smp_detectors *detectors) {
+    if (detectors == NULL) {
+        return;
+    }
+    const sampler_allocator *allocator = &detectors->vocab->allocator;
+    for (size_t index = 0; index < PATTERN_RULE_COUNT; index++) {
+        smp_pattern_release(&detectors->patterns[index], allocator);
+    }
+    smp_auto_release(&detectors->auto_detector);
+    smp_release(allocator, detectors);
+}
+
+bool smp_detectors_reserve(smp_detectors *detectors, const sampler_token *output, size_t capacity) {
+    (void)output;
+    for (size_t index = 0; index < PATTERN_RULE_COUNT; index++) {
+        if (!smp_pattern_reserve(&detectors->patterns[index], &detectors->vocab->allocator,
+                                 capacity)) {
+            return false;
+        }
+    }
+    return !detectors->automatic || smp_auto_reserve(&detectors->auto_detector, capacity);
+}
+
+bool smp_detectors_push(smp_detectors *detectors, const sampler_token *output, size_t length) {
+    const bool ran_away = detectors->automatic && smp_auto_push(&detectors->auto_detector, output);
+    detectors->length = length;
+    for (size_t index = 0; index < PATTERN_RULE_COUNT; index++) {
+        detectors->period = smp_pattern_find(&detectors->patterns[index], output, length);
+        if (detectors->period != 0) {
+            detectors->rule = (sampler_loop_rule)(SAMPLER_LOOP_PATTERN + index);
+            return true;
+        }
+    }
+    detectors->rule = SAMPLER_LOOP_AUTO;
+    return ran_away;
+}
+
+sampler_loop smp_detectors_describe(const smp_detectors *detectors, const sampler_token *output) {
+    if (detectors->rule == SAMPLER_LOOP_AUTO) {
+        return smp_auto_describe(&detectors->auto_detector, output);
+    }
+    return smp_repeat_describe(output, detectors->length, detectors->period, detectors->rule);
+}
+
+sampler_loop_rule smp_detectors_rule(const smp_detectors *detectors) {
+    return detectors->rule;
+}
+
+void smp_detectors_rewind(smp_detectors *detectors, const sampler_token *output, size_t length) {
+    for (size_t index = 0; index < PATTERN_RULE_COUNT; index++) {
+        smp_pattern_rewind(&detectors->patterns[index], output, length);
+    }
+    smp_auto_rewind(&detectors->auto_detector, output, length);
+    detectors->length = length;
+}

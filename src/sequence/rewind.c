@@ -1,0 +1,66 @@
+/* Taking tokens back: some, a loop's repeats, or all. */
+#include "base/error.h"
+#include "control/escape.h"
+#include "sequence/sequence.h"
+
+void smp_rewind_to(sampler_state *sampler, size_t length) {
+    smp_record *record = &sampler->record;
+    smp_history *history = &record->history;
+    const smp_history before = *history;
+    if (length == before.length) {
+        return;
+    }
+    while (record->turn_count > 0 && length <= record->turns[record->turn_count - 1].output_end) {
+        const smp_turn *turn = &record->turns[--record->turn_count];
+        history->output_start = turn->output_start;
+        history->length = turn->output_end;
+        record->earlier_output -= smp_output_length(history);
+        record->outcome = turn->outcome;
+    }
+    if (length < history->length) {
+        record->outcome.finish = SAMPLER_FINISH_NONE;
+        record->outcome.text_end = 0;
+    }
+    history->length = length;
+    history->output_start = smp_min_size(history->output_start, length);
+    if (record->outcome.has_loop && record->outcome.loop.found_at > smp_output_length(history)) {
+        record->outcome = (smp_outcome){0};
+    }
+    smp_events_rewind(&record->log, length);
+    record->pending = SMP_NO_UPDATE;
+    smp_derived_rewind(&sampler->derived, &before, history);
+}
+
+sampler_status sampler_rewind(sampler_state *sampler, size_t count, sampler_error *error) {
+    SMP_TRY(smp_check_sampler(sampler, error));
+    const size_t length = sampler->record.history.length;
+    if (count > length) {
+        return SMP_FAIL(error, SAMPLER_ERROR_ARGUMENT,
+                        "cannot rewind %zu tokens: the history has %zu", count, length);
+    }
+    smp_rewind_to(sampler, length - count);
+    return SAMPLER_OK;
+}
+
+sampler_status sampler_rewind_loop(sampler_state *sampler, size_t *count, sampler_error *error) {
+    SMP_REQUIRE(count, error);
+    *count = 0;
+    SMP_TRY(smp_check_sampler(sampler, error));
+    smp_record *record = &sampler->record;
+    if (smp_escape_is_new(&record->log, &record->history) &&
+        record->outcome.finish == SAMPLER_FINISH_NONE) {
+        *count = smp_escape_move_back(&record->log, &record->history);
+        smp_rewind_to(sampler, record->history.length - *count);
+    }
+    return SAMPLER_OK;
+}
+
+sampler_status sampler_reset(sampler_state *sampler, uint64_t seed, sampler_error *error) {
+    SMP_TRY(smp_check_sampler(sampler, error));
+    smp_rewind_to(sampler, 0);
+    smp_record *record = &sampler->record;
+    record->seed = smp_chain_seed(smp_chain_of(sampler), seed);
+    record->outcome = (smp_outcome){0};
+    record->pending = SMP_NO_UPDATE;
+    return SAMPLER_OK;
+}

@@ -1,0 +1,143 @@
+/* Random walks of pushes, rewinds and growth, checked at every token. */
+#include "loop/detectors.h"
+#include "support/random.h"
+#include "support/rig.h"
+
+typedef struct walk {
+    chooser random;
+    smp_detectors *watch;
+    sampler_token tokens[3000];
+    size_t length;
+    size_t capacity;
+    size_t lag; /* of the passage being copied, or 0 */
+} walk;
+
+/* Copies at a changing lag, with slips, make loops that nearly hold and that just do. */
+static bool push_some_token(walk *w, size_t alphabet, size_t longest, size_t steadiness) {
+    if (w->length == w->capacity) {
+        w->capacity += 1 + choose_below(&w->random, 200);
+        assert_true(smp_detectors_reserve(w->watch, w->tokens, w->capacity));
+    }
+    if (choose_one_in(&w->random, 4 * steadiness)) {
+        w->lag = choose_below(&w->random, longest + 1);
+    }
+    const bool copies = w->lag > 0 && w->lag <= w->length && !choose_one_in(&w->random, steadiness);
+    w->tokens[w->length] =
+        copies ? w->tokens[w->length - w->lag] : (sampler_token)choose_below(&w->random, alphabet);
+    return smp_detectors_push(w->watch, w->tokens, ++w->length);
+}
+
+static void maybe_rewind(walk *w) {
+    if (w->length == COUNT_OF(w->tokens) || choose_one_in(&w->random, 25)) {
+        const size_t most = choose_one_in(&w->random, 30) || w->length < 12 ? w->length : 12;
+        w->length -= 1 + choose_below(&w->random, most);
+        smp_detectors_rewind(w->watch, w->tokens, w->length);
+    }
+}
+
+static size_t matches_at_end(const walk *w, size_t period) {
+    size_t count = 0;
+    while (count + period < w->length &&
+           w->tokens[w->length - 1 - count] == w->tokens[w->length - 1 - count - period]) {
+        count++;
+    }
+    return count;
+}
+
+static size_t naive_period(const walk *w, size_t shortest, size_t longest, size_t count) {
+    for (size_t period = shortest; period <= longest; period++) {
+        if (matches_at_end(w, period) >= period * (count - 1)) {
+            return period;
+        }
+    }
+    return 0;
+}
+
+static void check_report(const walk *w, size_t period, size_t count) {
+    size_t shortest = 1;
+    while (matches_at_end(w, shortest) + shortest < period * count) {
+        shortest++;
+    }
+    const sampler_loop loop = smp_detectors_describe(w->watch, w->tokens);
+    const size_t span = matches_at_end(w, shortest) + shortest;
+    assert_int_equal(loop.period, shortest);
+    assert_int_equal(loop.start, w->length - span);
+    assert_int_equal(loop.count, span / shortest);
+    assert_int_equal(loop.keep, loop.start + shortest);
+    assert_int_equal(loop.found_at, w->length);
+}
+
+static void the_pattern_rule_holds_exactly_where_the_naive_one_does(void **state) {
+    (void)state;
+    test_rig rig = rig_open(WORDS_SIZE, "");
+    size_t held = 0;
+    for (size_t seed = 0; seed < scaled(200); seed++) {
+        walk w = {.random = chooser_init(seed)};
+        smp_loop_config config = {.max_pattern_size =
+                                      1 + choose_below(&w.random, seed % 2 ? 200 : 9)};
+        config.min_pattern_size = 1 + choose_below(&w.random, config.max_pattern_size);
+        config.min_count = 2 + choose_below(&w.random, seed % 3 ? 2 : 20);
+        w.watch = smp_detectors_create(&config, rig.vocab);
+        for (size_t step = 0; step < 1500; step++) {
+            const bool holds =
+                push_some_token(&w, 2 + seed % 5, config.max_pattern_size + 2, 4U << seed % 7);
+            const size_t period = naive_period(&w, config.min_pattern_size, config.max_pattern_size,
+                                               config.min_count);
+            require(holds == (period != 0), "seed %zu differs at step %zu", seed, step);
+            if (holds && held++ % 8 == 0) {
+                check_report(&w, period, config.min_count);
+            }
+            maybe_rewind(&w);
+        }
+        smp_detectors_destroy(w.watch);
+    }
+    assert_true(held > 100);
+    rig_close(&rig);
+}
+
+/* `said` is the found_at + keep + period that the walk was given at each length, or 0. */
+static void check_against_one_pass(const walk *w, const sampler_vocab *vocab, const size_t *said) {
+    smp_detectors *fresh = smp_detectors_create(&(smp_loop_config){.automatic = true}, vocab);
+    assert_true(smp_detectors_reserve(fresh, w->tokens, 10000));
+    for (size_t length = 1; length <= w->length; length++) {
+        const sampler_loop loop = smp_detectors_push(fresh, w->tokens, length)
+                                      ? smp_detectors_describe(fresh, w->tokens)
+                                      : (sampler_loop){0};
+        assert_int_equal(loop.found_at + loop.keep + loop.period, said[length - 1]);
+    }
+    smp_detectors_destroy(fresh);
+}
+
+static void auto_says_the_same_whatever_was_rewound_or_reserved(void **state) {
+    (void)state;
+    size_t held = 0;
+    for (size_t seed = 0; seed < 12 + scaled(20); seed++) {
+        test_rig rig = seed % 2 ? rig_open_words("") : rig_open(1000, "");
+        walk w = {.random = chooser_init(seed)};
+        size_t said[COUNT_OF(w.tokens)];
+        w.watch = smp_detectors_create(&(smp_loop_config){.automatic = true}, rig.vocab);
+        for (size_t step = 0; step < 3000; step++) {
+            const bool holds =
+                push_some_token(&w, sampler_vocab_size(rig.vocab), 60, 8U << seed % 4);
+            const sampler_loop loop =
+                holds ? smp_detectors_describe(w.watch, w.tokens) : (sampler_loop){0};
+            assert_true(!holds || (loop.period > 0 && loop.keep == loop.start + loop.period &&
+                                   loop.keep < w.length));
+            said[w.length - 1] = loop.found_at + loop.keep + loop.period;
+            held += holds;
+            maybe_rewind(&w);
+        }
+        check_against_one_pass(&w, rig.vocab, said);
+        smp_detectors_destroy(w.watch);
+        rig_close(&rig);
+    }
+    assert_true(held > 100);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_pattern_rule_holds_exactly_where_the_naive_one_does),
+        cmocka_unit_test(auto_says_the_same_whatever_was_rewound_or_reserved),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,155 @@
+#!/usr/bin/env python3
+"""Pastes the library into two files, sampler.c and sampler.h.
+
+A header with an include guard is left out where an earlier copy is certain to have been compiled:
+one in the same #if branch, or in a branch around it. A header without a guard is a template, and
+is pasted every time.
+"""
+
+from __future__ import annotations
+
+import argparse
+import re
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[1]
+PUBLIC = ROOT / "include"
+PRIVATE = ROOT / "src"
+
+# Where a step spends its time. The other sources are pasted last, and compiled for size.
+HOT = (
+    "base/math.c",
+    "candidates/*",
+    "history/counts.c",
+    "history/repeats.c",
+    "kernels/*",
+    "loop/matches.c",
+    "loop/score.c",
+    "loop/pattern.c",
+    "loop/features.c",
+    "stages/adaptive_p.c",
+    "stages/bias.c",
+    "stages/penalties.c",
+)
+BEGIN_SMALL = """
+/* A step spends little time in what follows, so it is compiled for size. */
+#if defined(__OPTIMIZE__) && defined(__clang__)
+#pragma clang attribute push(__attribute__((minsize)), apply_to = function)
+#elif defined(__OPTIMIZE__) && defined(__GNUC__)
+#pragma GCC push_options
+#pragma GCC optimize("Os")
+#endif"""
+END_SMALL = """
+#if defined(__OPTIMIZE__) && defined(__clang__)
+#pragma clang attribute pop
+#elif defined(__OPTIMIZE__) && defined(__GNUC__)
+#pragma GCC pop_options
+#endif"""
+
+DIRECTIVE = re.compile(r"\s*#\s*(\w+)\s*(.*)")
+COMMENT = re.compile(r"/\*.*?\*/", re.DOTALL)
+GUARD = re.compile(r"\s*#ifndef (\w+)\s+#define \1\s*\n")
+
+
+def is_guarded(text: str) -> bool:
+    code = COMMENT.sub("", text)
+    return GUARD.match(code) is not None and code.rstrip().endswith("#endif")
+
+
+def resolve(operand: str, includer: Path) -> Path | None:
+    """The project's file that an #include names, or None for a system header."""
+    named = re.match(r'"(.+?)"|<(.+?)>', operand)
+    if named is None:
+        raise SystemExit(f"{includer}: cannot paste a computed #include {operand}")
+    quoted, angled = named.groups()
+    for folder in (includer.parent, PUBLIC, PRIVATE) if quoted else (PUBLIC,):
+        path = folder / (quoted or angled)
+        if path.is_file():
+            return path.resolve()
+    if quoted:
+        raise SystemExit(f"{includer}: cannot find {operand}")
+    return None
+
+
+class Amalgam:
+    """One output file, and the files that have gone into it."""
+
+    def __init__(self, already_included: set[Path]) -> None:
+        self.lines: list[str] = []
+        self.inputs: set[Path] = set()
+        # For each open #if branch, outermost first, the guarded headers that it holds.
+        self.branches: list[set[Path]] = [set(already_included)]
+
+    def paste(self, path: Path) -> None:
+        if any(path in branch for branch in self.branches):
+            return
+        text = path.read_text(encoding="utf-8")
+        guarded = is_guarded(text)
+        if guarded:
+            self.branches[-1].add(path)
+        self.inputs.add(path)
+        self.lines.append(f"\n/* ==== {path.relative_to(ROOT).as_posix()} ==== */")
+
+        lines = text.splitlines()
+        directives = {n: found for n, line in enumerate(lines) if (found := DIRECTIVE.match(line))}
+        if guarded:
+            # The guard's own #ifndef and #endif open no branch that could be left out.
+            del directives[min(directives)], directives[max(directives)]
+        for number, line in enumerate(lines):
+            name, operand = directives[number].groups() if number in directives else ("", "")
+            self.follow_branches(name)
+            if name == "include" and (header := resolve(operand, path)):
+                self.paste(header)
+            else:
+                self.lines.append(line)
+
+    def follow_branches(self, directive: str) -> None:
+        if directive in ("elif", "else", "endif"):
+            self.branches.pop()
+        if directive in ("if", "ifdef", "ifndef", "elif", "else"):
+            self.branches.append(set())
+
+    def write(self, path: Path, preamble: str) -> None:
+        licence = (ROOT / "LICENSE").read_text(encoding="utf-8").strip()
+        head = f"/* libsampler's {path.name}, generated from its sources.\n\n{licence}\n*/\n"
+        path.write_bytes((head + preamble + "\n".join(self.lines) + "\n").encode())
+
+
+def escape_for_make(path: Path) -> str:
+    return re.sub(r"([ #])", r"\\\1", path.as_posix()).replace("$", "$$")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--output", type=Path, required=True, help="the folder to write to")
+    parser.add_argument("--depfile", type=Path, help="where to list the inputs, for ninja")
+    parser.add_argument("sources", type=Path, nargs="+", help="the library's C files")
+    arguments = parser.parse_args()
+
+    header = Amalgam(set())
+    header.paste(PUBLIC / "sampler.h")
+    source = Amalgam(header.inputs)
+    paths = [path.resolve() for path in arguments.sources]
+    cool = [path for path in paths if not any(map(path.match, HOT))]
+    for path in paths:
+        if path not in cool:
+            source.paste(path)
+    source.lines.append(BEGIN_SMALL)
+    for path in cool:
+        source.paste(path)
+    source.lines.append(END_SMALL)
+
+    header.write(arguments.output / "sampler.h", "")
+    source.write(
+        arguments.output / "sampler.c", '\n#include "sampler.h"\n\n#define SMP_INTERNAL static\n'
+    )
+    if arguments.depfile:
+        target = escape_for_make(arguments.output / "sampler.c")
+        inputs = sorted(header.inputs | source.inputs | {ROOT / "LICENSE"})
+        arguments.depfile.write_text(
+            f"{target}: {' '.join(map(escape_for_make, inputs))}\n", encoding="utf-8"
+        )
+
+
+if __name__ == "__main__":
+    main()

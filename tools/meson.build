@@ -1,0 +1,3 @@
+if jansson_dep.found()
+  subdir('inspect')
+endif
