@@ -21,7 +21,9 @@
 
 #include "sampler/base.h"
 #include "sampler/chain.h"
+#include "sampler/control.h"
 #include "sampler/decode.h"
+#include "sampler/detector.h"
 #include "sampler/loop.h"
 #include "sampler/settings.h"
 #include "sampler/state.h"

@@ -90,12 +90,12 @@ static double cpu_nanos(void) {
 
 static void push_range(smp_detectors *watch, const sampler_token *tokens, size_t from, size_t to) {
     for (size_t length = from + 1; length <= to; length++) {
-        smp_detectors_push(watch, tokens, length);
+        smp_detectors_push(watch, &(smp_loop_view){.output = tokens, .length = length});
     }
 }
 
 static double nanos_per_token(smp_detectors *watch, const sampler_token *tokens, size_t length) {
-    smp_detectors_rewind(watch, tokens, 0);
+    smp_detectors_rewind(watch, &(smp_loop_view){.output = tokens, .length = 0});
     const double start = cpu_nanos();
     push_range(watch, tokens, 0, length);
     return (cpu_nanos() - start) / (double)length;
@@ -105,12 +105,12 @@ static double nanos_per_token(smp_detectors *watch, const sampler_token *tokens,
 static double nanos_per_draft(smp_detectors *watch, sampler_token *tokens) {
     enum { DRAFT = 8, DRAFTS = 200 };
     const sampler_token replaced = tokens[REWIND_FROM + DRAFT - 1];
-    smp_detectors_rewind(watch, tokens, REWIND_FROM);
+    smp_detectors_rewind(watch, &(smp_loop_view){.output = tokens, .length = REWIND_FROM});
     tokens[REWIND_FROM + DRAFT - 1] = VOCAB_SIZE - 1;
     const double start = cpu_nanos();
     for (size_t draft = 0; draft < DRAFTS; draft++) {
         push_range(watch, tokens, REWIND_FROM, REWIND_FROM + DRAFT);
-        smp_detectors_rewind(watch, tokens, REWIND_FROM);
+        smp_detectors_rewind(watch, &(smp_loop_view){.output = tokens, .length = REWIND_FROM});
     }
     tokens[REWIND_FROM + DRAFT - 1] = replaced;
     return (cpu_nanos() - start) / DRAFTS;
@@ -121,7 +121,9 @@ enum { AT_SHORT, AT_MIDDLE, AT_LONG, FOR_DRAFT, COST_COUNT };
 static void measure(const smp_loop_config *config, const sampler_vocab *vocab,
                     sampler_token *tokens, double *least) {
     smp_detectors *watch = smp_detectors_create(config, vocab);
-    require_memory(watch != NULL && smp_detectors_reserve(watch, tokens, LONG));
+    require_memory(
+        watch != NULL &&
+        smp_detectors_reserve(watch, &(smp_loop_view){.output = tokens, .length = 0}, LONG));
     for (size_t attempt = 0; attempt < TRIES; attempt++) {
         double costs[COST_COUNT];
         nanos_per_token(watch, tokens, SHORT); /* the long run before has emptied the caches */

@@ -1,10 +1,8 @@
-/* Loop reports, escapes, and the detector on its own. Include <sampler.h>, not this file. */
+/* What a loop detector reports. Include <sampler.h>, not this file. */
 #ifndef SAMPLER_LOOP_H
 #define SAMPLER_LOOP_H
 
 #include "base.h"
-#include "chain.h"
-#include "state.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -28,55 +26,19 @@ typedef struct sampler_loop {
     bool exact; /* false if the copies differ, and then start, period and count are estimates */
 } sampler_loop;
 
-/* The first loop found in this turn, or null. It lasts until the sampler next changes. */
-SAMPLER_API const sampler_loop *sampler_loop_report(const sampler_state *sampler);
-
-/* ---- Escapes, with `loop_action` `escape` ---- */
-
-/* One try at steering the output out of a loop. */
-typedef struct sampler_escape {
+/* A loop with its evidence, and its place in the output's text. The library owns it, and later
+ * releases may add fields. */
+typedef struct sampler_loop_details {
     sampler_loop loop;
-    size_t resumed_at; /* the output went on from this length: `found_at`, or less if rewound */
-} sampler_escape;
 
-/* This turn's escapes, oldest first. The pointer is null past the end, and lasts until the sampler
- * next changes. sampler_rewind forgets an escape when it goes back beyond `resumed_at`. */
-SAMPLER_API size_t sampler_escape_count(const sampler_state *sampler);
-SAMPLER_API const sampler_escape *sampler_escape_at(const sampler_state *sampler, size_t index);
+    /* The text's length at `start`, `keep` and `found_at`; 0 without the vocabulary's bytes. */
+    uint64_t start_byte;
+    uint64_t keep_byte;
+    uint64_t found_byte;
 
-/* For an engine that can rewind its cache, to call after each accept or speculation. If an escape
- * has just begun, it takes the loop's repeats out of the history and the text, and keeps the
- * escape. `count` receives how many tokens went, which is otherwise 0. The next row must be the
- * model's for the shortened history. It never allocates. */
-SAMPLER_API sampler_status sampler_rewind_loop(sampler_state *sampler, size_t *count,
-                                               sampler_error *error);
-
-/* ---- The detector on its own ---- */
-
-/* The chain's loop detectors alone, for an engine that samples elsewhere. Give it the output only.
- * It never finishes: the host decides what to do once there is a report. */
-typedef struct sampler_detector sampler_detector;
-
-SAMPLER_API sampler_status sampler_detector_create(const sampler_chain *chain,
-                                                   sampler_detector **detector,
-                                                   sampler_error *error);
-SAMPLER_API sampler_status sampler_detector_clone(const sampler_detector *detector,
-                                                  sampler_detector **clone, sampler_error *error);
-SAMPLER_API void sampler_detector_destroy(sampler_detector *detector);
-
-SAMPLER_API sampler_status sampler_detector_accept(sampler_detector *detector, sampler_token token,
-                                                   sampler_error *error);
-SAMPLER_API sampler_status sampler_detector_rewind(sampler_detector *detector, size_t count,
-                                                   sampler_error *error);
-SAMPLER_API sampler_status sampler_detector_reset(sampler_detector *detector, sampler_error *error);
-
-/* The first loop found, or null. It lasts until the detector next changes. */
-SAMPLER_API const sampler_loop *sampler_detector_report(const sampler_detector *detector);
-
-/* Resets the detector, accepts a whole output, and sets `loop` to its report. */
-SAMPLER_API sampler_status sampler_detector_scan(sampler_detector *detector,
-                                                 const sampler_token *tokens, size_t count,
-                                                 const sampler_loop **loop, sampler_error *error);
+    uint32_t evidence; /* for `auto`; 0 for the other rules */
+    int32_t score;     /* for `auto`; 0 for the other rules */
+} sampler_loop_details;
 
 #ifdef __cplusplus
 }

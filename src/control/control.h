@@ -21,6 +21,13 @@ typedef struct smp_control {
     const smp_event_log *log;
 } smp_control;
 
+/* What the detectors are shown of the first `length` tokens of the output. */
+static inline smp_loop_view smp_loop_view_of(const smp_history *history, size_t length) {
+    const smp_loop_view view = {history->tokens, history->output_start, smp_output(history), length,
+                                false};
+    return view;
+}
+
 /* How firmly a row is constrained. A step that is left with no candidate is tried again at the next
  * lower level. */
 typedef enum smp_constraint {

@@ -34,7 +34,8 @@ bool smp_escape_try(const smp_control *control, smp_event_log *log) {
         return false;
     }
     const sampler_token *output = smp_output(history);
-    const sampler_loop loop = smp_detectors_describe(control->detectors, output);
+    const smp_loop_view view = smp_loop_view_of(history, smp_output_length(history));
+    const sampler_loop loop = smp_detectors_describe(control->detectors, &view).loop;
     log->events[log->count++] =
         (smp_event){history->length, {loop, loop.found_at}, output[loop.found_at - loop.period]};
     return true;

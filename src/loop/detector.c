@@ -31,7 +31,10 @@ static sampler_status detector_reserve(sampler_detector *detector, size_t length
     }
     const size_t capacity =
         smp_max_size(length, smp_max_size(2 * detector->capacity, DETECTOR_FIRST_CAPACITY));
-    if (!smp_detectors_reserve(detector->detectors, detector->tokens, capacity) ||
+    if (!smp_detectors_reserve(
+            detector->detectors,
+            &(smp_loop_view){.output = detector->tokens, .length = detector_kept(detector)},
+            capacity) ||
         !smp_grow(&detector->vocab->allocator, &detector->tokens, &detector->capacity,
                   detector_kept(detector), capacity, sizeof *detector->tokens)) {
         return smp_out_of_memory(error, "the detector's tokens");
@@ -44,9 +47,13 @@ static void detector_take(sampler_detector *detector, const sampler_token *token
     const size_t length = detector->length + count;
     for (size_t at = 0; at < count && !detector->has_loop; at++) {
         detector->tokens[detector->length++] = tokens[at];
-        if (smp_detectors_push(detector->detectors, detector->tokens, detector->length)) {
+        if (smp_detectors_push(detector->detectors, &(smp_loop_view){.output = detector->tokens,
+                                                                     .length = detector->length})) {
             detector->has_loop = true;
-            detector->loop = smp_detectors_describe(detector->detectors, detector->tokens);
+            detector->loop = smp_detectors_describe(detector->detectors,
+                                                    &(smp_loop_view){.output = detector->tokens,
+                                                                     .length = detector->length})
+                                 .loop;
         }
     }
     detector->length = length;
@@ -54,7 +61,8 @@ static void detector_take(sampler_detector *detector, const sampler_token *token
 
 static void detector_rewind_to(sampler_detector *detector, size_t length) {
     if (length < detector_kept(detector)) {
-        smp_detectors_rewind(detector->detectors, detector->tokens, length);
+        smp_detectors_rewind(detector->detectors,
+                             &(smp_loop_view){.output = detector->tokens, .length = length});
         detector->has_loop = false;
     }
     detector->length = length;

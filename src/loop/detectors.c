@@ -50,8 +50,8 @@ void smp_detectors_destroy(smp_detectors *detectors) {
     smp_release(allocator, detectors);
 }
 
-bool smp_detectors_reserve(smp_detectors *detectors, const sampler_token *output, size_t capacity) {
-    (void)output;
+bool smp_detectors_reserve(smp_detectors *detectors, const smp_loop_view *view, size_t capacity) {
+    (void)view;
     for (size_t index = 0; index < PATTERN_RULE_COUNT; index++) {
         if (!smp_pattern_reserve(&detectors->patterns[index], &detectors->vocab->allocator,
                                  capacity)) {
@@ -61,7 +61,9 @@ bool smp_detectors_reserve(smp_detectors *detectors, const sampler_token *output
     return !detectors->automatic || smp_auto_reserve(&detectors->auto_detector, capacity);
 }
 
-bool smp_detectors_push(smp_detectors *detectors, const sampler_token *output, size_t length) {
+bool smp_detectors_push(smp_detectors *detectors, const smp_loop_view *view) {
+    const sampler_token *output = view->output;
+    const size_t length = view->length;
     const bool ran_away = detectors->automatic && smp_auto_push(&detectors->auto_detector, output);
     detectors->length = length;
     for (size_t index = 0; index < PATTERN_RULE_COUNT; index++) {
@@ -75,18 +77,22 @@ bool smp_detectors_push(smp_detectors *detectors, const sampler_token *output, s
     return ran_away;
 }
 
-sampler_loop smp_detectors_describe(const smp_detectors *detectors, const sampler_token *output) {
-    if (detectors->rule == SAMPLER_LOOP_AUTO) {
-        return smp_auto_describe(&detectors->auto_detector, output);
-    }
-    return smp_repeat_describe(output, detectors->length, detectors->period, detectors->rule);
+sampler_loop_details smp_detectors_describe(const smp_detectors *detectors,
+                                            const smp_loop_view *view) {
+    return (sampler_loop_details){
+        .loop = detectors->rule == SAMPLER_LOOP_AUTO
+                    ? smp_auto_describe(&detectors->auto_detector, view->output)
+                    : smp_repeat_describe(view->output, detectors->length, detectors->period,
+                                          detectors->rule)};
 }
 
 sampler_loop_rule smp_detectors_rule(const smp_detectors *detectors) {
     return detectors->rule;
 }
 
-void smp_detectors_rewind(smp_detectors *detectors, const sampler_token *output, size_t length) {
+void smp_detectors_rewind(smp_detectors *detectors, const smp_loop_view *view) {
+    const sampler_token *output = view->output;
+    const size_t length = view->length;
     for (size_t index = 0; index < PATTERN_RULE_COUNT; index++) {
         smp_pattern_rewind(&detectors->patterns[index], output, length);
     }

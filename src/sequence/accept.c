@@ -92,7 +92,8 @@ static void judge(sampler_state *sampler, sampler_token token, smp_signs signs) 
 
     if (signs.loop && !outcome->has_loop && (may_stop || only_reports)) {
         outcome->has_loop = true;
-        outcome->loop = smp_detectors_describe(sampler->derived.detectors, smp_output(history));
+        const smp_loop_view view = smp_loop_view_of(history, length);
+        outcome->loop = smp_detectors_describe(sampler->derived.detectors, &view).loop;
     }
     if (smp_stopping_ends_on(rules, token)) {
         finish_with(outcome, SAMPLER_FINISH_END_TOKEN, smp_text_end(text, length - 1));

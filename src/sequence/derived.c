@@ -23,22 +23,24 @@ static void tell_custom_stages(smp_derived *derived, const sampler_token *tokens
     }
 }
 
-static smp_signs push_output(smp_derived *derived, const sampler_token *output, size_t length) {
-    const smp_signs signs = {smp_text_push(&derived->text, output, length),
+static smp_signs push_output(smp_derived *derived, const smp_history *history, size_t length) {
+    const smp_loop_view view = smp_loop_view_of(history, length);
+    const smp_signs signs = {smp_text_push(&derived->text, view.output, length),
                              derived->detectors != NULL &&
-                                 smp_detectors_push(derived->detectors, output, length)};
+                                 smp_detectors_push(derived->detectors, &view)};
     return signs;
 }
 
 static void replay_output(smp_derived *derived, const smp_history *history) {
     for (size_t length = 1; length <= smp_output_length(history); length++) {
-        push_output(derived, smp_output(history), length);
+        push_output(derived, history, length);
     }
 }
 
 static void rewind_detectors(smp_derived *derived, const smp_history *before, size_t length) {
     if (derived->detectors != NULL && length < smp_output_length(before)) {
-        smp_detectors_rewind(derived->detectors, smp_output(before), length);
+        const smp_loop_view view = smp_loop_view_of(before, length);
+        smp_detectors_rewind(derived->detectors, &view);
     }
 }
 
@@ -134,15 +136,16 @@ bool smp_derived_reserve(smp_derived *derived, const smp_history *history, size_
             return false;
         }
     }
+    const smp_loop_view view = smp_loop_view_of(history, smp_output_length(history));
     return smp_text_reserve(&derived->text, smp_output_length(history), capacity) &&
            (derived->detectors == NULL ||
-            smp_detectors_reserve(derived->detectors, smp_output(history), capacity));
+            smp_detectors_reserve(derived->detectors, &view, capacity));
 }
 
 smp_signs smp_derived_take_output(smp_derived *derived, const smp_history *history) {
     sync_stages(derived, history);
     tell_custom_stages(derived, history->tokens + history->length - 1, 1, false);
-    return push_output(derived, smp_output(history), smp_output_length(history));
+    return push_output(derived, history, smp_output_length(history));
 }
 
 void smp_derived_take_prompt(smp_derived *derived, const smp_history *before,

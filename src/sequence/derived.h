@@ -5,7 +5,7 @@
 #define SMP_DERIVED_H
 
 #include "chain/chain.h"
-#include "history/history.h"
+#include "control/control.h"
 #include "stopping/stopping.h"
 #include "stopping/text.h"
 

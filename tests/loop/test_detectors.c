@@ -16,7 +16,8 @@ typedef struct walk {
 static bool push_some_token(walk *w, size_t alphabet, size_t longest, size_t steadiness) {
     if (w->length == w->capacity) {
         w->capacity += 1 + choose_below(&w->random, 200);
-        assert_true(smp_detectors_reserve(w->watch, w->tokens, w->capacity));
+        assert_true(smp_detectors_reserve(
+            w->watch, &(smp_loop_view){.output = w->tokens, .length = w->length}, w->capacity));
     }
     if (choose_one_in(&w->random, 4 * steadiness)) {
         w->lag = choose_below(&w->random, longest + 1);
@@ -24,14 +25,15 @@ static bool push_some_token(walk *w, size_t alphabet, size_t longest, size_t ste
     const bool copies = w->lag > 0 && w->lag <= w->length && !choose_one_in(&w->random, steadiness);
     w->tokens[w->length] =
         copies ? w->tokens[w->length - w->lag] : (sampler_token)choose_below(&w->random, alphabet);
-    return smp_detectors_push(w->watch, w->tokens, ++w->length);
+    return smp_detectors_push(w->watch,
+                              &(smp_loop_view){.output = w->tokens, .length = ++w->length});
 }
 
 static void maybe_rewind(walk *w) {
     if (w->length == COUNT_OF(w->tokens) || choose_one_in(&w->random, 25)) {
         const size_t most = choose_one_in(&w->random, 30) || w->length < 12 ? w->length : 12;
         w->length -= 1 + choose_below(&w->random, most);
-        smp_detectors_rewind(w->watch, w->tokens, w->length);
+        smp_detectors_rewind(w->watch, &(smp_loop_view){.output = w->tokens, .length = w->length});
     }
 }
 
@@ -58,7 +60,9 @@ static void check_report(const walk *w, size_t period, size_t count) {
     while (matches_at_end(w, shortest) + shortest < period * count) {
         shortest++;
     }
-    const sampler_loop loop = smp_detectors_describe(w->watch, w->tokens);
+    const sampler_loop loop =
+        smp_detectors_describe(w->watch, &(smp_loop_view){.output = w->tokens, .length = w->length})
+            .loop;
     const size_t span = matches_at_end(w, shortest) + shortest;
     assert_int_equal(loop.period, shortest);
     assert_int_equal(loop.start, w->length - span);
@@ -98,11 +102,15 @@ static void the_pattern_rule_holds_exactly_where_the_naive_one_does(void **state
 /* `said` is the found_at + keep + period that the walk was given at each length, or 0. */
 static void check_against_one_pass(const walk *w, const sampler_vocab *vocab, const size_t *said) {
     smp_detectors *fresh = smp_detectors_create(&(smp_loop_config){.automatic = true}, vocab);
-    assert_true(smp_detectors_reserve(fresh, w->tokens, 10000));
+    assert_true(
+        smp_detectors_reserve(fresh, &(smp_loop_view){.output = w->tokens, .length = 0}, 10000));
     for (size_t length = 1; length <= w->length; length++) {
-        const sampler_loop loop = smp_detectors_push(fresh, w->tokens, length)
-                                      ? smp_detectors_describe(fresh, w->tokens)
-                                      : (sampler_loop){0};
+        const sampler_loop loop =
+            smp_detectors_push(fresh, &(smp_loop_view){.output = w->tokens, .length = length})
+                ? smp_detectors_describe(fresh,
+                                         &(smp_loop_view){.output = w->tokens, .length = length})
+                      .loop
+                : (sampler_loop){0};
         assert_int_equal(loop.found_at + loop.keep + loop.period, said[length - 1]);
     }
     smp_detectors_destroy(fresh);
@@ -120,7 +128,10 @@ static void auto_says_the_same_whatever_was_rewound_or_reserved(void **state) {
             const bool holds =
                 push_some_token(&w, sampler_vocab_size(rig.vocab), 60, 8U << seed % 4);
             const sampler_loop loop =
-                holds ? smp_detectors_describe(w.watch, w.tokens) : (sampler_loop){0};
+                holds ? smp_detectors_describe(
+                            w.watch, &(smp_loop_view){.output = w.tokens, .length = w.length})
+                            .loop
+                      : (sampler_loop){0};
             assert_true(!holds || (loop.period > 0 && loop.keep == loop.start + loop.period &&
                                    loop.keep < w.length));
             said[w.length - 1] = loop.found_at + loop.keep + loop.period;

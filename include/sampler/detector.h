@@ -1,0 +1,40 @@
+/* The loop detector on its own. Include <sampler.h>, not this file. */
+#ifndef SAMPLER_DETECTOR_H
+#define SAMPLER_DETECTOR_H
+
+#include "chain.h"
+#include "loop.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* The chain's loop detectors alone, for an engine that samples elsewhere. Give it the output only.
+ * It never finishes: the host decides what to do once there is a report. */
+typedef struct sampler_detector sampler_detector;
+
+SAMPLER_API sampler_status sampler_detector_create(const sampler_chain *chain,
+                                                   sampler_detector **detector,
+                                                   sampler_error *error);
+SAMPLER_API sampler_status sampler_detector_clone(const sampler_detector *detector,
+                                                  sampler_detector **clone, sampler_error *error);
+SAMPLER_API void sampler_detector_destroy(sampler_detector *detector);
+
+SAMPLER_API sampler_status sampler_detector_accept(sampler_detector *detector, sampler_token token,
+                                                   sampler_error *error);
+SAMPLER_API sampler_status sampler_detector_rewind(sampler_detector *detector, size_t count,
+                                                   sampler_error *error);
+SAMPLER_API sampler_status sampler_detector_reset(sampler_detector *detector, sampler_error *error);
+
+/* The first loop found, or null. It lasts until the detector next changes. */
+SAMPLER_API const sampler_loop *sampler_detector_report(const sampler_detector *detector);
+
+/* Resets the detector, accepts a whole output, and sets `loop` to its report. */
+SAMPLER_API sampler_status sampler_detector_scan(sampler_detector *detector,
+                                                 const sampler_token *tokens, size_t count,
+                                                 const sampler_loop **loop, sampler_error *error);
+
+#ifdef __cplusplus
+}
+#endif
+#endif
