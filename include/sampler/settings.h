@@ -87,7 +87,7 @@ typedef enum sampler_setting_type {
 typedef struct sampler_setting_info {
     const char *name;
     const char *aliases;       /* with spaces between them */
-    const char *group;         /* its stage's name, or "chain", "stopping" or "loops" */
+    const char *group;         /* a stage's name, "chain", "stopping", "loops" or "spans" */
     const char *values;        /* what it takes, in words */
     const char *default_value; /* in the native dialect; empty if there is none */
     const char *help;

@@ -108,5 +108,6 @@ size_t sampler_chain_explain(const sampler_chain *chain, char *buffer, size_t ca
     }
     explain_rules(&writer, chain->resolved[0], "stopping");
     explain_rules(&writer, chain->resolved[0], "loops");
+    explain_rules(&writer, chain->resolved[0], "spans");
     return writer.length;
 }

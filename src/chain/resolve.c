@@ -134,7 +134,7 @@ static bool needs_a_stage(smp_setting setting) {
     }
     /* Stop strings and loops wait for min_tokens too. */
     return !smp_setting_is_in(setting, "stopping") && !smp_setting_is_in(setting, "loops") &&
-           setting != SMP_SET_MIN_TOKENS;
+           !smp_setting_is_in(setting, "spans") && setting != SMP_SET_MIN_TOKENS;
 }
 
 sampler_status smp_resolve_rules(sampler_settings *resolved, const sampler_settings *given,

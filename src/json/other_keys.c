@@ -34,7 +34,7 @@ static const struct unsupported {
      0, ""},
     {"begin_suppress_tokens forced_bos_token_id forced_eos_token_id forced_decoder_ids "
      "force_words_ids constraints exponential_decay_length_penalty dola_layers watermarking_config "
-     "logits_processors custom_logit_processor stop_regex thinking_token_budget watermarking",
+     "logits_processors custom_logit_processor stop_regex watermarking",
      NAN, ""},
 };
 

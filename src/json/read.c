@@ -7,7 +7,8 @@
 
 /* Where APIs nest their settings: Ollama, SGLang, Gemini, TGI, and OpenAI's clients. */
 static const char *const WRAPPERS[] = {"options",          "sampling_params", "generation_config",
-                                       "generationConfig", "parameters",      "extra_body"};
+                                       "generationConfig", "parameters",      "extra_body",
+                                       "thinking",         "custom_params"};
 static const char *const DETECTOR_WRAPPERS[] = {"repetition_detection", "repetitionDetection"};
 
 typedef struct reader {

@@ -101,7 +101,7 @@ static sampler_status pass_ids(id_setter *setter, sampler_settings *settings, co
 static sampler_status add_entry(sampler_settings *settings, const char *key, const json_t *entry,
                                 sampler_error *error) {
     const char *name = sampler_setting_find(key)->name;
-    const bool is_breaker = strcmp(name, "dry_sequence_breakers") == 0;
+    const bool is_breaker = strncmp(sampler_setting_find(key)->values, "strings, or", 11) == 0;
     const bool is_bad_word = strcmp(name, "bad_words_ids") == 0;
     if (json_is_string(entry) && !is_bad_word) {
         return sampler_settings_add_string(settings, key, json_string_value(entry),

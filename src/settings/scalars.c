@@ -83,6 +83,18 @@ static sampler_status store_word(sampler_settings *settings, smp_setting setting
     return SAMPLER_OK;
 }
 
+static sampler_status store_text(sampler_settings *settings, smp_setting setting, const char *key,
+                                 const char *text, sampler_error *error) {
+    const smp_word whole = {text, strlen(text)};
+    if (whole.length > SAMPLER_MAX_ENTRY_LENGTH) {
+        return SMP_FAIL(error, SAMPLER_ERROR_LIMIT, "%s has %zu bytes; the limit is %d", key,
+                        whole.length, SAMPLER_MAX_ENTRY_LENGTH);
+    }
+    const bool keeps_space = (smp_setting_row_of(setting)->traits & SMP_KEEPS_SPACE) != 0;
+    return store_word(settings, setting, key, keeps_space ? whole : smp_word_trimmed(text), 0,
+                      error);
+}
+
 static sampler_status store_choice(sampler_settings *settings, smp_setting setting, const char *key,
                                    const given_scalar *given, sampler_error *error) {
     const char *names = smp_setting_row_of(setting)->info.values;
@@ -111,7 +123,7 @@ static sampler_status store_scalar(sampler_settings *settings, const char *key,
     case SAMPLER_SETTING_CHOICE:
         return store_choice(settings, setting, key, given, error);
     case SAMPLER_SETTING_STRING:
-        return store_word(settings, setting, key, smp_word_trimmed(given->text), 0, error);
+        return store_text(settings, setting, key, given->text, error);
     case SAMPLER_SETTING_ID_SET:
         return smp_settings_parse_list(settings, setting, key, given->text, error);
     default:

@@ -18,6 +18,9 @@
 #define SMP_A_FLAG "true or false", SAMPLER_SETTING_FLAG, 0, 1, 0
 #define SMP_SOME_IDS "token ids", SAMPLER_SETTING_ID_SET, 0, 0, 0
 #define SMP_SOME_BIASES "token ids, each with a bias", SAMPLER_SETTING_BIASES, 0, 0, 0
+#define SMP_SOME_PHRASES                                                                           \
+    SMP_LIST_OF("strings, or lists of token ids", SMP_TAKES_STRINGS | SMP_TAKES_RUNS)
+#define SMP_A_TEXT "a string", SAMPLER_SETTING_STRING, 0, 0, SMP_KEEPS_SPACE
 #define SMP_A_LOOP_STRING "off, on, auto or MIN,MAX,COUNT", SAMPLER_SETTING_STRING, 0, 0, 0
 
 /* The default: as it is shown, and as it is read. */
@@ -89,8 +92,7 @@ static const smp_setting_row SETTING_ROWS[SMP_SETTING_COUNT] = {
     SMP_ROW(DRY_WINDOW, "dry_window", "dry_penalty_last_n", "dry", SMP_A_WINDOW, SMP_IS(-1),
             "How many of the last tokens DRY sees; 0 is off, -1 all"),
     SMP_ROW(DRY_SEQUENCE_BREAKERS, "dry_sequence_breakers", "dry_sequence_breaker", "dry",
-            SMP_LIST_OF("strings, or lists of token ids", SMP_TAKES_STRINGS | SMP_TAKES_RUNS),
-            SMP_SHOWN("[\"\\n\", \":\", \"\\\"\", \"*\"]", 0),
+            SMP_SOME_PHRASES, SMP_SHOWN("[\"\\n\", \":\", \"\\\"\", \"*\"]", 0),
             "No repeat reaches across one; the default needs the vocabulary's bytes"),
     SMP_ROW(TOP_N_SIGMA, "top_n_sigma", "top_nsigma", "top_n_sigma", SMP_A_NUMBER, SMP_IS(0),
             "Keeps logits within this many deviations of the best; 0 or less is off"),
@@ -164,6 +166,27 @@ static const smp_setting_row SETTING_ROWS[SMP_SETTING_COUNT] = {
             SMP_SHOWN("stop", 0), "What happens when a detector fires"),
     SMP_ROW(MAX_ESCAPES, "max_escapes", "", "loops", SMP_A_COUNT, SMP_IS(3),
             "How many escapes may fail before the output is stopped"),
+    SMP_ROW(HIDE_LOOPS, "hide_loops", "", "loops", SMP_A_FLAG, SMP_SHOWN("false", 0),
+            "Holds back text that may be a loop's repeats"),
+    SMP_ROW(SPANS, "spans", "", "spans", SMP_ONE_OF("off, auto"), SMP_SHOWN("off", 0),
+            "Whether to look for the known chat formats' markers"),
+    SMP_ROW(REASONING_START, "reasoning_start", "reasoning_start_str", "spans", SMP_SOME_PHRASES,
+            SMP_NO_DEFAULT, "Markers that open a thought"),
+    SMP_ROW(REASONING_END, "reasoning_end", "reasoning_end_str", "spans", SMP_SOME_PHRASES,
+            SMP_NO_DEFAULT, "Markers that close it; the first is the one to force"),
+    SMP_ROW(TOOL_CALL_START, "tool_call_start", "", "spans", SMP_SOME_PHRASES, SMP_NO_DEFAULT,
+            "Markers that open a tool call"),
+    SMP_ROW(TOOL_CALL_END, "tool_call_end", "", "spans", SMP_SOME_PHRASES, SMP_NO_DEFAULT,
+            "Markers that close it"),
+    SMP_ROW(REASONING_BUDGET, "reasoning_budget",
+            "thinking_token_budget reasoning_budget_tokens thinking_budget_tokens thinking_budget "
+            "budget_tokens",
+            "spans", SMP_A_WINDOW, SMP_IS(-1),
+            "Closes a thought after this many tokens; -1 is none"),
+    SMP_ROW(REASONING_BUDGET_MESSAGE, "reasoning_budget_message", "", "spans", SMP_A_TEXT,
+            SMP_NO_DEFAULT, "Forced before the end marker"),
+    SMP_ROW(STOP_IN_REASONING, "stop_in_reasoning", "", "spans", SMP_A_FLAG, SMP_SHOWN("false", 0),
+            "Whether stop strings apply in a thought"),
 };
 
 const smp_setting_row *smp_setting_row_of(smp_setting setting) {

@@ -67,6 +67,15 @@ typedef enum smp_setting {
     SMP_SET_NGRAM_SIZE,
     SMP_SET_LOOP_ACTION, /* choice: smp_loop_action */
     SMP_SET_MAX_ESCAPES,
+    SMP_SET_HIDE_LOOPS,
+    SMP_SET_SPANS, /* choice: off, auto */
+    SMP_SET_REASONING_START,
+    SMP_SET_REASONING_END,
+    SMP_SET_TOOL_CALL_START,
+    SMP_SET_TOOL_CALL_END,
+    SMP_SET_REASONING_BUDGET, /* -1 is none */
+    SMP_SET_REASONING_BUDGET_MESSAGE,
+    SMP_SET_STOP_IN_REASONING,
     SMP_SETTING_COUNT
 } smp_setting;
 
@@ -103,7 +112,8 @@ enum { SMP_KEY_CAPACITY = 46 };
 enum {
     SMP_TAKES_STRINGS = 1, /* a list's entries may be these */
     SMP_TAKES_RUNS = 2,    /* or runs of ids */
-    SMP_REFUSES_ONE = 4    /* a count of copies, where one copy is no repeat */
+    SMP_REFUSES_ONE = 4,   /* a count of copies, where one copy is no repeat */
+    SMP_KEEPS_SPACE = 8    /* a string that is text, not a word */
 };
 
 typedef struct smp_setting_row {
@@ -119,7 +129,7 @@ SMP_INTERNAL const smp_setting_row *smp_setting_row_of(smp_setting setting);
 /* SMP_SETTING_COUNT for an unknown name. */
 SMP_INTERNAL smp_setting smp_setting_named(const char *name);
 
-/* `group` is a stage's name, "chain", "stopping" or "loops". */
+/* `group` is a stage's name, "chain", "stopping", "loops" or "spans". */
 SMP_INTERNAL bool smp_setting_is_in(smp_setting setting, const char *group);
 
 SMP_INTERNAL const char *smp_setting_name(smp_setting setting);

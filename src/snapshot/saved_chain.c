@@ -7,7 +7,7 @@
 
 enum { SAVED_NUMBER = 1, SAVED_INTEGER, SAVED_STRING, SAVED_IDS, SAVED_LIST, SAVED_BIASES };
 
-enum { LONGEST_SAVED_STRING = 255 };
+enum { LONGEST_SAVED_STRING = SAMPLER_MAX_ENTRY_LENGTH };
 
 static void put_name(smp_byte_writer *writer, const char *name) {
     smp_put_string(writer, name, strlen(name));
