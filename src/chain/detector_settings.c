@@ -13,6 +13,9 @@ typedef struct pattern_fields {
 
 static const pattern_fields USUAL_PATTERN = {1, 20, 4};
 
+/* Longer than a table's rule or a row of zeros. */
+enum { GEMMA_LAYOUT_RUN = 256 };
+
 static void put_pattern(sampler_settings *resolved, pattern_fields fields, smp_source source) {
     smp_settings_put(resolved, SMP_SET_MIN_PATTERN_SIZE, fields.min_size, source);
     smp_settings_put(resolved, SMP_SET_MAX_PATTERN_SIZE, fields.max_size, source);
@@ -22,6 +25,7 @@ static void put_pattern(sampler_settings *resolved, pattern_fields fields, smp_s
 void smp_detector_settings_add_family(sampler_settings *resolved, const char *family) {
     if (smp_word_index(smp_word_trimmed(family), "gemma4 gemma4_text gemma4_unified") >= 0) {
         put_pattern(resolved, USUAL_PATTERN, SMP_FROM_FAMILY);
+        smp_settings_put(resolved, SMP_SET_MIN_LAYOUT_RUN, GEMMA_LAYOUT_RUN, SMP_FROM_FAMILY);
     }
 }
 
@@ -49,6 +53,8 @@ static bool parse_pattern(const char *text, pattern_fields *fields) {
 
 static void clear_other_detectors(sampler_settings *resolved) {
     smp_settings_clear(resolved, SMP_SET_LOOP_DETECTION);
+    smp_settings_clear(resolved, SMP_SET_LOOP_PATIENCE);
+    smp_settings_clear(resolved, SMP_SET_MIN_LAYOUT_RUN);
     smp_settings_clear(resolved, SMP_SET_MAX_CONSECUTIVE_TOKENS);
     smp_settings_clear(resolved, SMP_SET_MAX_NGRAM_REPEATS);
     smp_settings_clear(resolved, SMP_SET_NGRAM_SIZE);
@@ -95,6 +101,11 @@ sampler_status smp_detector_settings_start_layer(sampler_settings *resolved,
     if (smp_settings_has(layer, SMP_SET_MAX_PATTERN_SIZE) &&
         smp_settings_integer(layer, SMP_SET_MAX_PATTERN_SIZE) == 0) {
         clear_other_detectors(resolved);
+    }
+    /* Whoever gives vLLM's field gets vLLM's rule, without the family's exception to it. */
+    if (smp_settings_has(layer, SMP_SET_MAX_PATTERN_SIZE) &&
+        resolved->values[SMP_SET_MIN_LAYOUT_RUN].source == SMP_FROM_FAMILY) {
+        smp_settings_clear(resolved, SMP_SET_MIN_LAYOUT_RUN);
     }
     return smp_settings_has(layer, SMP_SET_LOOP_DETECTION)
                ? apply_loop_string(resolved, layer, source, error)
@@ -155,6 +166,12 @@ sampler_status smp_detector_settings_settle(sampler_settings *resolved, sampler_
     SMP_TRY(lower_to_limit(resolved, SMP_SET_NGRAM_SIZE, SMP_MAX_PERIOD, error));
     SMP_TRY(lower_to_limit(resolved, SMP_SET_MAX_ESCAPES, SMP_MAX_ESCAPES, error));
     SMP_TRY(find_detector_for_escape(resolved, error));
+    if (smp_settings_integer(resolved, SMP_SET_LOOP_PATIENCE) != SMP_PATIENCE_NORMAL &&
+        !smp_settings_has(resolved, SMP_SET_LOOP_DETECTION)) {
+        SMP_WARN(resolved, error, "%s has no effect unless loop_detection is auto",
+                 smp_settings_shown(resolved, SMP_SET_LOOP_PATIENCE).text);
+    }
+    SMP_TRY(warn_if_alone(resolved, SMP_SET_MIN_LAYOUT_RUN, SMP_SET_MAX_PATTERN_SIZE, error));
     SMP_TRY(warn_if_alone(resolved, SMP_SET_MAX_PATTERN_SIZE, SMP_SET_MIN_COUNT, error));
     SMP_TRY(warn_if_alone(resolved, SMP_SET_MIN_COUNT, SMP_SET_MAX_PATTERN_SIZE, error));
     if (smp_settings_integer(resolved, SMP_SET_MIN_COUNT) == 0) {

@@ -7,6 +7,7 @@ static size_t read_pattern_size(const sampler_settings *settings, smp_setting se
 
 smp_loop_config smp_loop_config_read(const sampler_settings *settings) {
     smp_loop_config config = {.automatic = smp_settings_has(settings, SMP_SET_LOOP_DETECTION)};
+    config.patience = (smp_patience)smp_settings_integer(settings, SMP_SET_LOOP_PATIENCE);
 
     const size_t count = smp_settings_count(settings, SMP_SET_MIN_COUNT);
     const size_t longest = read_pattern_size(settings, SMP_SET_MAX_PATTERN_SIZE);
@@ -15,6 +16,7 @@ smp_loop_config smp_loop_config_read(const sampler_settings *settings) {
         config.min_pattern_size = smp_min_size(smp_max_size(shortest, 1), longest);
         config.max_pattern_size = longest;
         config.min_count = count;
+        config.min_layout_run = smp_settings_count(settings, SMP_SET_MIN_LAYOUT_RUN);
     }
 
     const size_t consecutive = smp_settings_count(settings, SMP_SET_MAX_CONSECUTIVE_TOKENS);

@@ -29,7 +29,9 @@ smp_detectors *smp_detectors_create(const smp_loop_config *config, const sampler
     detectors->auto_detector.vocab = vocab;
     detectors->patterns[0] = (smp_pattern){.min_period = config->min_pattern_size,
                                            .max_period = config->max_pattern_size,
-                                           .count = config->min_count};
+                                           .count = config->min_count,
+                                           .min_layout_run = config->min_layout_run,
+                                           .vocab = vocab};
     detectors->patterns[1] = (smp_pattern){.min_period = 1,
                                            .max_period = config->max_consecutive > 0 ? 1 : 0,
                                            .count = config->max_consecutive};

@@ -12,10 +12,12 @@ typedef struct smp_loop_config {
     size_t min_pattern_size;
     size_t max_pattern_size; /* 0 if the pattern detector is off */
     size_t min_count;
+    size_t min_layout_run;
     size_t max_consecutive; /* 0 if off */
     size_t ngram_size;      /* 0 if off */
     size_t ngram_repeats;
     bool automatic;
+    smp_patience patience;
 } smp_loop_config;
 
 /* Safe on any settings: it clamps sizes, and reads a count below 2 as off. */

@@ -7,6 +7,7 @@
 
 #include "base/bits.h"
 #include "base/memory.h"
+#include "loop/letters.h"
 #include "loop/repeat.h"
 
 #include <string.h>
@@ -101,6 +102,42 @@ static bool distance_holds(smp_distance *distance, const sampler_token *output, 
     return from == floor;
 }
 
+static bool is_layout(const sampler_vocab *vocab, const sampler_token *block, size_t count) {
+    bool has_bytes = false;
+    for (size_t index = 0; index < count; index++) {
+        const smp_piece piece = smp_vocab_piece(vocab, block[index]);
+        for (size_t at = 0; at < piece.length; at++) {
+            if (smp_begins_letter(piece.bytes + at, piece.length - at)) {
+                return false;
+            }
+        }
+        has_bytes |= piece.length > 0;
+    }
+    return has_bytes;
+}
+
+static bool period_holds(const smp_pattern *pattern, smp_distance *distance,
+                         const sampler_token *output, size_t period, size_t length) {
+    const smp_distance before = *distance;
+    if (!distance_holds(distance, output, period, period * (pattern->count - 1), length)) {
+        return false;
+    }
+    const size_t span = pattern->min_layout_run;
+    if (span <= period * pattern->count ||
+        !is_layout(pattern->vocab, output + length - period, period)) {
+        return true;
+    }
+    *distance = before;
+    const bool holds =
+        length >= span && distance_holds(distance, output, period, span - period, length);
+    if (!holds) {
+        /* A block with letters may take this one's place, once it has had all its copies. */
+        const size_t soonest = length + period * (pattern->count - 1);
+        distance->due = (uint32_t)smp_min_size(length < span ? span : distance->due, soonest);
+    }
+    return holds;
+}
+
 static size_t find_in_distance_group(smp_pattern *pattern, size_t group,
                                      const sampler_token *output, size_t length) {
     const size_t end = smp_min_size((group + 1) * DISTANCES_PER_GROUP, pattern->distance_count);
@@ -110,7 +147,7 @@ static size_t find_in_distance_group(smp_pattern *pattern, size_t group,
         smp_distance *distance = &pattern->distances[index];
         if (distance->due <= length) {
             const size_t period = pattern->min_period + index;
-            if (distance_holds(distance, output, period, period * (pattern->count - 1), length)) {
+            if (period_holds(pattern, distance, output, period, length)) {
                 return period;
             }
         }

@@ -2,14 +2,15 @@
 #ifndef SMP_LOOP_PATTERN_H
 #define SMP_LOOP_PATTERN_H
 
-#include "base/linkage.h"
-#include "sampler.h"
+#include "vocab/vocab.h"
 
-/* Set the first three and zero the rest. A `max_period` of 0 never holds, and costs nothing. */
+/* Set the rule and zero the rest. A `max_period` of 0 never holds, and costs nothing. */
 typedef struct smp_pattern {
     size_t min_period;
     size_t max_period;
     size_t count;
+    size_t min_layout_run;      /* the span that a block with bytes but no letter needs, or 0 */
+    const sampler_vocab *vocab; /* only for that */
 
     size_t distance_count; /* only the periods whose copies fit in the room reserved */
     struct smp_distance *distances;

@@ -59,9 +59,11 @@ typedef enum smp_setting {
     SMP_SET_EOS_TOKEN_ID,
     SMP_SET_IGNORE_EOS,
     SMP_SET_LOOP_DETECTION, /* once resolved, present only if `auto` is on */
+    SMP_SET_LOOP_PATIENCE,  /* choice: smp_patience */
     SMP_SET_MAX_PATTERN_SIZE,
     SMP_SET_MIN_PATTERN_SIZE,
     SMP_SET_MIN_COUNT,
+    SMP_SET_MIN_LAYOUT_RUN,
     SMP_SET_MAX_CONSECUTIVE_TOKENS,
     SMP_SET_MAX_NGRAM_REPEATS,
     SMP_SET_NGRAM_SIZE,
@@ -105,6 +107,12 @@ typedef enum smp_loop_action {
     SMP_LOOP_ACTION_REPORT,
     SMP_LOOP_ACTION_ESCAPE
 } smp_loop_action;
+
+typedef enum smp_patience {
+    SMP_PATIENCE_NORMAL,
+    SMP_PATIENCE_SHORT,
+    SMP_PATIENCE_LONG
+} smp_patience;
 
 /* Bounds the length of every name that smp_setting_named knows, with its NUL. */
 enum { SMP_KEY_CAPACITY = 46 };

@@ -46,9 +46,25 @@ static size_t matches_at_end(const walk *w, size_t period) {
     return count;
 }
 
-static size_t naive_period(const walk *w, size_t shortest, size_t longest, size_t count) {
-    for (size_t period = shortest; period <= longest; period++) {
-        if (matches_at_end(w, period) >= period * (count - 1)) {
+/* By id. Only the third and the last have a letter. */
+static const char *const LAYOUT_PIECES[] = {"|", " 0", "\xD0\xB6", "", "\xE2\x94\x80", " a"};
+
+static bool ends_in_layout(const walk *w, size_t period) {
+    bool has_bytes = false;
+    for (size_t at = w->length - period; at < w->length; at++) {
+        if (w->tokens[at] == 2 || w->tokens[at] == 5) {
+            return false;
+        }
+        has_bytes |= w->tokens[at] != 3;
+    }
+    return has_bytes;
+}
+
+static size_t naive_period(const walk *w, const smp_loop_config *config) {
+    for (size_t period = config->min_pattern_size; period <= config->max_pattern_size; period++) {
+        const size_t span = matches_at_end(w, period) + period;
+        if (period <= w->length && span >= period * config->min_count &&
+            (span >= config->min_layout_run || !ends_in_layout(w, period))) {
             return period;
         }
     }
@@ -73,7 +89,10 @@ static void check_report(const walk *w, size_t period, size_t count) {
 
 static void the_pattern_rule_holds_exactly_where_the_naive_one_does(void **state) {
     (void)state;
-    test_rig rig = rig_open(WORDS_SIZE, "");
+    sampler_vocab_def def = sampler_vocab_def_init(COUNT_OF(LAYOUT_PIECES));
+    def.pieces = LAYOUT_PIECES;
+    def.piece_count = def.size;
+    test_rig rig = rig_open_def(&def, "");
     size_t held = 0;
     for (size_t seed = 0; seed < scaled(200); seed++) {
         walk w = {.random = chooser_init(seed)};
@@ -81,12 +100,12 @@ static void the_pattern_rule_holds_exactly_where_the_naive_one_does(void **state
                                       1 + choose_below(&w.random, seed % 2 ? 200 : 9)};
         config.min_pattern_size = 1 + choose_below(&w.random, config.max_pattern_size);
         config.min_count = 2 + choose_below(&w.random, seed % 3 ? 2 : 20);
+        config.min_layout_run = seed % 4 < 2 ? 0 : choose_below(&w.random, 80);
         w.watch = smp_detectors_create(&config, rig.vocab);
         for (size_t step = 0; step < 1500; step++) {
             const bool holds =
                 push_some_token(&w, 2 + seed % 5, config.max_pattern_size + 2, 4U << seed % 7);
-            const size_t period = naive_period(&w, config.min_pattern_size, config.max_pattern_size,
-                                               config.min_count);
+            const size_t period = naive_period(&w, &config);
             require(holds == (period != 0), "seed %zu differs at step %zu", seed, step);
             if (holds && held++ % 8 == 0) {
                 check_report(&w, period, config.min_count);

@@ -100,6 +100,15 @@ static void detectors_combine_across_layers(void **state) {
     (void)state;
     static const resolution cases[] = {
         {{"Gemma4_Text", "", "", ""}, "max_pattern_size", "20", NULL},
+        {{"gemma4", "", "", "min_count=9"}, "min_layout_run", "256", NULL},
+        {{"gemma4", "", "", "max_pattern_size=9"}, "min_layout_run", "", NULL},
+        {{"gemma4", "", "loop_detection=on", ""}, "min_layout_run", "", NULL},
+        {{"gemma4", "", "min_layout_run=9", "max_pattern_size=9"}, "min_layout_run", "9", NULL},
+        {{NULL, "", "loop_detection=auto", "loop_patience=long"},
+         "loop_patience",
+         "\"long\"",
+         NULL},
+        {{NULL, "", "", "loop_patience=long"}, "loop_patience", "\"long\"", "has no effect"},
         {{"gemma3", "", "", ""}, "max_pattern_size", "", NULL},
         {{"gemma4", "", "", "min_count=9"}, "max_pattern_size", "20", NULL},
         {{"gemma4", "", "max_pattern_size=0", "max_pattern_size=5"}, "min_count", "4", NULL},
@@ -200,7 +209,8 @@ static void explain_names_the_layer_of_each_value(void **state) {
                                  "loops\n"
                                  "    max_pattern_size = 20 (family)\n"
                                  "    min_pattern_size = 1 (family)\n"
-                                 "    min_count = 9 (request)\n";
+                                 "    min_count = 9 (request)\n"
+                                 "    min_layout_run = 256 (family)\n";
     sampler_vocab *vocab = plain_vocab();
     sampler_chain *chain = NULL;
     assert_ok(compile_stack((stack){"gemma4", "topK=7", "dialect=mlx", "min_count=9"}, vocab,
