@@ -6,7 +6,7 @@
  * exponential at rate 64 and falls on a random token, and the others wait an exponential time
  * longer. With the block's maximum logit, that one number rules out nearly every block. */
 #include "base/random.h"
-#include "candidates/plain.h"
+#include "candidates/dense.h"
 
 #define LOG_BLOCK 4.1588830833596715
 
@@ -17,7 +17,7 @@ typedef struct race {
     uint64_t block_key;
     uint64_t token_key;
     double max;
-    double sharpness;
+    double inverse_temperature;
     double best_score;
     sampler_token winner;
 } race;
@@ -27,25 +27,25 @@ static double waiting_time(uint64_t bits) {
 }
 
 /* An upper bound on -ln(waiting_time), from E >= u and the chord below log2 in each octave. */
-static inline double luck_bound(uint64_t bits) {
+static inline double gumbel_bound(uint64_t bits) {
     const int64_t below_one =
         (int64_t)(smp_double_bits(1.0) - smp_double_bits(smp_random_uniform(bits)));
     return smp_mul((double)below_one, SMP_LN2 / 0x1p52) + BOUND_SLACK;
 }
 
-static inline double head_start(const race *run, double logit) {
-    return smp_mul(logit - run->max, run->sharpness);
+static inline double scaled_logit(const race *run, double logit) {
+    return smp_mul(logit - run->max, run->inverse_temperature);
 }
 
 static inline void enter(race *run, const smp_entry *entry, uint64_t block_bits,
-                         double block_luck) {
-    const double start = head_start(run, entry->logit);
-    if (start + block_luck < run->best_score) {
+                         double block_noise) {
+    const double start = scaled_logit(run, entry->logit);
+    if (start + block_noise < run->best_score) {
         return;
     }
     const bool is_earliest = (uint64_t)entry->id % SMP_BLOCK == block_bits % SMP_BLOCK;
     const uint64_t bits = smp_random_at(run->token_key, (uint64_t)entry->id);
-    if (!is_earliest && start + luck_bound(bits) < run->best_score) {
+    if (!is_earliest && start + gumbel_bound(bits) < run->best_score) {
         return;
     }
     const double time =
@@ -59,45 +59,46 @@ static inline void enter(race *run, const smp_entry *entry, uint64_t block_bits,
 
 static void enter_block(race *run, const smp_candidates *c, smp_part part) {
     const uint64_t block_bits = smp_random_at(run->block_key, part.block);
-    const double block_luck = LOG_BLOCK + luck_bound(block_bits);
+    const double block_noise = LOG_BLOCK + gumbel_bound(block_bits);
     smp_selection selection = {&part, 1};
-    const double low = smp_logit_of_weight(c, run->best_score - block_luck - BOUND_SLACK);
+    const double low = smp_logit_of_weight(c, run->best_score - block_noise - BOUND_SLACK);
     c->kernels->narrow(&c->row, &selection, smp_float_at_least(low), INFINITY, &selection);
     smp_entry entries[SMP_BLOCK];
     const size_t count = c->kernels->gather(&c->row, &selection, entries);
     for (size_t at = 0; at < count; at++) {
-        enter(run, &entries[at], block_bits, block_luck);
+        enter(run, &entries[at], block_bits, block_noise);
     }
 }
 
-static void enter_plain(race *run, smp_candidates *c) {
+static void enter_dense(race *run, smp_candidates *c) {
     /* The favourite runs first, which sets a score that rules out most of the field. */
     smp_selection *favourites = &c->selections[0];
-    smp_plain_select_blocks(c, c->plain_max, favourites);
+    smp_dense_select_blocks(c, c->dense_max, favourites);
     const size_t favourite = favourites->parts[0].block;
     enter_block(run, c, favourites->parts[0]);
 
     for (size_t block = 0; block < c->block_count; block++) {
-        const double luck = LOG_BLOCK + luck_bound(smp_random_at(run->block_key, block));
-        if (head_start(run, c->maxima[block]) + luck >= run->best_score && block != favourite) {
+        const double noise = LOG_BLOCK + gumbel_bound(smp_random_at(run->block_key, block));
+        if (scaled_logit(run, c->maxima[block]) + noise >= run->best_score && block != favourite) {
             enter_block(run, c, (smp_part){c->words[block], (uint32_t)block});
         }
     }
 }
 
 sampler_token smp_candidates_draw(smp_candidates *c, uint64_t key) {
-    if (!c->has_plain && c->listed == 1) {
-        return c->list[0].id;
+    SMP_ASSERT(c->settled);
+    if (!c->has_dense && c->sparse_count == 1) {
+        return c->sparse[0].id;
     }
     /* No waiting time reaches 40, so the best candidate scores more than -ln 40. */
     race run = {smp_random_at(key, 0), smp_random_at(key, 1), c->max, 1 / c->temperature, -4, -1};
-    if (c->has_plain) {
-        enter_plain(&run, c);
+    if (c->has_dense) {
+        enter_dense(&run, c);
     }
-    for (size_t at = 0; at < c->listed; at++) {
+    for (size_t at = 0; at < c->sparse_count; at++) {
         const uint64_t block_bits =
-            smp_random_at(run.block_key, (uint64_t)c->list[at].id / SMP_BLOCK);
-        enter(&run, &c->list[at], block_bits, LOG_BLOCK + luck_bound(block_bits));
+            smp_random_at(run.block_key, (uint64_t)c->sparse[at].id / SMP_BLOCK);
+        enter(&run, &c->sparse[at], block_bits, LOG_BLOCK + gumbel_bound(block_bits));
     }
     SMP_ASSERT(run.winner >= 0);
     return run.winner;

@@ -1,8 +1,8 @@
 /* The first pass over a row: the mask, each block's maximum, and NaN. */
 #include "base/error.h"
 #include "base/memory.h"
-#include "candidates/list.h"
-#include "candidates/plain.h"
+#include "candidates/dense.h"
+#include "candidates/entries.h"
 
 smp_candidates *smp_candidates_create(const sampler_allocator *allocator, size_t vocab_size) {
     smp_candidates *c = smp_allocate_zeroed(allocator, 1, sizeof *c);
@@ -17,13 +17,12 @@ smp_candidates *smp_candidates_create(const sampler_allocator *allocator, size_t
     c->stale = smp_allocate(allocator, padded / 64, sizeof *c->stale);
     c->selections[0].parts = smp_allocate(allocator, c->block_count, sizeof(smp_part));
     c->selections[1].parts = smp_allocate(allocator, c->block_count, sizeof(smp_part));
-    c->list = smp_allocate(allocator, vocab_size, sizeof *c->list);
+    c->sparse = smp_allocate(allocator, vocab_size, sizeof *c->sparse);
     c->spare = smp_allocate(allocator, vocab_size, sizeof *c->spare);
     c->prior = smp_allocate(allocator, vocab_size, sizeof *c->prior);
     c->slots = smp_allocate_zeroed(allocator, vocab_size, sizeof *c->slots);
-    c->tally = smp_allocate_zeroed(allocator, vocab_size, sizeof *c->tally);
     if (!c->words || !c->maxima || !c->stale || !c->selections[0].parts ||
-        !c->selections[1].parts || !c->list || !c->spare || !c->prior || !c->slots || !c->tally) {
+        !c->selections[1].parts || !c->sparse || !c->spare || !c->prior || !c->slots) {
         smp_candidates_destroy(allocator, c);
         return NULL;
     }
@@ -42,15 +41,18 @@ void smp_candidates_destroy(const sampler_allocator *allocator, smp_candidates *
                            c->stale,
                            c->selections[0].parts,
                            c->selections[1].parts,
-                           c->list,
+                           c->sparse,
                            c->spare,
                            c->prior,
                            c->slots,
-                           c->tally,
                            c};
     for (size_t at = 0; at < SMP_COUNT_OF(parts); at++) {
         smp_release(allocator, parts[at]);
     }
+}
+
+size_t smp_candidates_vocab_size(const smp_candidates *c) {
+    return c->vocab_size;
 }
 
 static sampler_status refuse_nan(size_t id, sampler_error *error) {
@@ -111,10 +113,10 @@ static sampler_status load_dense(smp_candidates *c, const sampler_row *row, bool
     if (may_have_nan) {
         SMP_TRY(handle_nan(c, ban_nan, error));
     }
-    c->has_plain = true;
+    c->has_dense = true;
     if (c->vocab_size <= SMP_FEW) {
-        smp_plain_refresh(c);
-        smp_candidates_lift_from(c, -SMP_INFINITY);
+        smp_dense_refresh(c);
+        smp_candidates_materialize_from(c, -SMP_INFINITY);
     }
     return SAMPLER_OK;
 }
@@ -126,18 +128,18 @@ static bool mask_allows(const sampler_row *row, size_t id) {
 static sampler_status load_sparse(smp_candidates *c, const sampler_row *row, bool ban_nan,
                                   sampler_error *error) {
     for (size_t at = 0; at < row->length; at++) {
-        c->list[at].logit = smp_logit_at(row->logits, row->dtype, at);
-        c->list[at].id = row->ids[at];
+        c->sparse[at].logit = smp_logit_at(row->logits, row->dtype, at);
+        c->sparse[at].id = row->ids[at];
     }
-    smp_list_sort_by_id(c->list, row->length, c->spare);
+    smp_entries_sort_by_id(c->sparse, row->length, c->spare);
     for (size_t at = 1; at < row->length; at++) {
-        if (c->list[at].id == c->list[at - 1].id) {
+        if (c->sparse[at].id == c->sparse[at - 1].id) {
             return SMP_FAIL(error, SAMPLER_ERROR_ARGUMENT, "the sparse row has token %ld twice",
-                            (long)c->list[at].id);
+                            (long)c->sparse[at].id);
         }
     }
     for (size_t at = 0; at < row->length; at++) {
-        const smp_entry entry = c->list[at];
+        const smp_entry entry = c->sparse[at];
         if (!mask_allows(row, (size_t)entry.id)) {
             continue;
         }
@@ -145,7 +147,7 @@ static sampler_status load_sparse(smp_candidates *c, const sampler_row *row, boo
             return refuse_nan((size_t)entry.id, error);
         }
         if (entry.logit > -SMP_INFINITY) {
-            c->list[c->listed++] = entry;
+            c->sparse[c->sparse_count++] = entry;
         }
     }
     return SAMPLER_OK;
@@ -155,12 +157,12 @@ sampler_status smp_candidates_load(smp_candidates *c, const smp_kernels *kernels
                                    const sampler_row *row, bool ban_nan, sampler_error *error) {
     c->kernels = kernels;
     c->temperature = 1;
-    c->is_heated = false;
-    c->has_plain = false;
+    c->has_temperature = false;
+    c->has_dense = false;
     c->shuffled = false;
     c->has_bans = false;
     c->settled = false;
-    smp_list_changed(c, 0);
+    smp_sparse_changed(c, 0);
     return row->ids != NULL ? load_sparse(c, row, ban_nan, error)
                             : load_dense(c, row, ban_nan, error);
 }

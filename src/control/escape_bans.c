@@ -74,10 +74,7 @@ static void ban_entry_tokens(const smp_event_log *log, size_t length, smp_candid
 
 static void favour_the_end(const smp_stopping *rules, smp_candidates *candidates) {
     for (size_t at = 0; !rules->ignores_end_tokens && at < rules->end_tokens.count; at++) {
-        smp_entry *entry = smp_candidates_touch(candidates, rules->end_tokens.ids[at]);
-        if (entry != NULL) {
-            smp_move_logit(candidates, entry, entry->logit, entry->logit + ESCAPE_END_BONUS);
-        }
+        smp_candidates_add(candidates, rules->end_tokens.ids[at], ESCAPE_END_BONUS);
     }
 }
 

@@ -18,14 +18,14 @@ static uint32_t *link_to(const smp_counts *counts, sampler_token id) {
     return link;
 }
 
-static void count_token(smp_counts *counts, sampler_token id, uint32_t times) {
+uint32_t *smp_counts_at(smp_counts *counts, sampler_token id) {
     uint32_t *link = link_to(counts, id);
     if (*link == 0) {
         SMP_ASSERT(counts->distinct < counts->capacity);
         counts->tokens[counts->distinct++] = (smp_count){id, 0, 0};
         *link = (uint32_t)counts->distinct;
     }
-    counts->tokens[*link - 1].count += times;
+    return &counts->tokens[*link - 1].count;
 }
 
 static void uncount_token(smp_counts *counts, sampler_token id) {
@@ -57,7 +57,7 @@ bool smp_counts_reserve(smp_counts *counts, const sampler_allocator *allocator, 
         return false;
     }
     for (size_t at = 0; at < counts->distinct; at++) {
-        count_token(&larger, counts->tokens[at].id, counts->tokens[at].count);
+        *smp_counts_at(&larger, counts->tokens[at].id) = counts->tokens[at].count;
     }
     smp_counts_release(counts, allocator);
     *counts = larger;
@@ -69,11 +69,15 @@ void smp_counts_release(smp_counts *counts, const sampler_allocator *allocator) 
     smp_release(allocator, counts->buckets);
 }
 
+void smp_counts_clear(smp_counts *counts) {
+    while (counts->distinct > 0) {
+        *bucket_of(counts, counts->tokens[--counts->distinct].id) = 0;
+    }
+}
+
 void smp_counts_move(smp_counts *counts, const sampler_token *history, size_t begin, size_t end) {
     if (begin >= counts->end || end <= counts->begin) {
-        while (counts->distinct > 0) {
-            *bucket_of(counts, counts->tokens[--counts->distinct].id) = 0;
-        }
+        smp_counts_clear(counts);
         counts->begin = begin;
         counts->end = begin;
     }
@@ -85,9 +89,9 @@ void smp_counts_move(smp_counts *counts, const sampler_token *history, size_t be
         uncount_token(counts, history[--counts->end]);
     }
     while (counts->begin > begin) {
-        count_token(counts, history[--counts->begin], 1);
+        ++*smp_counts_at(counts, history[--counts->begin]);
     }
     while (counts->end < end) {
-        count_token(counts, history[counts->end++], 1);
+        ++*smp_counts_at(counts, history[counts->end++]);
     }
 }

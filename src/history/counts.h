@@ -27,6 +27,12 @@ SMP_INTERNAL bool smp_counts_reserve(smp_counts *counts, const sampler_allocator
                                      size_t capacity);
 SMP_INTERNAL void smp_counts_release(smp_counts *counts, const sampler_allocator *allocator);
 
+/* Forgets every token, in time that is linear in their number. */
+SMP_INTERNAL void smp_counts_clear(smp_counts *counts);
+
+/* The token's count, which starts at 0, for a caller that keeps figures of its own by token. */
+SMP_INTERNAL uint32_t *smp_counts_at(smp_counts *counts, sampler_token id);
+
 /* The tokens of the old stretch must still be in `history`. */
 SMP_INTERNAL void smp_counts_move(smp_counts *counts, const sampler_token *history, size_t begin,
                                   size_t end);

@@ -31,17 +31,19 @@ void smp_repeats_sync(smp_repeats *repeats, const smp_history *history) {
     repeats->indexed = history->length;
 }
 
-bool smp_repeats_reserve(smp_repeats *repeats, const sampler_allocator *allocator,
+bool smp_repeats_reserve(smp_repeats *repeats, const sampler_vocab *vocab,
                          const smp_history *history, size_t capacity, size_t shortest) {
     if (capacity <= repeats->capacity) {
         return true;
     }
+    const sampler_allocator *allocator = &vocab->allocator;
     smp_repeats larger = {.shortest = shortest, .capacity = capacity};
     larger.head_bits = smp_ceil_log2(capacity / 2 + 2);
     larger.heads = smp_allocate_zeroed(allocator, (size_t)1 << larger.head_bits, sizeof(uint32_t));
     larger.links = smp_allocate(allocator, capacity, sizeof(uint32_t));
     larger.lengths = smp_allocate(allocator, capacity + 1, sizeof(uint32_t));
-    if (larger.heads == NULL || larger.links == NULL || larger.lengths == NULL) {
+    if (larger.heads == NULL || larger.links == NULL || larger.lengths == NULL ||
+        !smp_counts_reserve(&larger.found, allocator, smp_min_size(capacity, vocab->size))) {
         smp_repeats_release(&larger, allocator);
         return false;
     }
@@ -55,6 +57,7 @@ void smp_repeats_release(smp_repeats *repeats, const sampler_allocator *allocato
     smp_release(allocator, repeats->heads);
     smp_release(allocator, repeats->links);
     smp_release(allocator, repeats->lengths);
+    smp_counts_release(&repeats->found, allocator);
 }
 
 /* Extends a match between the tokens before `a` and those before `b`. */
@@ -69,16 +72,16 @@ static size_t extend_match(const sampler_token *a, const sampler_token *b, size_
 /* Gusfield's Z algorithm, run backwards and on the linked positions alone. A position inside the
  * match that reaches furthest back mirrors one nearer the end, which is linked too and so has been
  * measured. Hence no token is compared twice. */
-size_t smp_repeats_find(smp_repeats *repeats, const smp_history *history, size_t begin,
-                        size_t first, uint32_t *tally, sampler_token *next_tokens) {
+const smp_counts *smp_repeats_find(smp_repeats *repeats, const smp_history *history, size_t begin,
+                                   size_t first) {
     const sampler_token *tokens = history->tokens;
     const sampler_token *end = tokens + history->length;
     const size_t hashed = hashed_length(repeats);
+    smp_counts_clear(&repeats->found);
     if (history->length - begin <= repeats->shortest) {
-        return 0;
+        return &repeats->found;
     }
     first = smp_max_size(first, begin + repeats->shortest);
-    size_t count = 0;
     size_t box_start = 0;
     size_t box_end = 0;
     for (size_t link = *head_before(repeats, tokens, history->length); link > first;
@@ -99,13 +102,10 @@ size_t smp_repeats_find(smp_repeats *repeats, const smp_history *history, size_t
         }
         repeats->lengths[distance] = (uint32_t)length;
 
-        const sampler_token next = tokens[position];
-        if (length >= repeats->shortest && length >= tally[next]) {
-            if (tally[next] == 0) {
-                next_tokens[count++] = next;
-            }
-            tally[next] = (uint32_t)length + 1;
+        if (length >= repeats->shortest) {
+            uint32_t *longest = smp_counts_at(&repeats->found, tokens[position]);
+            *longest = (uint32_t)smp_max_size(*longest, length);
         }
     }
-    return count;
+    return &repeats->found;
 }

@@ -3,7 +3,9 @@
 #define SMP_REPEATS_H
 
 #include "base/linkage.h"
+#include "history/counts.h"
 #include "history/history.h"
+#include "vocab/vocab.h"
 
 /* Links each position to the latest earlier one whose last few tokens hash alike. Links are a
  * position plus 1, and 0 is none. All zero is a valid, empty one. */
@@ -15,20 +17,21 @@ typedef struct smp_repeats {
     uint32_t *heads;
     uint32_t *links;
     uint32_t *lengths; /* scratch: match lengths by distance from the end */
+    smp_counts found;  /* scratch: the result of smp_repeats_find */
 } smp_repeats;
 
 /* Makes room for a history of `capacity` tokens. If it fails, nothing changes. */
-SMP_INTERNAL bool smp_repeats_reserve(smp_repeats *repeats, const sampler_allocator *allocator,
+SMP_INTERNAL bool smp_repeats_reserve(smp_repeats *repeats, const sampler_vocab *vocab,
                                       const smp_history *history, size_t capacity, size_t shortest);
 SMP_INTERNAL void smp_repeats_release(smp_repeats *repeats, const sampler_allocator *allocator);
 
 /* After a rewind, the dropped tokens must still be there to read. */
 SMP_INTERNAL void smp_repeats_sync(smp_repeats *repeats, const smp_history *history);
 
-/* Looks at the positions from `first` on, and matches back no further than `begin`. Writes each
- * token that follows a match to `next_tokens` once, and its longest match plus 1 to `tally`, by id,
- * which was zero. Returns how many. It is linear in the stretch at worst. */
-SMP_INTERNAL size_t smp_repeats_find(smp_repeats *repeats, const smp_history *history, size_t begin,
-                                     size_t first, uint32_t *tally, sampler_token *next_tokens);
+/* Looks at the positions from `first` on, and matches back no further than `begin`. Returns each
+ * token that follows a match once, with the length of its longest match as its count. The time is
+ * linear in the stretch at worst. */
+SMP_INTERNAL const smp_counts *smp_repeats_find(smp_repeats *repeats, const smp_history *history,
+                                                size_t begin, size_t first);
 
 #endif

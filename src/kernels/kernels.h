@@ -45,7 +45,7 @@ typedef struct smp_selection {
 typedef struct smp_entry {
     double logit;
     sampler_token id;
-    float weight; /* its unnormalized probability, once it has been weighed */
+    float weight; /* its unnormalized probability, set when exponentials are summed */
 } smp_entry;
 
 typedef struct smp_sums {

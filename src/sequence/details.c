@@ -41,12 +41,13 @@ sampler_status smp_read_details(const sampler_chain *chain, const sampler_detail
 }
 
 static void write_logprobs(smp_candidates *c, sampler_token token, sampler_logprobs *logprobs) {
-    const double log_total = smp_log(smp_candidates_weigh(c, false).total);
+    const double log_total = smp_log(smp_candidates_sum_exp(c, false).total);
     logprobs->token_logprob = smp_log_weight(c, smp_candidates_logit(c, token)) - log_total;
-    logprobs->top_count = smp_candidates_rank(c, logprobs->top_capacity);
+    const smp_entries best = smp_candidates_rank(c, logprobs->top_capacity);
+    logprobs->top_count = best.count;
     for (size_t at = 0; at < logprobs->top_count; at++) {
-        logprobs->top_ids[at] = c->list[at].id;
-        logprobs->top_logprobs[at] = smp_log_weight(c, c->list[at].logit) - log_total;
+        logprobs->top_ids[at] = best.at[at].id;
+        logprobs->top_logprobs[at] = smp_log_weight(c, best.at[at].logit) - log_total;
     }
 }
 
@@ -55,12 +56,12 @@ static void write_final(smp_candidates *c, sampler_token token, smp_details *who
     sampler_logprobs *final = details->final_logprobs != NULL ? &whole->final : NULL;
     if (smp_candidates_count(c) <=
         smp_max_size(SUMMED_EXACTLY, final != NULL ? final->top_capacity : 0)) {
-        smp_candidates_list_all(c);
+        smp_candidates_materialize_all(c);
     }
     if (details->probabilities != NULL) {
         smp_candidates_write_probabilities(c, details->probabilities);
-        memset(details->probabilities + c->vocab_size, 0,
-               (details->probability_count - c->vocab_size) * sizeof(float));
+        memset(details->probabilities + smp_candidates_vocab_size(c), 0,
+               (details->probability_count - smp_candidates_vocab_size(c)) * sizeof(float));
     }
     if (final != NULL) {
         write_logprobs(c, token, final);
@@ -68,8 +69,8 @@ static void write_final(smp_candidates *c, sampler_token token, smp_details *who
     }
 }
 
-void smp_write_details(smp_candidates *c, const sampler_row *row, sampler_token token,
-                       smp_details *whole) {
+void smp_write_details(smp_candidates *c, const smp_kernels *kernels, const sampler_row *row,
+                       sampler_token token, smp_details *whole) {
     const sampler_details *details = &whole->wanted;
     if (details->final_logprobs != NULL || details->probabilities != NULL) {
         write_final(c, token, whole);
@@ -78,7 +79,7 @@ void smp_write_details(smp_candidates *c, const sampler_row *row, sampler_token 
         /* This cannot fail: the row has loaded once, and a NaN that the mask hid is banned. */
         sampler_row unmasked = *row;
         unmasked.mask = NULL;
-        smp_candidates_load(c, c->kernels, &unmasked, true, NULL);
+        smp_candidates_load(c, kernels, &unmasked, true, NULL);
         smp_candidates_settle(c);
         write_logprobs(c, token, &whole->raw);
         smp_write_struct(details->raw_logprobs, &whole->raw, sizeof whole->raw);

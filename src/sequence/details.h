@@ -17,7 +17,8 @@ SMP_INTERNAL sampler_status smp_read_details(const sampler_chain *chain,
                                              sampler_error *error);
 
 /* `c` holds the final distribution of `row`, and is used up. */
-SMP_INTERNAL void smp_write_details(smp_candidates *c, const sampler_row *row, sampler_token token,
+SMP_INTERNAL void smp_write_details(smp_candidates *c, const smp_kernels *kernels,
+                                    const sampler_row *row, sampler_token token,
                                     smp_details *whole);
 
 #endif

@@ -24,7 +24,7 @@ static sampler_status sample_in(sampler_state *sampler, sampler_workspace *works
     *token = smp_step_draw(&step);
     smp_step_choose(sampler, &step, *token);
     if (details != NULL) {
-        smp_write_details(step.candidates, &row, *token, details);
+        smp_write_details(step.candidates, smp_chain_of(sampler)->kernels, &row, *token, details);
     }
     return SAMPLER_OK;
 }

@@ -51,18 +51,18 @@ static double excess_of(const smp_entry *entry, double total, const float *q) {
 }
 
 static sampler_token walk_residual(smp_candidates *c, const float *q, uint64_t key) {
-    smp_candidates_list_all(c);
-    const double total = smp_candidates_weigh(c, false).total;
+    const smp_entries all = smp_candidates_materialize_all(c);
+    const double total = smp_candidates_sum_exp(c, false).total;
     double residual = 0;
-    for (size_t at = 0; at < c->listed; at++) {
-        residual += excess_of(&c->list[at], total, q);
+    for (size_t at = 0; at < all.count; at++) {
+        residual += excess_of(&all.at[at], total, q);
     }
     const double target = smp_mul(smp_random_uniform(key), residual);
     double reached = 0;
-    for (size_t at = 0; at < c->listed; at++) {
-        reached += excess_of(&c->list[at], total, q);
+    for (size_t at = 0; at < all.count; at++) {
+        reached += excess_of(&all.at[at], total, q);
         if (reached > target) {
-            return c->list[at].id;
+            return all.at[at].id;
         }
     }
     /* p and q differ by rounding alone. */
@@ -85,7 +85,7 @@ static sampler_token draw_residual(smp_candidates *c, double total, const float 
 
 static sampler_token verify(const smp_step *step, sampler_token drafted, const float *q) {
     smp_candidates *c = step->candidates;
-    const double total = smp_candidates_weigh(c, false).total;
+    const double total = smp_candidates_sum_exp(c, false).total;
     const double uniform = smp_random_uniform(smp_random_at(step->random_key, SMP_STREAM_DRAFT));
     if (uniform * q[drafted] < probability_of(c, total, drafted)) {
         return drafted;

@@ -30,11 +30,11 @@ void sampler_workspace_destroy(sampler_workspace *workspace) {
 sampler_status smp_check_workspace(const sampler_state *sampler, const sampler_workspace *workspace,
                                    sampler_error *error) {
     const size_t size = smp_chain_of(sampler)->vocab->size;
-    if (workspace != NULL && workspace->candidates->vocab_size != size) {
+    if (workspace != NULL && smp_candidates_vocab_size(workspace->candidates) != size) {
         return SMP_FAIL(
             error, SAMPLER_ERROR_ARGUMENT,
             "the workspace is for a vocabulary of %zu tokens, and the sampler's has %zu",
-            workspace->candidates->vocab_size, size);
+            smp_candidates_vocab_size(workspace->candidates), size);
     }
     return SAMPLER_OK;
 }

@@ -16,7 +16,8 @@ static double adaptive_p_learn(const smp_stage *stage, const smp_step *step, sam
         return step->learned;
     }
     const double decay = smp_stage_number(stage, SMP_SET_ADAPTIVE_DECAY);
-    return smp_mul(decay, step->learned) + smp_mul(1 - decay, step->candidates->prior[token]);
+    return smp_mul(decay, step->learned) +
+           smp_mul(1 - decay, smp_candidates_prior(step->candidates, token));
 }
 
 static sampler_status apply_adaptive_p(const smp_stage *stage, const smp_step *step) {
@@ -26,16 +27,7 @@ static sampler_status apply_adaptive_p(const smp_stage *stage, const smp_step *s
     smp_candidates *c = step->candidates;
     const double target = smp_stage_number(stage, SMP_SET_ADAPTIVE_TARGET);
     const double aim = smp_clamp(target + target - step->learned, 0, 1);
-    smp_candidates_list_all(c);
-    const double per_weight = 1 / smp_candidates_weigh(c, false).total;
-    for (smp_entry *entry = c->list; entry < c->list + c->listed; entry++) {
-        const double p = smp_mul(entry->weight, per_weight);
-        const double x = smp_mul(smp_abs(p - aim), 1 / 0.3);
-        c->prior[entry->id] = (float)p;
-        entry->logit = 5 - 10 * x * x / (1 + x);
-    }
-    c->temperature = 1;
-    c->settled = false;
+    smp_candidates_aim_at(c, aim);
     return SAMPLER_OK;
 }
 

@@ -13,28 +13,11 @@ static sampler_status prepare_bias(smp_stage *stage, sampler_error *error) {
     return smp_check_setting(stage->vocab, stage->settings, SMP_SET_LOGIT_BIAS, error);
 }
 
-static inline void add_bias(smp_candidates *c, smp_entry *entry, double bias) {
-    if (smp_abs(bias) > DBL_MAX) {
-        smp_set_infinite(c, entry, bias);
-    } else {
-        const double logit = smp_true_logit(c, entry);
-        smp_move_logit(c, entry, logit, logit + bias);
-    }
-}
-
 static sampler_status apply_bias(const smp_stage *stage, const smp_step *step) {
     size_t total = 0;
     const smp_bias *biases = smp_settings_biases(stage->settings, &total);
-    smp_entry *entries[SMP_TOUCH_BATCH];
-    for (size_t first = 0; first < total; first += SMP_TOUCH_BATCH) {
-        const size_t count = smp_min_size(total - first, SMP_TOUCH_BATCH);
-        smp_candidates_touch_many(step->candidates, &biases[first].token, sizeof *biases, count,
-                                  entries);
-        for (size_t at = 0; at < count; at++) {
-            if (entries[at] != NULL) {
-                add_bias(step->candidates, entries[at], biases[first + at].bias);
-            }
-        }
+    for (size_t at = 0; at < total; at++) {
+        smp_candidates_add(step->candidates, biases[at].token, biases[at].bias);
     }
     return SAMPLER_OK;
 }

@@ -22,7 +22,7 @@ static void release_dry_tables(smp_stage *stage) {
 static bool reserve_dry(const smp_stage *stage, void *state, const smp_history *history,
                         size_t capacity) {
     return !dry_is_on(stage->settings) ||
-           smp_repeats_reserve(state, &stage->vocab->allocator, history, capacity,
+           smp_repeats_reserve(state, stage->vocab, history, capacity,
                                smp_stage_count(stage, SMP_SET_DRY_ALLOWED_LENGTH));
 }
 
@@ -33,30 +33,22 @@ static sampler_status apply_dry(const smp_stage *stage, const smp_step *step) {
     smp_candidates *c = step->candidates;
     const size_t begin =
         smp_window_start(step->history, smp_settings_window(stage->settings, SMP_SET_DRY_WINDOW));
-    sampler_token *next_tokens = (sampler_token *)c->spare;
-    const size_t count =
-        smp_repeats_find(step->state, step->history, begin, begin + 1, c->tally, next_tokens);
+    const smp_counts *found = smp_repeats_find(step->state, step->history, begin, begin + 1);
     size_t longest = 0;
-    for (size_t at = 0; at < count; at++) {
-        longest = smp_max_size(longest, c->tally[next_tokens[at]] - 1);
+    for (size_t at = 0; at < found->distinct; at++) {
+        longest = smp_max_size(longest, found->tokens[at].count);
     }
     const size_t limit = smp_breakers_limit(stage->tables, step->history, begin, longest);
 
     const size_t allowed = smp_stage_count(stage, SMP_SET_DRY_ALLOWED_LENGTH);
     const double multiplier = smp_stage_number(stage, SMP_SET_DRY_MULTIPLIER);
     const double base = smp_stage_number(stage, SMP_SET_DRY_BASE);
-    for (size_t at = 0; at < count; at++) {
-        const sampler_token id = next_tokens[at];
-        const size_t length = smp_min_size(c->tally[id] - 1, limit);
-        c->tally[id] = 0;
-        smp_entry *entry = length >= allowed && !smp_is_breaker(stage->tables, id)
-                               ? smp_candidates_touch(c, id)
-                               : NULL;
-        if (entry != NULL) {
-
+    for (size_t at = 0; at < found->distinct; at++) {
+        const sampler_token id = found->tokens[at].id;
+        const size_t length = smp_min_size(found->tokens[at].count, limit);
+        if (length >= allowed && !smp_is_breaker(stage->tables, id)) {
             const double penalty = smp_mul(multiplier, smp_pow(base, (double)(length - allowed)));
-            const double logit = smp_true_logit(c, entry);
-            smp_move_logit(c, entry, logit, logit - penalty);
+            smp_candidates_add(c, id, -smp_min(penalty, DBL_MAX));
         }
     }
     return SAMPLER_OK;

@@ -10,11 +10,11 @@ static sampler_status apply_epsilon(const smp_stage *stage, const smp_step *step
     if (!epsilon_is_on(stage->settings)) {
         return SAMPLER_OK;
     }
-    const double total = smp_candidates_weigh(step->candidates, false).total;
-    const smp_floor floor = {smp_stage_min_keep(stage),
-                             smp_settings_edge_rules(stage->settings).cutoffs_keep_ties};
+    const double total = smp_candidates_sum_exp(step->candidates, false).total;
+    const smp_min_keep min_keep = {smp_stage_min_keep(stage),
+                                   smp_settings_edge_rules(stage->settings).cutoffs_keep_ties};
     smp_keep_weight(step->candidates, smp_stage_number(stage, SMP_SET_EPSILON_CUTOFF) * total,
-                    floor);
+                    min_keep);
     return SAMPLER_OK;
 }
 

@@ -11,13 +11,13 @@ static sampler_status apply_eta(const smp_stage *stage, const smp_step *step) {
         return SAMPLER_OK;
     }
     const double eta = smp_stage_number(stage, SMP_SET_ETA_CUTOFF);
-    const smp_mass mass = smp_candidates_weigh(step->candidates, true);
+    const smp_mass mass = smp_candidates_sum_exp(step->candidates, true);
 
     /* As a weight, exp(-H) is exp(mean). */
     const double least = smp_min(eta * mass.total, smp_sqrt(eta) * smp_exp(mass.mean));
-    const smp_floor floor = {smp_stage_min_keep(stage),
-                             smp_settings_edge_rules(stage->settings).cutoffs_keep_ties};
-    smp_keep_weight(step->candidates, least, floor);
+    const smp_min_keep min_keep = {smp_stage_min_keep(stage),
+                                   smp_settings_edge_rules(stage->settings).cutoffs_keep_ties};
+    smp_keep_weight(step->candidates, least, min_keep);
     return SAMPLER_OK;
 }
 

@@ -11,7 +11,7 @@ static sampler_status apply_min_p(const smp_stage *stage, const smp_step *step) 
         return SAMPLER_OK;
     }
     smp_keep_weight(step->candidates, smp_stage_number(stage, SMP_SET_MIN_P),
-                    (smp_floor){smp_stage_min_keep(stage), false});
+                    (smp_min_keep){smp_stage_min_keep(stage), false});
     return SAMPLER_OK;
 }
 

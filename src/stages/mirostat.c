@@ -19,7 +19,7 @@ static double mirostat_first_value(const smp_stage *stage) {
 static double mirostat_learn(const smp_stage *stage, const smp_step *step, sampler_token token) {
     smp_candidates *c = step->candidates;
     const double log_q = smp_log_weight(c, smp_candidates_logit(c, token)) -
-                         smp_log(smp_candidates_weigh(c, false).total);
+                         smp_log(smp_candidates_sum_exp(c, false).total);
     const double excess =
         -smp_mul(log_q, SMP_LOG2E) - smp_stage_number(stage, SMP_SET_MIROSTAT_TAU);
     const double moved =
@@ -27,28 +27,30 @@ static double mirostat_learn(const smp_stage *stage, const smp_step *step, sampl
     return smp_clamp(moved, -DBL_MAX, DBL_MAX);
 }
 
-static double zipf_exponent(const smp_candidates *c, size_t pool) {
+static double zipf_exponent(const smp_candidates *c, smp_entries pool) {
     double products = 0;
     double squares = 0;
-    for (size_t rank = 0; rank + 1 < pool; rank++) {
+    for (size_t rank = 0; rank + 1 < pool.count; rank++) {
         const double step = smp_log((double)(rank + 2) / (double)(rank + 1));
-        products += smp_mul(step, (c->list[rank].logit - c->list[rank + 1].logit) / c->temperature);
+        products += smp_mul(step, (pool.at[rank].logit - pool.at[rank + 1].logit) /
+                                      smp_candidates_temperature(c));
         squares += smp_mul(step, step);
     }
     return products / squares;
 }
 
 static void keep_zipf_count(smp_candidates *c, double mu, size_t min_keep) {
-    const size_t pool = smp_candidates_rank(c, ZIPF_POOL);
-    if (pool == 1) {
+    const smp_entries pool = smp_candidates_rank(c, ZIPF_POOL);
+    if (pool.count == 1) {
         return;
     }
+    const double vocab_size = (double)smp_candidates_vocab_size(c);
     const double s = zipf_exponent(c, pool);
-    const double log_size = smp_log((double)c->vocab_size);
+    const double log_size = smp_log(vocab_size);
     const double ratio =
         smp_abs(s - 1) < 1e-9 ? 1 / log_size : (s - 1) / (1 - smp_exp(smp_mul(1 - s, log_size)));
     const double count = smp_exp((smp_log(ratio) + smp_mul(mu, SMP_LN2)) / s);
-    smp_keep_best(c, smp_max_size((size_t)smp_min(count, (double)c->vocab_size), min_keep), false);
+    smp_keep_best(c, smp_max_size((size_t)smp_min(count, vocab_size), min_keep), false);
 }
 
 static sampler_status apply_mirostat(const smp_stage *stage, const smp_step *step) {
@@ -59,9 +61,9 @@ static sampler_status apply_mirostat(const smp_stage *stage, const smp_step *ste
     if (smp_stage_count(stage, SMP_SET_MIROSTAT) == 1) {
         keep_zipf_count(c, step->learned, smp_stage_min_keep(stage));
     } else {
-        const double log_total = smp_log(smp_candidates_weigh(c, false).total);
+        const double log_total = smp_log(smp_candidates_sum_exp(c, false).total);
         const double low = smp_logit_of_weight(c, log_total - smp_mul(step->learned, SMP_LN2));
-        smp_keep_at_least(c, low, (smp_floor){smp_stage_min_keep(stage), false});
+        smp_keep_at_least(c, low, (smp_min_keep){smp_stage_min_keep(stage), false});
     }
     return SAMPLER_OK;
 }

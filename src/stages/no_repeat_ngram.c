@@ -11,7 +11,7 @@ static bool no_repeat_ngram_is_on(const sampler_settings *settings) {
 static bool reserve_no_repeat_ngram(const smp_stage *stage, void *state, const smp_history *history,
                                     size_t capacity) {
     return !no_repeat_ngram_is_on(stage->settings) ||
-           smp_repeats_reserve(state, &stage->vocab->allocator, history, capacity,
+           smp_repeats_reserve(state, stage->vocab, history, capacity,
                                smp_stage_count(stage, SMP_SET_NO_REPEAT_NGRAM_SIZE) - 1);
 }
 
@@ -19,12 +19,9 @@ static sampler_status apply_no_repeat_ngram(const smp_stage *stage, const smp_st
     if (!no_repeat_ngram_is_on(stage->settings)) {
         return SAMPLER_OK;
     }
-    smp_candidates *c = step->candidates;
-    sampler_token *next_tokens = (sampler_token *)c->spare;
-    const size_t count = smp_repeats_find(step->state, step->history, 0, 0, c->tally, next_tokens);
-    for (size_t at = 0; at < count; at++) {
-        c->tally[next_tokens[at]] = 0;
-        smp_candidates_ban(c, next_tokens[at]);
+    const smp_counts *found = smp_repeats_find(step->state, step->history, 0, 0);
+    for (size_t at = 0; at < found->distinct; at++) {
+        smp_candidates_ban(step->candidates, found->tokens[at].id);
     }
     return SAMPLER_OK;
 }

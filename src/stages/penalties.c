@@ -98,39 +98,14 @@ static void release_penalties(const smp_stage *stage, void *state) {
     }
 }
 
-static inline void penalize_entry(smp_candidates *c, smp_entry *entry, penalty_group group,
-                                  uint32_t count) {
-    const double logit = smp_true_logit(c, entry);
-    const double divided = logit / group.repetition;
-    const double multiplied = smp_mul(logit, group.repetition);
-
-    /* The same choice as by the logit's sign, which is too random to branch on. */
-    const double scaled =
-        group.repetition >= 1 ? smp_min(divided, multiplied) : smp_max(divided, multiplied);
-    smp_move_logit(c, entry, logit, scaled - (smp_mul(count, group.frequency) + group.presence));
-}
-
-static void penalize(smp_candidates *c, penalty_group group, const smp_counts *counts,
-                     smp_ids exempt) {
-    smp_entry *entries[SMP_TOUCH_BATCH];
-    for (size_t first = 0; first < counts->distinct; first += SMP_TOUCH_BATCH) {
-        const smp_count *seen = counts->tokens + first;
-        const size_t count = smp_min_size(counts->distinct - first, SMP_TOUCH_BATCH);
-        smp_candidates_touch_many(c, &seen->id, sizeof *seen, count, entries);
-        for (size_t at = 0; at < count; at++) {
-            if (entries[at] != NULL &&
-                (exempt.count == 0 || !smp_id_set_has(exempt, seen[at].id))) {
-                penalize_entry(c, entries[at], group, seen[at].count);
-            }
-        }
-    }
-}
-
 static sampler_status apply_penalties(const smp_stage *stage, const smp_step *step) {
     const penalty_tables *tables = stage->tables;
     for (size_t at = 0; at < tables->group_count; at++) {
-        penalize(step->candidates, tables->groups[at], (const smp_counts *)step->state + at,
-                 smp_settings_id_set(stage->settings, SMP_SET_PENALTY_EXEMPT));
+        const penalty_group *group = &tables->groups[at];
+        const smp_penalty penalty = {(const smp_counts *)step->state + at,
+                                     smp_settings_id_set(stage->settings, SMP_SET_PENALTY_EXEMPT),
+                                     group->repetition, group->frequency, group->presence};
+        smp_candidates_penalize(step->candidates, &penalty);
     }
     return SAMPLER_OK;
 }

@@ -18,14 +18,14 @@ static sampler_status apply_temperature(const smp_stage *stage, const smp_step *
         if (count == 1) {
             return SAMPLER_OK;
         }
-        const double entropy = smp_entropy(smp_candidates_weigh(c, true));
+        const double entropy = smp_entropy(smp_candidates_sum_exp(c, true));
         const double share = smp_pow(smp_clamp(entropy / smp_log((double)count), 0, 1),
                                      smp_stage_number(stage, SMP_SET_DYNATEMP_EXPONENT));
         const double low = smp_max(0, temperature - range);
         temperature =
             low + smp_mul(smp_min(temperature + range - low, DBL_MAX), smp_min(share, DBL_MAX));
     }
-    smp_candidates_heat(c, temperature);
+    smp_candidates_apply_temperature(c, temperature);
     return SAMPLER_OK;
 }
 

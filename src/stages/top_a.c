@@ -10,9 +10,9 @@ static sampler_status apply_top_a(const smp_stage *stage, const smp_step *step) 
     if (!top_a_is_on(stage->settings)) {
         return SAMPLER_OK;
     }
-    const double total = smp_candidates_weigh(step->candidates, false).total;
+    const double total = smp_candidates_sum_exp(step->candidates, false).total;
     smp_keep_weight(step->candidates, smp_stage_number(stage, SMP_SET_TOP_A) / total,
-                    (smp_floor){smp_stage_min_keep(stage), false});
+                    (smp_min_keep){smp_stage_min_keep(stage), false});
     return SAMPLER_OK;
 }
 

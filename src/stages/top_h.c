@@ -15,15 +15,16 @@ static sampler_status apply_top_h(const smp_stage *stage, const smp_step *step) 
     }
     smp_candidates *c = step->candidates;
     smp_keep_best(c, smp_max_size(TOP_H_POOL, smp_stage_min_keep(stage)), false);
-    const size_t pool = smp_candidates_rank(c, TOP_H_POOL);
+    const smp_entries best = smp_candidates_rank(c, TOP_H_POOL);
+    const size_t pool = best.count;
     double total = 0;
     for (size_t at = 0; at < pool; at++) {
-        total += smp_exp(smp_log_weight(c, c->list[at].logit));
+        total += smp_exp(smp_log_weight(c, best.at[at].logit));
     }
     const double log_total = smp_log(total);
     double entropies[TOP_H_POOL + 1] = {0};
     for (size_t at = 0; at < pool; at++) {
-        const double log_q = smp_log_weight(c, c->list[at].logit) - log_total;
+        const double log_q = smp_log_weight(c, best.at[at].logit) - log_total;
         entropies[at + 1] = entropies[at] - smp_mul(smp_exp(log_q), log_q);
     }
     const double most = smp_stage_number(stage, SMP_SET_TOP_H) * entropies[pool];

@@ -13,7 +13,8 @@ static sampler_status apply_top_n_sigma(const smp_stage *stage, const smp_step *
     smp_candidates *c = step->candidates;
     const double reach =
         smp_mul(smp_stage_number(stage, SMP_SET_TOP_N_SIGMA), smp_candidates_deviation(c));
-    smp_keep_at_least(c, c->max - reach, (smp_floor){smp_stage_min_keep(stage), false});
+    smp_keep_at_least(c, smp_candidates_max(c) - reach,
+                      (smp_min_keep){smp_stage_min_keep(stage), false});
     return SAMPLER_OK;
 }
 

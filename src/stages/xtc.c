@@ -21,9 +21,9 @@ static uint64_t xtc_stream(const smp_stage *stage) {
 }
 
 /* Of the entries above `low`, or at it if `inclusive`, the one that ranks last. Null if none. */
-static const smp_entry *last_top_choice(const smp_candidates *c, double low, bool inclusive) {
+static const smp_entry *last_top_choice(smp_entries top, double low, bool inclusive) {
     const smp_entry *last = NULL;
-    for (const smp_entry *entry = c->list; entry < c->list + c->listed; entry++) {
+    for (const smp_entry *entry = top.at; entry < top.at + top.count; entry++) {
         const bool is_top = inclusive ? entry->logit >= low : entry->logit > low;
         if (is_top && (last == NULL || entry->logit < last->logit ||
                        (entry->logit == last->logit && entry->id > last->id))) {
@@ -33,26 +33,32 @@ static const smp_entry *last_top_choice(const smp_candidates *c, double low, boo
     return last;
 }
 
-static void exclude_before(const smp_stage *stage, smp_candidates *c, smp_entry last, bool spares) {
+static bool is_excluded(const smp_entry *entry, smp_entry last, bool spares) {
+    return entry->logit > last.logit ||
+           (!spares && entry->logit == last.logit && entry->id < last.id);
+}
+
+static void exclude_before(const smp_stage *stage, smp_candidates *c, smp_entries top,
+                           smp_entry last, bool spares) {
     const smp_ids protected_ids = smp_settings_id_set(stage->settings, SMP_SET_XTC_PROTECTED);
-    sampler_token *doomed = (sampler_token *)c->spare;
     size_t count = 0;
-    for (const smp_entry *entry = c->list; entry < c->list + c->listed; entry++) {
-        if (entry->logit > last.logit ||
-            (!spares && entry->logit == last.logit && entry->id < last.id)) {
-            if (!smp_id_set_has(protected_ids, entry->id)) {
-                doomed[count++] = entry->id;
-            } else if (!spares) {
+    for (const smp_entry *entry = top.at; entry < top.at + top.count; entry++) {
+        if (is_excluded(entry, last, spares)) {
+            const bool is_protected = smp_id_set_has(protected_ids, entry->id);
+            if (is_protected && !spares) {
                 return;
             }
+            count += !is_protected;
         }
     }
     const size_t min_keep = smp_stage_min_keep(stage);
     if (min_keep > 1 && smp_candidates_count(c) - count < min_keep) {
         return;
     }
-    for (size_t at = 0; at < count; at++) {
-        smp_candidates_ban(c, doomed[at]);
+    for (const smp_entry *entry = top.at; entry < top.at + top.count; entry++) {
+        if (is_excluded(entry, last, spares) && !smp_id_set_has(protected_ids, entry->id)) {
+            smp_candidates_ban(c, entry->id);
+        }
     }
 }
 
@@ -63,14 +69,14 @@ static sampler_status apply_xtc(const smp_stage *stage, const smp_step *step) {
         return SAMPLER_OK;
     }
     smp_candidates *c = step->candidates;
-    const double total = smp_candidates_weigh(c, false).total;
+    const double total = smp_candidates_sum_exp(c, false).total;
     const double low =
         smp_logit_of_weight(c, smp_log(smp_stage_number(stage, SMP_SET_XTC_THRESHOLD) * total));
-    smp_candidates_lift_from(c, low);
+    const smp_entries top = smp_candidates_reaching(c, low);
     const bool spares = smp_settings_edge_rules(stage->settings).xtc_spares_protected;
-    const smp_entry *last = last_top_choice(c, low, !spares);
+    const smp_entry *last = last_top_choice(top, low, !spares);
     if (last != NULL) {
-        exclude_before(stage, c, *last, spares);
+        exclude_before(stage, c, top, *last, spares);
     }
     return SAMPLER_OK;
 }

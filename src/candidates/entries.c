@@ -1,4 +1,4 @@
-#include "candidates/list.h"
+#include "candidates/entries.h"
 
 enum { SHORT_LIST = 8, SHORT_FOR_RADIX = 48, RADIX_BITS = 8, RADIX = 1 << RADIX_BITS };
 
@@ -28,7 +28,7 @@ static void sift_entry_down(smp_entry *heap, size_t at, size_t count, smp_rankin
     heap[at] = sifted;
 }
 
-void smp_list_sort(smp_entry *entries, size_t count, smp_ranking order) {
+void smp_entries_sort(smp_entry *entries, size_t count, smp_ranking order) {
     for (size_t at = count / 2; at-- > 0;) {
         sift_entry_down(entries, at, count, order);
     }
@@ -81,7 +81,7 @@ static unsigned partition_budget(size_t count) {
     return 2 * smp_ceil_log2(count) + 8;
 }
 
-void smp_list_take_count(smp_entry *entries, size_t count, smp_ranking order, size_t wanted) {
+void smp_entries_take_count(smp_entry *entries, size_t count, smp_ranking order, size_t wanted) {
     SMP_ASSERT(wanted >= 1 && wanted <= count);
     for (unsigned budget = partition_budget(count); count > SHORT_LIST && budget > 0; budget--) {
         const size_t pivot = partition(entries, count, order, (double)wanted / (double)count);
@@ -96,7 +96,7 @@ void smp_list_take_count(smp_entry *entries, size_t count, smp_ranking order, si
             wanted -= pivot + 1;
         }
     }
-    smp_list_sort(entries, count, order);
+    smp_entries_sort(entries, count, order);
 }
 
 static double weight_of(const smp_entry *entries, size_t count) {
@@ -109,7 +109,7 @@ static double weight_of(const smp_entry *entries, size_t count) {
     return even + odd;
 }
 
-size_t smp_list_take_mass(smp_entry *entries, size_t count, smp_ranking order, double target) {
+size_t smp_entries_take_mass(smp_entry *entries, size_t count, smp_ranking order, double target) {
     size_t first = 0;
     size_t end = count;
     double reached = 0;
@@ -124,7 +124,7 @@ size_t smp_list_take_mass(smp_entry *entries, size_t count, smp_ranking order, d
             reached = with_pivot;
         }
     }
-    smp_list_sort(entries + first, end - first, order);
+    smp_entries_sort(entries + first, end - first, order);
     for (; first < end; first++) {
         reached += entries[first].weight;
         if (reached >= target) {
@@ -135,7 +135,7 @@ size_t smp_list_take_mass(smp_entry *entries, size_t count, smp_ranking order, d
     return end < count ? end + 1 : 0;
 }
 
-size_t smp_list_take_ties(smp_entry *entries, size_t count, smp_ranking order, size_t taken) {
+size_t smp_entries_take_ties(smp_entry *entries, size_t count, smp_ranking order, size_t taken) {
     const double last_key = smp_ranking_key(order, entries[taken - 1].logit);
     for (size_t at = taken; at < count; at++) {
         if (smp_ranking_key(order, entries[at].logit) == last_key) {
@@ -145,7 +145,7 @@ size_t smp_list_take_ties(smp_entry *entries, size_t count, smp_ranking order, s
     return taken;
 }
 
-size_t smp_list_keep_from(smp_entry *entries, size_t count, double low) {
+size_t smp_entries_keep_from(smp_entry *entries, size_t count, double low) {
     size_t kept = 0;
     for (size_t at = 0; at < count; at++) {
         /* Filters mostly drop nearly all, and then skipping beats copying. */
@@ -186,7 +186,7 @@ static void distribute_by_digit(const smp_entry *from, smp_entry *to, size_t cou
     }
 }
 
-void smp_list_sort_by_id(smp_entry *entries, size_t count, smp_entry *spare) {
+void smp_entries_sort_by_id(smp_entry *entries, size_t count, smp_entry *spare) {
     size_t ascending = 1;
     while (ascending < count && entries[ascending - 1].id < entries[ascending].id) {
         ascending++;

@@ -1,18 +1,18 @@
-#include "candidates/plain.h"
+#include "candidates/dense.h"
 
-void smp_plain_select_blocks(const smp_candidates *c, float low, smp_selection *selection) {
-    SMP_ASSERT(c->has_plain && low >= -FLT_MAX);
+void smp_dense_select_blocks(const smp_candidates *c, float low, smp_selection *selection) {
+    SMP_ASSERT(c->has_dense && low >= -FLT_MAX);
     c->kernels->select_reaching(c->maxima, smp_padded_blocks(c->block_count), low, c->words,
                                 selection);
 }
 
-size_t smp_plain_select(const smp_candidates *c, float low, float high, smp_selection *selection) {
-    smp_plain_select_blocks(c, low, selection);
+size_t smp_dense_select(const smp_candidates *c, float low, float high, smp_selection *selection) {
+    smp_dense_select_blocks(c, low, selection);
     return c->kernels->narrow(&c->row, selection, low, high, selection);
 }
 
-void smp_plain_refresh(smp_candidates *c) {
-    if (!c->has_plain) {
+void smp_dense_refresh(smp_candidates *c) {
+    if (!c->has_dense) {
         return;
     }
     const size_t padded = smp_padded_blocks(c->block_count);
@@ -29,14 +29,14 @@ void smp_plain_refresh(smp_candidates *c) {
         }
         c->stale[group] = 0;
     }
-    c->plain_max = c->kernels->largest(c->maxima, padded);
-    c->has_plain = c->plain_max > -INFINITY;
+    c->dense_max = c->kernels->largest(c->maxima, padded);
+    c->has_dense = c->dense_max > -INFINITY;
 }
 
-void smp_plain_lift(smp_candidates *c, const smp_selection *selection) {
-    const smp_entry *entry = c->list + c->listed;
-    c->listed += c->kernels->gather(&c->row, selection, c->list + c->listed);
-    for (; entry < c->list + c->listed; entry++) {
+void smp_dense_materialize(smp_candidates *c, const smp_selection *selection) {
+    const smp_entry *entry = c->sparse + c->sparse_count;
+    c->sparse_count += c->kernels->gather(&c->row, selection, c->sparse + c->sparse_count);
+    for (; entry < c->sparse + c->sparse_count; entry++) {
         const size_t block = (size_t)entry->id / SMP_BLOCK;
         if (entry->logit >= c->maxima[block]) {
             smp_mark_stale(c, block);
@@ -47,12 +47,12 @@ void smp_plain_lift(smp_candidates *c, const smp_selection *selection) {
     }
 }
 
-void smp_plain_lift_only(smp_candidates *c, const smp_selection *selection) {
-    c->listed += c->kernels->gather(&c->row, selection, c->list + c->listed);
-    c->has_plain = false;
+void smp_dense_materialize_only(smp_candidates *c, const smp_selection *selection) {
+    c->sparse_count += c->kernels->gather(&c->row, selection, c->sparse + c->sparse_count);
+    c->has_dense = false;
 }
 
-void smp_plain_keep(smp_candidates *c, const smp_selection *selection, bool lowers_maxima) {
+void smp_dense_keep(smp_candidates *c, const smp_selection *selection, bool lowers_maxima) {
     size_t block = 0;
     for (size_t at = 0; at <= selection->count; at++) {
         const size_t next = at < selection->count ? selection->parts[at].block : c->block_count;
@@ -67,18 +67,18 @@ void smp_plain_keep(smp_candidates *c, const smp_selection *selection, bool lowe
             c->words[block++] &= selection->parts[at].word;
         }
     }
-    smp_plain_refresh(c);
+    smp_dense_refresh(c);
 }
 
-void smp_candidates_lift_from(smp_candidates *c, double low) {
-    if (!c->has_plain || low > c->plain_max) {
+void smp_candidates_materialize_from(smp_candidates *c, double low) {
+    if (!c->has_dense || low > c->dense_max) {
         return;
     }
-    smp_plain_select(c, smp_float_at_least(low), INFINITY, &c->selections[0]);
+    smp_dense_select(c, smp_float_at_least(low), INFINITY, &c->selections[0]);
     if (low <= -FLT_MAX) {
-        smp_plain_lift_only(c, &c->selections[0]);
+        smp_dense_materialize_only(c, &c->selections[0]);
     } else {
-        smp_plain_lift(c, &c->selections[0]);
-        smp_plain_refresh(c);
+        smp_dense_materialize(c, &c->selections[0]);
+        smp_dense_refresh(c);
     }
 }
