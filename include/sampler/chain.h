@@ -47,8 +47,8 @@ SAMPLER_API void sampler_chain_destroy(sampler_chain *chain);
 
 /* Appends a stage with settings of its own, which may be null; one that is not the stage's gets a
  * warning. Unless they say otherwise, `dry` has a multiplier of 2, `xtc` a probability of 0.5, and
- * `mirostat` is version 2. Nothing may follow `mirostat` or `adaptive_p`. Add every stage before
- * creating a sampler: one made earlier refuses to go on. */
+ * `mirostat` is version 2. Nothing may follow `mirostat` or `adaptive_p`. It runs in every span.
+ * Add every stage before creating a sampler: one made earlier refuses to go on. */
 SAMPLER_API sampler_status sampler_chain_add_stage(sampler_chain *chain, const char *name,
                                                    const sampler_settings *settings,
                                                    sampler_error *error);
@@ -96,7 +96,8 @@ SAMPLER_API sampler_status sampler_chain_add_custom_stage(sampler_chain *chain, 
                                                           const sampler_stage_def *def,
                                                           sampler_error *error);
 
-/* Strings belong to the chain. An index past the end gives null. */
+/* The stages are those that are on in any span; where one is off, it keeps every candidate.
+ * Strings belong to the chain. An index past the end gives null. */
 SAMPLER_API size_t sampler_chain_stage_count(const sampler_chain *chain);
 SAMPLER_API const char *sampler_chain_stage_name(const sampler_chain *chain, size_t index);
 SAMPLER_API size_t sampler_chain_warning_count(const sampler_chain *chain);

@@ -9,7 +9,8 @@ extern "C" {
 #endif
 
 /* One layer of values. Each is absent until set, and absent is not 0: it takes the value of the
- * layer below. A name may be any alias of the setting; docs/settings.md lists them all. */
+ * layer below. A name may be any alias of the setting; docs/settings.md lists them all. A
+ * name such as "in_tool_call.top_k" gives the value that holds while that span is open. */
 typedef struct sampler_settings sampler_settings;
 
 SAMPLER_API sampler_status sampler_settings_create(const sampler_allocator *allocator,
@@ -80,7 +81,8 @@ typedef enum sampler_setting_type {
     SAMPLER_SETTING_STRING = 4,
     SAMPLER_SETTING_ID_SET = 5,
     SAMPLER_SETTING_LIST = 6, /* of strings, of runs of ids, or of both */
-    SAMPLER_SETTING_BIASES = 7
+    SAMPLER_SETTING_BIASES = 7,
+    SAMPLER_SETTING_OBJECT = 8 /* of other settings */
 } sampler_setting_type;
 
 /* Static, as its strings are. None of them is null. */

@@ -5,6 +5,7 @@
 #include "base/sized_struct.h"
 #include "kernels/kernels.h"
 #include "loop/detector.h"
+#include "settings/store.h"
 #include "stages/custom.h"
 #include "stopping/stopping.h"
 
@@ -51,7 +52,8 @@ void sampler_chain_destroy(sampler_chain *chain) {
 
 static sampler_status check_room(const sampler_chain *chain, size_t position, const char *name,
                                  sampler_error *error) {
-    if (chain->slot_count == SAMPLER_MAX_STAGES) {
+    if (chain->slot_count == SAMPLER_MAX_STAGES ||
+        chain->stage_count + SMP_CHAIN_SPANS > SMP_MAX_DISTINCT_STAGES) {
         return SMP_FAIL(error, SAMPLER_ERROR_LIMIT, "a chain has at most %d stages",
                         SAMPLER_MAX_STAGES);
     }
@@ -79,10 +81,31 @@ static sampler_status prepare_stage(smp_stage *stage, sampler_error *error) {
     return status;
 }
 
-static uint16_t next_substream(const sampler_chain *chain, const smp_stage *stage) {
+static sampler_status apply_nothing(const smp_stage *stage, const smp_step *step) {
+    (void)stage;
+    (void)step;
+    return SAMPLER_OK;
+}
+
+static const smp_stage_kind IDLE_STAGE = {.name = "", .apply = apply_nothing, .only_edits = true};
+
+const smp_stage *smp_chain_stage_in(const sampler_chain *chain, size_t span, size_t position) {
+    const smp_stage *stage = &chain->stages[chain->slots[span][position].stage];
+    return stage->kind != &IDLE_STAGE ? stage : NULL;
+}
+
+const smp_stage *smp_chain_stage_at(const sampler_chain *chain, size_t position) {
+    size_t span = 0;
+    while (span + 1 < SMP_CHAIN_SPANS && smp_chain_stage_in(chain, span, position) == NULL) {
+        span++;
+    }
+    return &chain->stages[chain->slots[span][position].stage];
+}
+
+static uint16_t next_substream(const sampler_chain *chain, size_t span, const smp_stage *stage) {
     uint16_t earlier = 0;
     for (size_t at = 0; stage->kind->stream != NULL && at < chain->slot_count; at++) {
-        const smp_stage *other = smp_chain_stage_at(chain, at);
+        const smp_stage *other = &chain->stages[chain->slots[span][at].stage];
         if (other->kind == stage->kind &&
             other->kind->stream(other) == stage->kind->stream(stage)) {
             earlier++;
@@ -99,9 +122,21 @@ size_t smp_chain_resolved_index(const sampler_chain *chain, const sampler_settin
     return index;
 }
 
-sampler_status smp_chain_append(sampler_chain *chain, const smp_stage_kind *kind,
-                                sampler_settings *resolved, sampler_error *error) {
-    SMP_TRY(check_room(chain, chain->slot_count, kind->name, error));
+/* Whether two spans can share a stage. One that only edits has no use for min_keep. */
+static bool stage_is_alike(const smp_stage_kind *kind, const sampler_settings *a,
+                           const sampler_settings *b) {
+    bool alike = a != NULL && b != NULL;
+    for (smp_setting setting = 0; alike && a != b && setting < SMP_SETTING_COUNT; setting++) {
+        if (setting == SMP_SET_MIN_KEEP ? !kind->only_edits
+                                        : smp_setting_is_in(setting, kind->name)) {
+            alike = smp_values_are_equal(&a->values[setting], &b->values[setting]);
+        }
+    }
+    return alike;
+}
+
+static sampler_status fill_next_slot(sampler_chain *chain, size_t span, const smp_stage_kind *kind,
+                                     const sampler_settings *resolved, sampler_error *error) {
     size_t index = 0;
     while (index < chain->stage_count &&
            (chain->stages[index].kind != kind || chain->stages[index].settings != resolved)) {
@@ -112,11 +147,32 @@ sampler_status smp_chain_append(sampler_chain *chain, const smp_stage_kind *kind
         SMP_TRY(prepare_stage(&chain->stages[index], error));
         chain->stage_count++;
     }
-    if (smp_chain_resolved_index(chain, resolved) == chain->resolved_count) {
-        chain->resolved[chain->resolved_count++] = resolved;
+    chain->slots[span][chain->slot_count] =
+        (smp_stage_slot){(uint16_t)index, next_substream(chain, span, &chain->stages[index])};
+    return SAMPLER_OK;
+}
+
+sampler_status smp_chain_append(sampler_chain *chain, const smp_stage_kind *kind,
+                                const sampler_settings *const by_span[SMP_CHAIN_SPANS],
+                                sampler_error *error) {
+    SMP_TRY(check_room(chain, chain->slot_count, kind->name, error));
+    if (kind->learn != NULL && by_span[0] == NULL) {
+        return SMP_FAIL(
+            error, SAMPLER_ERROR_SETTING,
+            "%s learns from every draw, so it cannot be off in the answer and on in another span",
+            kind->name);
     }
-    const smp_stage_slot slot = {(uint16_t)index, next_substream(chain, &chain->stages[index])};
-    chain->slots[chain->slot_count++] = slot;
+    for (size_t span = 0; span < SMP_CHAIN_SPANS; span++) {
+        size_t first = 0;
+        while (first < span && kind->learn == NULL &&
+               !stage_is_alike(kind, by_span[first], by_span[span])) {
+            first++;
+        }
+        const bool is_on = by_span[first] != NULL;
+        SMP_TRY(fill_next_slot(chain, span, is_on ? kind : &IDLE_STAGE,
+                               is_on ? by_span[first] : chain->resolved[0], error));
+    }
+    chain->slot_count++;
     return SAMPLER_OK;
 }
 
@@ -143,9 +199,13 @@ sampler_status sampler_chain_add_custom_stage(sampler_chain *chain, size_t posit
     copy->name = memcpy(copy + 1, def->name, name_size);
     chain->stages[chain->stage_count] =
         (smp_stage){smp_custom_stage(), chain->resolved[0], chain->vocab, copy};
-    memmove(&chain->slots[position + 1], &chain->slots[position],
-            (chain->slot_count++ - position) * sizeof *chain->slots);
-    chain->slots[position] = (smp_stage_slot){(uint16_t)chain->stage_count++, 0};
+    for (size_t span = 0; span < SMP_CHAIN_SPANS; span++) {
+        smp_stage_slot *slot = &chain->slots[span][position];
+        memmove(slot + 1, slot, (chain->slot_count - position) * sizeof *slot);
+        *slot = (smp_stage_slot){(uint16_t)chain->stage_count, 0};
+    }
+    chain->stage_count++;
+    chain->slot_count++;
     return SAMPLER_OK;
 }
 

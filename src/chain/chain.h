@@ -1,10 +1,21 @@
-/* A chain: its settings, its stages in order, and its stopping rules. */
+/* A chain: its settings, its stages in order, and its stopping rules.
+ *
+ * Each span has a list of slots, and all are as long as the chain's public list: a position is one
+ * kind of stage in every span, with that span's settings. Where a span has it off, the slot holds a
+ * stage that does nothing. So a caller's position, and its count of kept candidates, need no span.
+ */
 #ifndef SMP_CHAIN_H
 #define SMP_CHAIN_H
 
 #include "stages/stage.h"
 
 typedef struct smp_kernels smp_kernels;
+
+/* The answer, a thought and a tool call, in that order. */
+enum { SMP_CHAIN_SPANS = 3 };
+
+/* With room for each kind of stage once more in each other span. */
+enum { SMP_MAX_DISTINCT_STAGES = SAMPLER_MAX_STAGES + 64 };
 
 /* One place in the chain's order. */
 typedef struct smp_stage_slot {
@@ -17,32 +28,46 @@ struct sampler_chain {
     const smp_kernels *kernels;
     smp_stopping *stopping;
 
-    /* Resolved settings. The first are the chain's own, and hold the warnings; each stage that was
-     * added by name brings its own. */
-    sampler_settings *resolved[SAMPLER_MAX_STAGES + 1];
+    /* Resolved settings. The first are the chain's own, and hold the warnings. Those of the spans
+     * that have any follow, and each stage that was added by name brings its own. */
+    sampler_settings *resolved[SAMPLER_MAX_STAGES + SMP_CHAIN_SPANS];
     size_t resolved_count;
 
     /* A stage that fills two slots with the same settings is prepared, and indexes the history,
      * once. */
-    smp_stage stages[SAMPLER_MAX_STAGES];
+    smp_stage stages[SMP_MAX_DISTINCT_STAGES];
     size_t stage_count;
 
-    smp_stage_slot slots[SAMPLER_MAX_STAGES];
-    size_t slot_count;
+    smp_stage_slot slots[SMP_CHAIN_SPANS][SAMPLER_MAX_STAGES];
+    size_t slot_count; /* in each span */
 };
 
 /* Makes a chain with no stages. It takes over `resolved`, also when it fails. */
 SMP_INTERNAL sampler_status smp_chain_new(const sampler_vocab *vocab, sampler_settings *resolved,
                                           sampler_chain **chain, sampler_error *error);
 
-/* Appends a stage, and checks its settings against the vocabulary. `resolved` is one of the
- * chain's, or else the chain takes it over if the call succeeds. Nothing may follow a stage that
- * learns. */
+/* Appends a stage with the settings that it has in each span, null where it is off, and checks them
+ * against the vocabulary. They must last as long as the chain. Nothing may follow a stage that
+ * learns, and it has the answer's settings everywhere. */
 SMP_INTERNAL sampler_status smp_chain_append(sampler_chain *chain, const smp_stage_kind *kind,
-                                             sampler_settings *resolved, sampler_error *error);
+                                             const sampler_settings *const by_span[SMP_CHAIN_SPANS],
+                                             sampler_error *error);
 
-static inline const smp_stage *smp_chain_stage_at(const sampler_chain *chain, size_t position) {
-    return &chain->stages[chain->slots[position].stage];
+/* The `slot_count` slots to run while `span` is open. */
+static inline const smp_stage_slot *smp_chain_slots(const sampler_chain *chain, size_t span) {
+    return chain->slots[span];
+}
+
+/* The stage at a position in `span`, or null where it is off. */
+SMP_INTERNAL const smp_stage *smp_chain_stage_in(const sampler_chain *chain, size_t span,
+                                                 size_t position);
+
+/* The stage at a position, in the first span that has it on. */
+SMP_INTERNAL const smp_stage *smp_chain_stage_at(const sampler_chain *chain, size_t position);
+
+/* The setting that holds the values of a span other than the answer. */
+static inline smp_setting smp_setting_of_span(size_t span) {
+    return span == 1 ? SMP_SET_IN_REASONING : SMP_SET_IN_TOOL_CALL;
 }
 
 /* The chain's `seed` setting, or else `seed`. */
@@ -56,7 +81,7 @@ static inline uint64_t smp_chain_seed(const sampler_chain *chain, uint64_t seed)
 /* The stage that learns from past draws, or null. */
 static inline const smp_stage *smp_chain_adaptive_stage(const sampler_chain *chain) {
     const smp_stage *last =
-        chain->slot_count > 0 ? smp_chain_stage_at(chain, chain->slot_count - 1) : NULL;
+        chain->slot_count > 0 ? &chain->stages[chain->slots[0][chain->slot_count - 1].stage] : NULL;
     return last != NULL && last->kind->learn != NULL ? last : NULL;
 }
 

@@ -1,6 +1,7 @@
 /* The public calls that make a chain from settings. */
 #include "base/sized_struct.h"
 #include "chain/chain.h"
+#include "chain/order.h"
 #include "chain/plan.h"
 #include "chain/resolve.h"
 
@@ -16,9 +17,34 @@ static sampler_status warn_of_other_isa(sampler_chain *chain, sampler_error *err
     return SAMPLER_OK;
 }
 
-/* Takes over `resolved`, and destroys it if `outcome`, the status of filling it, is a failure. */
+/* A span's warnings are nearly all the answer's again, so they are merged into those. */
+static sampler_status add_stages(sampler_chain *chain, const sampler_layers *layers,
+                                 sampler_error *error) {
+    sampler_settings *own = chain->resolved[0];
+    sampler_settings *by_span[SMP_CHAIN_SPANS] = {own, own, own};
+    for (size_t span = 1; span < SMP_CHAIN_SPANS; span++) {
+        const smp_setting object = smp_setting_of_span(span);
+        if (smp_settings_has(own, object)) {
+            SMP_TRY(sampler_settings_create(&own->allocator, &by_span[span], error));
+            chain->resolved[chain->resolved_count++] = by_span[span];
+            SMP_TRY(smp_resolve_layers(by_span[span], layers, own->values[object].members,
+                                       chain->vocab, error));
+            smp_settings_clear(by_span[span], SMP_SET_IN_REASONING);
+            smp_settings_clear(by_span[span], SMP_SET_IN_TOOL_CALL);
+        }
+    }
+    SMP_TRY(smp_plan_stages(chain, by_span, error));
+    for (size_t at = 1; at < chain->resolved_count; at++) {
+        SMP_TRY(smp_settings_copy_warnings(own, chain->resolved[at], error));
+        smp_value_release(&own->allocator, &chain->resolved[at]->warnings);
+    }
+    return SAMPLER_OK;
+}
+
+/* Takes over `resolved`, and destroys it if `outcome`, the status of filling it, is a failure.
+ * Without `layers` the chain has no stages. */
 static sampler_status assemble_chain(sampler_status outcome, sampler_settings *resolved,
-                                     const smp_stage_list *order, const sampler_vocab *vocab,
+                                     const sampler_layers *layers, const sampler_vocab *vocab,
                                      sampler_chain **result, sampler_error *error) {
     if (outcome != SAMPLER_OK) {
         sampler_settings_destroy(resolved);
@@ -27,8 +53,8 @@ static sampler_status assemble_chain(sampler_status outcome, sampler_settings *r
     sampler_chain *chain = NULL;
     SMP_TRY(smp_chain_new(vocab, resolved, &chain, error));
     sampler_status status = warn_of_other_isa(chain, error);
-    for (size_t at = 0; at < order->count && status == SAMPLER_OK; at++) {
-        status = smp_chain_append(chain, order->kinds[at], resolved, error);
+    if (status == SAMPLER_OK && layers != NULL) {
+        status = add_stages(chain, layers, error);
     }
     if (status != SAMPLER_OK) {
         sampler_chain_destroy(chain);
@@ -48,12 +74,8 @@ sampler_status sampler_chain_compile_layers(const sampler_layers *layers,
     SMP_TRY(SMP_READ_STRUCT(sampler_layers, request_settings, layers, &whole, "layers", error));
     sampler_settings *resolved = NULL;
     SMP_TRY(sampler_settings_create(&vocab->allocator, &resolved, error));
-    smp_stage_list order = {{NULL}, 0};
-    sampler_status status = smp_resolve_layers(resolved, &whole, vocab, error);
-    if (status == SAMPLER_OK) {
-        status = smp_plan_stages(resolved, &order, error);
-    }
-    return assemble_chain(status, resolved, &order, vocab, chain, error);
+    return assemble_chain(smp_resolve_layers(resolved, &whole, NULL, vocab, error), resolved,
+                          &whole, vocab, chain, error);
 }
 
 sampler_status sampler_chain_compile(const sampler_settings *settings, const sampler_vocab *vocab,
@@ -70,8 +92,7 @@ sampler_status sampler_chain_create(const sampler_settings *settings, const samp
     SMP_REQUIRE(vocab, error);
     sampler_settings *resolved = NULL;
     SMP_TRY(sampler_settings_create(&vocab->allocator, &resolved, error));
-    const smp_stage_list none = {{NULL}, 0};
-    return assemble_chain(smp_resolve_rules(resolved, settings, vocab, error), resolved, &none,
+    return assemble_chain(smp_resolve_rules(resolved, settings, vocab, error), resolved, NULL,
                           vocab, chain, error);
 }
 
@@ -88,10 +109,13 @@ sampler_status sampler_chain_add_stage(sampler_chain *chain, const char *name,
     sampler_status status =
         smp_resolve_stage(resolved, kind->name, settings, chain->resolved[0], chain->vocab, error);
     if (status == SAMPLER_OK) {
-        status = smp_chain_append(chain, kind, resolved, error);
+        const sampler_settings *const everywhere[SMP_CHAIN_SPANS] = {resolved, resolved, resolved};
+        status = smp_chain_append(chain, kind, everywhere, error);
     }
     if (status != SAMPLER_OK) {
         sampler_settings_destroy(resolved);
+        return status;
     }
-    return status;
+    chain->resolved[chain->resolved_count++] = resolved;
+    return SAMPLER_OK;
 }

@@ -60,8 +60,9 @@ static void explain_value(smp_writer *writer, const sampler_settings *resolved,
 static void explain_rules(smp_writer *writer, const sampler_settings *resolved, const char *group) {
     bool has_heading = false;
     for (smp_setting setting = 0; setting < SMP_SETTING_COUNT; setting++) {
+        /* An object's members are explained with their stages. */
         if (smp_setting_is_in(setting, group) &&
-            (smp_settings_has(resolved, setting) || setting == SMP_SET_DIALECT)) {
+            (resolved->values[setting].present || setting == SMP_SET_DIALECT)) {
             smp_write(writer, has_heading ? "" : group);
             smp_write(writer, has_heading ? "" : "\n");
             has_heading = true;
@@ -75,24 +76,41 @@ static bool default_is_in_force(const smp_stage *stage, smp_setting setting) {
            (setting != SMP_SET_DRY_SEQUENCE_BREAKERS || smp_vocab_has_bytes(stage->vocab));
 }
 
+/* Explains the values that differ from those of `usual`, or all if that is null. */
+static void explain_values(smp_writer *writer, const smp_stage *stage, const smp_stage *usual) {
+    for (smp_setting setting = 0; setting < SMP_SETTING_COUNT; setting++) {
+        const smp_value *value = &stage->settings->values[setting];
+        const bool is_own = smp_setting_is_in(setting, stage->kind->name);
+        if (usual != NULL ? (is_own || setting == SMP_SET_MIN_KEEP) &&
+                                !smp_values_are_equal(value, &usual->settings->values[setting])
+            : is_own ? value->present || default_is_in_force(stage, setting)
+                     : value->source == SMP_FROM_STAGE) {
+            explain_value(writer, stage->settings, setting);
+        }
+    }
+}
+
 static void explain_stage(smp_writer *writer, const sampler_chain *chain, size_t position) {
-    const smp_stage *stage = smp_chain_stage_at(chain, position);
     const char *name = sampler_chain_stage_name(chain, position);
     smp_write(writer, "stage ");
     smp_write_integer(writer, (int64_t)position + 1);
     smp_write(writer, ": ");
-    if (smp_stage_kind_named(name, strlen(name)) != stage->kind) {
+    if (smp_stage_kind_named(name, strlen(name)) != smp_chain_stage_at(chain, position)->kind) {
         smp_write_quoted(writer, (const uint8_t *)name, strlen(name));
         smp_write(writer, ", the caller's own\n");
         return;
     }
-    smp_write(writer, name);
-    smp_write(writer, "\n");
-    for (smp_setting setting = 0; setting < SMP_SETTING_COUNT; setting++) {
-        const smp_value *value = &stage->settings->values[setting];
-        if (smp_setting_is_in(setting, name) ? value->present || default_is_in_force(stage, setting)
-                                             : value->source == SMP_FROM_STAGE) {
-            explain_value(writer, stage->settings, setting);
+    const smp_stage *usual = smp_chain_stage_in(chain, 0, position);
+    for (size_t span = 0; span < SMP_CHAIN_SPANS; span++) {
+        const smp_stage *stage = smp_chain_stage_in(chain, span, position);
+        if (span > 0 && stage == usual) {
+            continue;
+        }
+        smp_write(writer, span == 0 ? "" : "  ");
+        smp_write(writer, span == 0 ? name : smp_setting_name(smp_setting_of_span(span)));
+        smp_write(writer, stage != NULL ? "\n" : ": off\n");
+        if (stage != NULL) {
+            explain_values(writer, stage, span == 0 ? NULL : usual);
         }
     }
 }

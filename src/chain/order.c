@@ -61,15 +61,10 @@ bool smp_stage_list_has(const smp_stage_list *order, const smp_stage_kind *kind)
     return false;
 }
 
-sampler_status smp_stage_list_add(smp_stage_list *order, const smp_stage_kind *kind,
-                                  const char *key, sampler_error *error) {
-    if (order->count == SAMPLER_MAX_STAGES) {
-        return SMP_FAIL(error, SAMPLER_ERROR_LIMIT,
-                        "%s makes a chain of more than the limit of %d stages", key,
-                        SAMPLER_MAX_STAGES);
-    }
-    order->kinds[order->count++] = kind;
-    return SAMPLER_OK;
+sampler_status smp_too_many_stages(const char *key, sampler_error *error) {
+    return SMP_FAIL(error, SAMPLER_ERROR_LIMIT,
+                    "%s makes a chain of more than the limit of %d stages", key,
+                    SAMPLER_MAX_STAGES);
 }
 
 /* A stage that the engine lacks goes just before the next stage, in native order, that it has. */
@@ -99,7 +94,11 @@ static sampler_status list_named_stage(sampler_settings *resolved, smp_word name
     const char *key = smp_settings_key(resolved, SMP_SET_ORDER);
     const smp_stage_kind *kind = smp_stage_kind_called(name);
     if (kind != NULL) {
-        return smp_stage_list_add(listed, kind, key, error);
+        if (listed->count == SAMPLER_MAX_STAGES) {
+            return smp_too_many_stages(key, error);
+        }
+        listed->kinds[listed->count++] = kind;
+        return SAMPLER_OK;
     }
     if (spelling_of_name(name) == NULL) {
         return SMP_FAIL(error, SAMPLER_ERROR_SETTING, "%s names \"%.*s\", which is not a stage",

@@ -16,8 +16,8 @@ SMP_INTERNAL sampler_status smp_list_stages(sampler_settings *resolved, smp_stag
                                             sampler_error *error);
 
 /* `key` is the setting to blame for a list that is too long. */
-SMP_INTERNAL sampler_status smp_stage_list_add(smp_stage_list *order, const smp_stage_kind *kind,
-                                               const char *key, sampler_error *error);
+SMP_INTERNAL sampler_status smp_too_many_stages(const char *key, sampler_error *error);
+
 SMP_INTERNAL bool smp_stage_list_has(const smp_stage_list *order, const smp_stage_kind *kind);
 
 /* By its own name or llama.cpp's. Null for an unknown one. */

@@ -1,6 +1,7 @@
 #include "chain/plan.h"
 
 #include "chain/dialect.h"
+#include "chain/order.h"
 
 #include <string.h>
 
@@ -87,25 +88,40 @@ static sampler_status warn_if_left_out(sampler_settings *resolved, const smp_sta
     return SAMPLER_OK;
 }
 
+static sampler_status append_where_on(sampler_chain *chain, sampler_settings *const by_span[],
+                                      const smp_stage_kind *kind, sampler_error *error) {
+    const sampler_settings *running[SMP_CHAIN_SPANS];
+    bool runs = false;
+    for (size_t span = 0; span < SMP_CHAIN_SPANS; span++) {
+        running[span] = stage_may_run(by_span[span], kind) ? by_span[span] : NULL;
+        runs = runs || running[span] != NULL;
+    }
+    if (runs && chain->slot_count == SAMPLER_MAX_STAGES) {
+        return smp_too_many_stages(smp_settings_key(by_span[0], SMP_SET_ORDER), error);
+    }
+    return runs ? smp_chain_append(chain, kind, running, error) : SAMPLER_OK;
+}
+
 /* The stages that go before the listed ones, or after them. One that learns always goes after. */
-static sampler_status add_outer_stages(const sampler_settings *resolved,
+static sampler_status add_outer_stages(sampler_chain *chain, sampler_settings *const by_span[],
                                        const smp_stage_list *listed, bool leading,
-                                       smp_stage_list *order, sampler_error *error) {
+                                       sampler_error *error) {
     const smp_stage_kind *kind = NULL;
     for (size_t index = 0; (kind = smp_stage_kind_at(index)) != NULL; index++) {
-        const bool goes_outside =
-            smp_stage_list_has(listed, kind) ? kind->learn != NULL : runs_unlisted(resolved, kind);
-        if (goes_outside && smp_stage_kind_is_among(kind, LEADING_STAGES) == leading &&
-            stage_may_run(resolved, kind)) {
-            SMP_TRY(
-                smp_stage_list_add(order, kind, smp_settings_key(resolved, SMP_SET_ORDER), error));
+        const bool goes_outside = smp_stage_list_has(listed, kind)
+                                      ? kind->learn != NULL
+                                      : runs_unlisted(by_span[0], kind);
+        if (goes_outside && smp_stage_kind_is_among(kind, LEADING_STAGES) == leading) {
+            SMP_TRY(append_where_on(chain, by_span, kind, error));
         }
     }
     return SAMPLER_OK;
 }
 
-sampler_status smp_plan_stages(sampler_settings *resolved, smp_stage_list *order,
+sampler_status smp_plan_stages(sampler_chain *chain,
+                               sampler_settings *const by_span[SMP_CHAIN_SPANS],
                                sampler_error *error) {
+    sampler_settings *resolved = by_span[0];
     if (smp_settings_integer(resolved, SMP_SET_MIROSTAT) != 0 &&
         smp_settings_number(resolved, SMP_SET_ADAPTIVE_TARGET) >= 0) {
         return SMP_FAIL(error, SAMPLER_ERROR_SETTING,
@@ -115,16 +131,17 @@ sampler_status smp_plan_stages(sampler_settings *resolved, smp_stage_list *order
     }
     smp_stage_list listed;
     SMP_TRY(smp_list_stages(resolved, &listed, error));
-    for (size_t index = 0; smp_stage_kind_at(index) != NULL; index++) {
-        SMP_TRY(warn_if_left_out(resolved, smp_stage_kind_at(index), &listed, error));
-    }
-    order->count = 0;
-    SMP_TRY(add_outer_stages(resolved, &listed, true, order, error));
-    for (size_t at = 0; at < listed.count; at++) {
-        if (listed.kinds[at]->learn == NULL && stage_may_run(resolved, listed.kinds[at])) {
-            SMP_TRY(smp_stage_list_add(order, listed.kinds[at],
-                                       smp_settings_key(resolved, SMP_SET_ORDER), error));
+    for (size_t span = 0; span < SMP_CHAIN_SPANS; span++) {
+        const bool is_new = span == 0 || by_span[span] != resolved;
+        for (size_t index = 0; is_new && smp_stage_kind_at(index) != NULL; index++) {
+            SMP_TRY(warn_if_left_out(by_span[span], smp_stage_kind_at(index), &listed, error));
         }
     }
-    return add_outer_stages(resolved, &listed, false, order, error);
+    SMP_TRY(add_outer_stages(chain, by_span, &listed, true, error));
+    for (size_t at = 0; at < listed.count; at++) {
+        if (listed.kinds[at]->learn == NULL) {
+            SMP_TRY(append_where_on(chain, by_span, listed.kinds[at], error));
+        }
+    }
+    return add_outer_stages(chain, by_span, &listed, false, error);
 }

@@ -2,10 +2,12 @@
 #ifndef SMP_PLAN_H
 #define SMP_PLAN_H
 
-#include "chain/order.h"
+#include "chain/chain.h"
 
-/* Adds a warning to the settings for each stage that a layer turned on and that will not run. */
-SMP_INTERNAL sampler_status smp_plan_stages(sampler_settings *resolved, smp_stage_list *order,
+/* Appends the stages that the settings of any span turn on. It adds a warning to a span's settings
+ * for each stage that a layer turned on and that will not run. */
+SMP_INTERNAL sampler_status smp_plan_stages(sampler_chain *chain,
+                                            sampler_settings *const by_span[SMP_CHAIN_SPANS],
                                             sampler_error *error);
 
 #endif

@@ -16,14 +16,6 @@ static const struct usual_value {
     {SMP_SET_MIROSTAT, 2},
 };
 
-static sampler_status copy_from_layer(sampler_settings *resolved, const sampler_settings *layer,
-                                      smp_setting setting, smp_source source,
-                                      sampler_error *error) {
-    SMP_TRY(smp_settings_copy(resolved, layer, setting, error));
-    resolved->values[setting].source = (uint8_t)source;
-    return SAMPLER_OK;
-}
-
 static sampler_status add_layer(sampler_settings *resolved, const sampler_settings *layer,
                                 smp_source source, sampler_error *error) {
     if (layer == NULL) {
@@ -32,8 +24,8 @@ static sampler_status add_layer(sampler_settings *resolved, const sampler_settin
     SMP_TRY(smp_settings_copy_warnings(resolved, layer, error));
     SMP_TRY(smp_detector_settings_start_layer(resolved, layer, source, error));
     for (smp_setting setting = 0; setting < SMP_SETTING_COUNT; setting++) {
-        if (smp_settings_has(layer, setting) && setting != SMP_SET_LOOP_DETECTION) {
-            SMP_TRY(copy_from_layer(resolved, layer, setting, source, error));
+        if (setting != SMP_SET_LOOP_DETECTION) {
+            SMP_TRY(smp_settings_overlay(resolved, layer, setting, source, error));
         }
     }
     return SAMPLER_OK;
@@ -115,13 +107,19 @@ static sampler_status settle_do_sample(sampler_settings *resolved, sampler_error
 }
 
 sampler_status smp_resolve_layers(sampler_settings *resolved, const sampler_layers *layers,
-                                  const sampler_vocab *vocab, sampler_error *error) {
+                                  const sampler_settings *in_span, const sampler_vocab *vocab,
+                                  sampler_error *error) {
     if (layers->family != NULL) {
         smp_detector_settings_add_family(resolved, layers->family);
     }
     SMP_TRY(add_layer(resolved, layers->model_settings, SMP_FROM_MODEL, error));
     SMP_TRY(add_layer(resolved, layers->operator_settings, SMP_FROM_OPERATOR, error));
     SMP_TRY(add_layer(resolved, layers->request_settings, SMP_FROM_REQUEST, error));
+    if (in_span != NULL) {
+        for (smp_setting setting = 0; setting < SMP_SETTING_COUNT; setting++) {
+            SMP_TRY(smp_settings_overlay(resolved, in_span, setting, SMP_FROM_SAME, error));
+        }
+    }
     smp_dialect_add_defaults(resolved);
     SMP_TRY(settle_do_sample(resolved, error));
     SMP_TRY(ban_ignored_end_tokens(resolved, vocab, error));
@@ -129,6 +127,9 @@ sampler_status smp_resolve_layers(sampler_settings *resolved, const sampler_laye
 }
 
 static bool needs_a_stage(smp_setting setting) {
+    if (smp_setting_type_of(setting) == SMP_TYPE_OBJECT) {
+        return true;
+    }
     if (smp_setting_is_in(setting, "chain")) {
         return setting == SMP_SET_ORDER || setting == SMP_SET_DO_SAMPLE;
     }
@@ -163,7 +164,7 @@ static sampler_status add_stage_layer(sampler_settings *resolved, const char *st
             continue;
         }
         if (applies_to_stage(setting, stage)) {
-            SMP_TRY(copy_from_layer(resolved, given, setting, SMP_FROM_STAGE, error));
+            SMP_TRY(smp_settings_overlay(resolved, given, setting, SMP_FROM_STAGE, error));
         } else {
             SMP_WARN(resolved, error, "%s has no effect on the %s stage that it was given to",
                      smp_settings_shown(given, setting).text, stage);

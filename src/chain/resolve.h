@@ -5,8 +5,11 @@
 
 #include "settings/store.h"
 
+/* `in_span` is null for the answer, and else the members of `in_reasoning` or `in_tool_call`, which
+ * lie over every layer. */
 SMP_INTERNAL sampler_status smp_resolve_layers(sampler_settings *resolved,
                                                const sampler_layers *layers,
+                                               const sampler_settings *in_span,
                                                const sampler_vocab *vocab, sampler_error *error);
 
 /* For a chain that starts without stages. `given` may be null. */

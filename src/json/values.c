@@ -198,6 +198,18 @@ sampler_status smp_json_set(sampler_settings *settings, const char *key, json_t 
     if (json_is_array(value)) {
         return set_list(settings, key, value, error);
     }
+    if (json_is_object(value) && type == SAMPLER_SETTING_OBJECT) {
+        const char *name = NULL;
+        json_t *member = NULL;
+        json_object_foreach(value, name, member) {
+            char path[96];
+            (void)snprintf(path, sizeof path, "%.20s.%.60s", key, name);
+            SMP_TRY(sampler_settings_unset(settings, path, error));
+            SMP_TRY(json_is_null(member) ? SAMPLER_OK
+                                         : smp_json_set(settings, path, member, error));
+        }
+        return SAMPLER_OK;
+    }
     if (json_is_object(value) && type == SAMPLER_SETTING_BIASES) {
         SMP_TRY(sampler_settings_set_empty(settings, key, error));
         return add_bias_object(settings, key, value, error);

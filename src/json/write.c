@@ -63,7 +63,8 @@ sampler_status sampler_settings_to_json(const sampler_settings *settings, char *
     SMP_REQUIRE(length, error);
     const sampler_setting_info *info = NULL;
     for (size_t index = 0; (info = sampler_setting_at(index)) != NULL; index++) {
-        if (info->type == SAMPLER_SETTING_LIST || info->type == SAMPLER_SETTING_STRING) {
+        if (info->type == SAMPLER_SETTING_LIST || info->type == SAMPLER_SETTING_STRING ||
+            info->type == SAMPLER_SETTING_OBJECT) {
             SMP_TRY(check_strings(settings, info->name, error));
         }
     }

@@ -65,13 +65,14 @@ static sampler_status run_under(const sampler_state *sampler, smp_constraint con
     SMP_TRY(smp_candidates_load(step->candidates, chain->kernels, row, ban_nan, error));
     const smp_control control = smp_control_of(sampler);
     smp_control_constrain(&control, constraint, step->candidates);
+    const smp_stage_slot *slots = smp_chain_slots(chain, 0);
     for (size_t at = 0; at < chain->slot_count; at++) {
-        const smp_stage *stage = smp_chain_stage_at(chain, at);
+        const smp_stage *stage = &chain->stages[slots[at].stage];
         if (!stage->kind->only_edits) {
             SMP_TRY(settle_after(chain, at, step));
         }
-        step->state = sampler->derived.states[chain->slots[at].stage];
-        step->substream = chain->slots[at].substream;
+        step->state = sampler->derived.states[slots[at].stage];
+        step->substream = slots[at].substream;
         SMP_TRY(stage->kind->apply(stage, step));
         if (kept != NULL) {
             kept[at] = smp_candidates_count(step->candidates);

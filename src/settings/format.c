@@ -59,6 +59,21 @@ static void write_bias_list(smp_writer *writer, const sampler_settings *settings
     smp_write(writer, "]");
 }
 
+static void write_members(smp_writer *writer, const sampler_settings *members, size_t most) {
+    const char *before = "\"";
+    smp_write(writer, "{");
+    for (smp_setting member = 0; members != NULL && member < SMP_SETTING_COUNT; member++) {
+        if (smp_settings_has(members, member)) {
+            smp_write(writer, before);
+            smp_write(writer, smp_setting_name(member));
+            smp_write(writer, "\": ");
+            smp_write_value(writer, members, member, most);
+            before = ", \"";
+        }
+    }
+    smp_write(writer, "}");
+}
+
 void smp_write_value(smp_writer *writer, const sampler_settings *settings, smp_setting setting,
                      size_t most) {
     const smp_value *value = &settings->values[setting];
@@ -89,6 +104,9 @@ void smp_write_value(smp_writer *writer, const sampler_settings *settings, smp_s
     case SMP_TYPE_BIASES:
         write_bias_list(writer, settings, most);
         break;
+    case SMP_TYPE_OBJECT:
+        write_members(writer, value->members, most);
+        break;
     }
 }
 
@@ -104,9 +122,12 @@ smp_value_text smp_settings_shown(const sampler_settings *settings, smp_setting 
 size_t sampler_settings_format(const sampler_settings *settings, const char *name, char *buffer,
                                size_t capacity) {
     smp_writer writer = smp_writer_start(buffer, capacity);
-    smp_setting setting = SMP_SETTING_COUNT;
-    if (smp_settings_look_up(settings, name, &setting, NULL) == SAMPLER_OK &&
-        smp_settings_has(settings, setting)) {
+    smp_setting object = SMP_SETTING_COUNT;
+    const smp_setting setting = name != NULL ? smp_setting_named(name, &object) : object;
+    if (settings != NULL && object != SMP_SETTING_COUNT) {
+        settings = settings->values[object].members;
+    }
+    if (settings != NULL && setting != SMP_SETTING_COUNT && smp_settings_has(settings, setting)) {
         smp_write_value(&writer, settings, setting, SIZE_MAX);
     }
     return writer.length;

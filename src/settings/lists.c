@@ -39,7 +39,7 @@ sampler_status sampler_settings_set_ids(sampler_settings *settings, const char *
                                         const sampler_token *ids, size_t count,
                                         sampler_error *error) {
     smp_setting setting = SMP_SETTING_COUNT;
-    SMP_TRY(smp_settings_look_up(settings, name, &setting, error));
+    SMP_TRY(smp_settings_look_up(&settings, name, &setting, error));
     if (smp_setting_type_of(setting) != SMP_TYPE_ID_SET) {
         return smp_settings_refuse(setting, name, "a set of ids", error);
     }
@@ -57,7 +57,7 @@ sampler_status sampler_settings_set_ids(sampler_settings *settings, const char *
 sampler_status sampler_settings_set_empty(sampler_settings *settings, const char *name,
                                           sampler_error *error) {
     smp_setting setting = SMP_SETTING_COUNT;
-    SMP_TRY(smp_settings_look_up(settings, name, &setting, error));
+    SMP_TRY(smp_settings_look_up(&settings, name, &setting, error));
     const smp_setting_type type = smp_setting_type_of(setting);
     if (type != SMP_TYPE_ID_SET && type != SMP_TYPE_LIST && type != SMP_TYPE_BIASES) {
         return smp_settings_refuse(setting, name, "an empty list", error);
@@ -81,7 +81,7 @@ static sampler_status add_checked_entry(const sampler_allocator *allocator, smp_
 static sampler_status append_to_list(sampler_settings *settings, const char *name, unsigned trait,
                                      smp_list_entry entry, sampler_error *error) {
     smp_setting setting = SMP_SETTING_COUNT;
-    SMP_TRY(smp_settings_look_up(settings, name, &setting, error));
+    SMP_TRY(smp_settings_look_up(&settings, name, &setting, error));
     if ((smp_setting_row_of(setting)->traits & trait) == 0) {
         return smp_settings_refuse(
             setting, name,
@@ -120,7 +120,10 @@ sampler_status sampler_settings_add_bias(sampler_settings *settings, sampler_tok
     if (bias != bias) {
         return SMP_FAIL(error, SAMPLER_ERROR_SETTING, "%s is nan for id %ld", key, (long)token);
     }
-    const smp_bias item = {token, bias};
+    smp_bias item;
+    memset(&item, 0, sizeof item); /* values are compared as bytes, padding and all */
+    item.token = token;
+    item.bias = bias;
     SMP_TRY(smp_value_add_items(&settings->allocator, &settings->values[SMP_SET_LOGIT_BIAS], key,
                                 &item, 1, sizeof item, error));
     smp_settings_mark(settings, SMP_SET_LOGIT_BIAS, key);

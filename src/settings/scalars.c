@@ -112,7 +112,7 @@ static sampler_status store_choice(sampler_settings *settings, smp_setting setti
 static sampler_status store_scalar(sampler_settings *settings, const char *key,
                                    const given_scalar *given, sampler_error *error) {
     smp_setting setting = SMP_SETTING_COUNT;
-    SMP_TRY(smp_settings_look_up(settings, key, &setting, error));
+    SMP_TRY(smp_settings_look_up(&settings, key, &setting, error));
     const smp_setting_row *row = smp_setting_row_of(setting);
     switch (row->info.type) {
     case SAMPLER_SETTING_NUMBER:

@@ -3,6 +3,12 @@
 #include "settings/store.h"
 
 bool smp_settings_has(const sampler_settings *settings, smp_setting setting) {
+    const sampler_settings *members = settings->values[setting].members;
+    for (smp_setting member = 0; members != NULL && member < SMP_SETTING_COUNT; member++) {
+        if (members->values[member].present) {
+            return true;
+        }
+    }
     return settings->values[setting].present;
 }
 

@@ -1,12 +1,16 @@
 #include "settings/store.h"
 
+#include "base/bits.h"
 #include "base/memory.h"
 
 #include <string.h>
 
+enum { MOST_WARNINGS = 256 };
+
 void smp_value_release(const sampler_allocator *allocator, smp_value *value) {
     smp_release(allocator, value->bytes);
     smp_release(allocator, value->entries);
+    sampler_settings_destroy(value->members);
     memset(value, 0, sizeof *value);
 }
 
@@ -47,15 +51,48 @@ void sampler_settings_destroy(sampler_settings *settings) {
     smp_release(&allocator, settings);
 }
 
-sampler_status smp_settings_look_up(const sampler_settings *settings, const char *name,
+sampler_status smp_settings_open(sampler_settings *settings, smp_setting object,
+                                 sampler_settings **members, sampler_error *error) {
+    smp_value *value = &settings->values[object];
+    if (value->members == NULL) {
+        SMP_TRY(sampler_settings_create(&settings->allocator, &value->members, error));
+    }
+    *members = value->members;
+    return SAMPLER_OK;
+}
+
+sampler_status smp_settings_look_up(sampler_settings **settings, const char *name,
                                     smp_setting *setting, sampler_error *error) {
-    SMP_REQUIRE(settings, error);
+    if (*settings == NULL) {
+        return SMP_FAIL(error, SAMPLER_ERROR_ARGUMENT, "settings is null");
+    }
     SMP_REQUIRE(name, error);
-    *setting = smp_setting_named(name);
+    smp_setting object = SMP_SETTING_COUNT;
+    *setting = smp_setting_named(name, &object);
     if (*setting == SMP_SETTING_COUNT) {
         return SMP_FAIL(error, SAMPLER_ERROR_SETTING, "there is no setting named \"%.80s\"", name);
     }
-    return SAMPLER_OK;
+    if (object == SMP_SETTING_COUNT) {
+        return SAMPLER_OK;
+    }
+    if (!smp_setting_may_differ_by_span(*setting)) {
+        return SMP_FAIL(error, SAMPLER_ERROR_SETTING,
+                        "%s cannot differ by span: only min_keep and the settings of stages can, "
+                        "but for mirostat and adaptive_p, which learn from every draw",
+                        name);
+    }
+    return smp_settings_open(*settings, object, settings, error);
+}
+
+bool smp_values_are_equal(const smp_value *a, const smp_value *b) {
+    bool equal = a->present == b->present && a->number == b->number && a->integer == b->integer &&
+                 a->byte_count == b->byte_count && a->entry_count == b->entry_count &&
+                 (a->byte_count == 0 || memcmp(a->bytes, b->bytes, a->byte_count) == 0);
+    for (size_t at = 0; equal && at < a->entry_count; at++) {
+        equal = a->entries[at].length == b->entries[at].length &&
+                a->entries[at].is_run == b->entries[at].is_run;
+    }
+    return equal;
 }
 
 sampler_status smp_settings_refuse(smp_setting setting, const char *key, const char *shown,
@@ -68,7 +105,9 @@ sampler_status smp_settings_refuse(smp_setting setting, const char *key, const c
 smp_value *smp_settings_mark(sampler_settings *settings, smp_setting setting, const char *key) {
     smp_value *value = &settings->values[setting];
     value->present = true;
-    memmove(value->key, key, strlen(key) + 1);
+    const size_t length = smp_min_size(strlen(key), sizeof value->key - 1);
+    memmove(value->key, key, length);
+    value->key[length] = '\0';
     return value;
 }
 
@@ -158,6 +197,19 @@ sampler_status sampler_settings_add_warning(sampler_settings *settings, const ch
     SMP_REQUIRE(message, error);
     sampler_error printable;
     smp_set_error(&printable, SAMPLER_OK, "%s", message);
+    for (size_t index = 0; index < settings->warnings.entry_count; index++) {
+        if (strcmp(smp_settings_warning(settings, index), printable.message) == 0) {
+            return SAMPLER_OK;
+        }
+    }
+    /* Each is compared with all before it, so their number has a bound. */
+    if (settings->warnings.entry_count > MOST_WARNINGS) {
+        return SAMPLER_OK;
+    }
+    if (settings->warnings.entry_count == MOST_WARNINGS) {
+        smp_set_error(&printable, SAMPLER_OK, "there are more warnings than these %d",
+                      MOST_WARNINGS);
+    }
     const smp_list_entry entry = {(const uint8_t *)printable.message, NULL,
                                   strlen(printable.message)};
     return smp_value_add_entry(&settings->allocator, &settings->warnings, "the list of warnings",
@@ -176,12 +228,30 @@ sampler_status smp_settings_copy_warnings(sampler_settings *settings, const samp
     return SAMPLER_OK;
 }
 
+sampler_status smp_settings_overlay(sampler_settings *settings, const sampler_settings *above,
+                                    smp_setting setting, smp_source source, sampler_error *error) {
+    if (!smp_settings_has(above, setting)) {
+        return SAMPLER_OK;
+    }
+    if (above->values[setting].members != NULL) {
+        SMP_TRY(smp_settings_open(settings, setting, &settings, error));
+        for (smp_setting member = 0; member < SMP_SETTING_COUNT; member++) {
+            SMP_TRY(smp_settings_overlay(settings, above->values[setting].members, member, source,
+                                         error));
+        }
+        return SAMPLER_OK;
+    }
+    SMP_TRY(smp_settings_copy(settings, above, setting, error));
+    if (source != SMP_FROM_SAME) {
+        settings->values[setting].source = (uint8_t)source;
+    }
+    return SAMPLER_OK;
+}
+
 static sampler_status overlay_settings(sampler_settings *settings, const sampler_settings *above,
                                        sampler_error *error) {
     for (smp_setting setting = 0; setting < SMP_SETTING_COUNT; setting++) {
-        if (smp_settings_has(above, setting)) {
-            SMP_TRY(smp_settings_copy(settings, above, setting, error));
-        }
+        SMP_TRY(smp_settings_overlay(settings, above, setting, SMP_FROM_SAME, error));
     }
     return smp_settings_copy_warnings(settings, above, error);
 }
@@ -208,7 +278,7 @@ sampler_status sampler_settings_merge(sampler_settings *settings, const sampler_
 sampler_status sampler_settings_unset(sampler_settings *settings, const char *name,
                                       sampler_error *error) {
     smp_setting setting = SMP_SETTING_COUNT;
-    SMP_TRY(smp_settings_look_up(settings, name, &setting, error));
+    SMP_TRY(smp_settings_look_up(&settings, name, &setting, error));
     smp_settings_clear(settings, setting);
     return SAMPLER_OK;
 }

@@ -14,7 +14,8 @@ typedef enum smp_source {
     SMP_FROM_FAMILY,
     SMP_FROM_DIALECT,
     SMP_FROM_STAGE, /* given with a stage that was added by name */
-    SMP_FROM_USUAL  /* such a stage's usual value */
+    SMP_FROM_USUAL, /* such a stage's usual value */
+    SMP_FROM_SAME   /* for a copy: the original's source */
 } smp_source;
 
 typedef struct smp_stored_entry {
@@ -37,6 +38,8 @@ typedef struct smp_value {
     size_t entry_capacity;
     size_t item_count; /* ids, biases or string bytes */
 
+    sampler_settings *members; /* an object's, or null. It is present if any of them is. */
+
     bool present;
     uint8_t source;
     char key[SMP_KEY_CAPACITY];
@@ -48,9 +51,16 @@ struct sampler_settings {
     smp_value warnings; /* a list of strings */
 };
 
-/* Finds the setting that a public call names. */
-SMP_INTERNAL sampler_status smp_settings_look_up(const sampler_settings *settings, const char *name,
+/* Finds the setting that a public call names. If that is a member of an object, `settings` becomes
+ * the object's members. */
+SMP_INTERNAL sampler_status smp_settings_look_up(sampler_settings **settings, const char *name,
                                                  smp_setting *setting, sampler_error *error);
+
+/* Makes an object's members if it has none yet. They start absent, so nothing shows. */
+SMP_INTERNAL sampler_status smp_settings_open(sampler_settings *settings, smp_setting object,
+                                              sampler_settings **members, sampler_error *error);
+
+SMP_INTERNAL bool smp_values_are_equal(const smp_value *a, const smp_value *b);
 
 /* The error for a value, shown as text, that is not one of the setting's. */
 SMP_INTERNAL sampler_status smp_settings_refuse(smp_setting setting, const char *key,
@@ -81,10 +91,17 @@ SMP_INTERNAL void smp_settings_put(sampler_settings *settings, smp_setting setti
 SMP_INTERNAL void smp_settings_revise(sampler_settings *settings, smp_setting setting,
                                       double number);
 
-/* Replaces one value by a copy of that in `from`. A failure changes nothing. */
+/* Replaces one value, which is no object, by a copy of that in `from`. A failure changes nothing.
+ */
 SMP_INTERNAL sampler_status smp_settings_copy(sampler_settings *settings,
                                               const sampler_settings *from, smp_setting setting,
                                               sampler_error *error);
+
+/* Copies a value if it is present in `above`, and an object's members one by one. Each gets
+ * `source`, unless that is SMP_FROM_SAME. A failure may leave some members copied. */
+SMP_INTERNAL sampler_status smp_settings_overlay(sampler_settings *settings,
+                                                 const sampler_settings *above, smp_setting setting,
+                                                 smp_source source, sampler_error *error);
 
 SMP_INTERNAL const char *smp_settings_warning(const sampler_settings *settings, size_t index);
 

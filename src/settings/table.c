@@ -1,5 +1,7 @@
 #include "settings/table.h"
 
+#include "settings/words.h"
+
 #include <float.h>
 #include <string.h>
 
@@ -21,6 +23,7 @@
 #define SMP_SOME_PHRASES                                                                           \
     SMP_LIST_OF("strings, or lists of token ids", SMP_TAKES_STRINGS | SMP_TAKES_RUNS)
 #define SMP_A_TEXT "a string", SAMPLER_SETTING_STRING, 0, 0, SMP_KEEPS_SPACE
+#define SMP_AN_OBJECT "an object of stage settings", SAMPLER_SETTING_OBJECT, 0, 0, 0
 #define SMP_A_LOOP_STRING "off, on, auto or MIN,MAX,COUNT", SAMPLER_SETTING_STRING, 0, 0, 0
 
 /* The default: as it is shown, and as it is read. */
@@ -191,6 +194,10 @@ static const smp_setting_row SETTING_ROWS[SMP_SETTING_COUNT] = {
             SMP_NO_DEFAULT, "Forced before the end marker"),
     SMP_ROW(STOP_IN_REASONING, "stop_in_reasoning", "", "spans", SMP_A_FLAG, SMP_SHOWN("false", 0),
             "Whether stop strings apply in a thought"),
+    SMP_ROW(IN_REASONING, "in_reasoning", "", "spans", SMP_AN_OBJECT, SMP_NO_DEFAULT,
+            "Laid over the other settings in a thought"),
+    SMP_ROW(IN_TOOL_CALL, "in_tool_call", "", "spans", SMP_AN_OBJECT, SMP_NO_DEFAULT,
+            "Laid over them in a tool call"),
 };
 
 const smp_setting_row *smp_setting_row_of(smp_setting setting) {
@@ -199,6 +206,12 @@ const smp_setting_row *smp_setting_row_of(smp_setting setting) {
 
 bool smp_setting_is_in(smp_setting setting, const char *group) {
     return strcmp(SETTING_ROWS[setting].info.group, group) == 0;
+}
+
+bool smp_setting_may_differ_by_span(smp_setting setting) {
+    return setting == SMP_SET_MIN_KEEP ||
+           smp_word_index(smp_word_trimmed(SETTING_ROWS[setting].info.group),
+                          "chain mirostat adaptive_p stopping loops spans") < 0;
 }
 
 const char *smp_setting_name(smp_setting setting) {

@@ -78,6 +78,8 @@ typedef enum smp_setting {
     SMP_SET_REASONING_BUDGET, /* -1 is none */
     SMP_SET_REASONING_BUDGET_MESSAGE,
     SMP_SET_STOP_IN_REASONING,
+    SMP_SET_IN_REASONING, /* objects of stage settings */
+    SMP_SET_IN_TOOL_CALL,
     SMP_SETTING_COUNT
 } smp_setting;
 
@@ -89,7 +91,8 @@ typedef enum smp_setting_type {
     SMP_TYPE_STRING = SAMPLER_SETTING_STRING,
     SMP_TYPE_ID_SET = SAMPLER_SETTING_ID_SET,
     SMP_TYPE_LIST = SAMPLER_SETTING_LIST,
-    SMP_TYPE_BIASES = SAMPLER_SETTING_BIASES
+    SMP_TYPE_BIASES = SAMPLER_SETTING_BIASES,
+    SMP_TYPE_OBJECT = SAMPLER_SETTING_OBJECT
 } smp_setting_type;
 
 typedef enum smp_dialect {
@@ -114,8 +117,8 @@ typedef enum smp_patience {
     SMP_PATIENCE_LONG
 } smp_patience;
 
-/* Bounds the length of every name that smp_setting_named knows, with its NUL. */
-enum { SMP_KEY_CAPACITY = 46 };
+/* How much of the key that gave a value is kept for messages, with its NUL. */
+enum { SMP_KEY_CAPACITY = 62 };
 
 enum {
     SMP_TAKES_STRINGS = 1, /* a list's entries may be these */
@@ -134,8 +137,12 @@ typedef struct smp_setting_row {
 
 SMP_INTERNAL const smp_setting_row *smp_setting_row_of(smp_setting setting);
 
-/* SMP_SETTING_COUNT for an unknown name. */
-SMP_INTERNAL smp_setting smp_setting_named(const char *name);
+/* SMP_SETTING_COUNT for an unknown name. `object` becomes the setting before the dot in a name such
+ * as "in_reasoning.top_k", and else SMP_SETTING_COUNT. */
+SMP_INTERNAL smp_setting smp_setting_named(const char *name, smp_setting *object);
+
+/* Whether `in_reasoning` and `in_tool_call` may hold it. */
+SMP_INTERNAL bool smp_setting_may_differ_by_span(smp_setting setting);
 
 /* `group` is a stage's name, "chain", "stopping", "loops" or "spans". */
 SMP_INTERNAL bool smp_setting_is_in(smp_setting setting, const char *group);

@@ -1,13 +1,28 @@
 /* A chain as its settings, by name, and its stages. It comes back through the public setters, so a
- * snapshot can hold nothing that a caller could not have set. */
+ * snapshot can hold nothing that a caller could not have set.
+ *
+ * Each stage names its settings by their index among the chain's, and they follow where they are
+ * first used. A span that has an object in the chain's settings adds its resolved settings after
+ * those, and an index to each stage. */
 #include "base/error.h"
 #include "base/memory.h"
 #include "settings/decimal.h"
+#include "settings/store.h"
 #include "snapshot/parts.h"
 
-enum { SAVED_NUMBER = 1, SAVED_INTEGER, SAVED_STRING, SAVED_IDS, SAVED_LIST, SAVED_BIASES };
+enum {
+    SAVED_NUMBER = 1,
+    SAVED_INTEGER,
+    SAVED_STRING,
+    SAVED_IDS,
+    SAVED_LIST,
+    SAVED_BIASES,
+    SAVED_OBJECT
+};
 
-enum { LONGEST_SAVED_STRING = SAMPLER_MAX_ENTRY_LENGTH };
+#define SMP_SAVED_AS_OFF UINT32_MAX
+
+enum { LONGEST_SAVED_NAME = 255 };
 
 static void put_name(smp_byte_writer *writer, const char *name) {
     smp_put_string(writer, name, strlen(name));
@@ -37,6 +52,8 @@ static void put_biases(smp_byte_writer *writer, const sampler_settings *resolved
         smp_put(writer, smp_double_bits(biases[at].bias), 8);
     }
 }
+
+static void put_settings(smp_byte_writer *writer, const sampler_settings *resolved);
 
 static void put_value(smp_byte_writer *writer, const sampler_settings *resolved,
                       smp_setting setting) {
@@ -75,6 +92,10 @@ static void put_value(smp_byte_writer *writer, const sampler_settings *resolved,
         smp_put(writer, SAVED_BIASES, 1);
         put_biases(writer, resolved);
         break;
+    case SMP_TYPE_OBJECT:
+        smp_put(writer, SAVED_OBJECT, 1);
+        put_settings(writer, resolved->values[setting].members);
+        break;
     }
 }
 
@@ -88,30 +109,45 @@ static void put_settings(smp_byte_writer *writer, const sampler_settings *resolv
     put_name(writer, "");
 }
 
+static bool span_is_saved(const sampler_chain *chain, size_t span) {
+    return span == 0 || smp_settings_has(chain->resolved[0], smp_setting_of_span(span));
+}
+
 void smp_put_chain(smp_byte_writer *writer, const sampler_chain *chain) {
-    put_settings(writer, chain->resolved[0]);
-    smp_put(writer, chain->slot_count, 4);
-    size_t written = 1;
-    for (size_t at = 0; at < chain->slot_count; at++) {
-        const smp_stage *stage = smp_chain_stage_at(chain, at);
-        const size_t resolved = smp_chain_resolved_index(chain, stage->settings);
-        put_name(writer, stage->kind->name);
-        smp_put(writer, resolved, 4);
-        if (resolved == written) {
+    size_t written = 0;
+    for (size_t span = 0; span < SMP_CHAIN_SPANS; span++) {
+        if (span_is_saved(chain, span)) {
             put_settings(writer, chain->resolved[written++]);
+        }
+    }
+    smp_put(writer, chain->slot_count, 4);
+    for (size_t at = 0; at < chain->slot_count; at++) {
+        put_name(writer, smp_chain_stage_at(chain, at)->kind->name);
+        for (size_t span = 0; span < SMP_CHAIN_SPANS; span++) {
+            const smp_stage *stage = smp_chain_stage_in(chain, span, at);
+            const size_t index =
+                stage != NULL ? smp_chain_resolved_index(chain, stage->settings) : SMP_SAVED_AS_OFF;
+            if (span_is_saved(chain, span)) {
+                smp_put(writer, index, 4);
+            }
+            if (index == written) {
+                put_settings(writer, chain->resolved[written++]);
+            }
         }
     }
 }
 
-static void take_name(smp_reader *reader, char name[LONGEST_SAVED_STRING + 1]) {
+/* Returns its length. `text` has room for `longest` bytes and a NUL. */
+static size_t take_text(smp_reader *reader, char *text, size_t longest) {
     size_t length = 0;
     const char *bytes = smp_take_string(reader, &length);
-    if (!smp_expect(reader, length <= LONGEST_SAVED_STRING && memchr(bytes, 0, length) == NULL,
+    if (!smp_expect(reader, length <= longest && memchr(bytes, 0, length) == NULL,
                     "a name is not text")) {
         length = 0;
     }
-    memcpy(name, bytes, length);
-    name[length] = '\0';
+    memcpy(text, bytes, length);
+    text[length] = '\0';
+    return length;
 }
 
 typedef struct saved_setting {
@@ -154,6 +190,20 @@ static sampler_status take_bias(const saved_setting *saved) {
     return sampler_settings_add_bias(saved->resolved, token, bias, saved->error);
 }
 
+static sampler_status take_members(smp_reader *reader, sampler_settings *resolved, bool is_nested,
+                                   sampler_error *error);
+
+static sampler_status take_object(const saved_setting *saved) {
+    smp_setting outer = SMP_SETTING_COUNT;
+    const smp_setting object = smp_setting_named(saved->name, &outer);
+    smp_expect(saved->reader, object == SMP_SET_IN_REASONING || object == SMP_SET_IN_TOOL_CALL,
+               "a value is no object");
+    SMP_TRY(smp_reader_status(saved->reader, saved->error));
+    sampler_settings *members = NULL;
+    SMP_TRY(smp_settings_open(saved->resolved, object, &members, saved->error));
+    return take_members(saved->reader, members, true, saved->error);
+}
+
 static sampler_status take_value(const saved_setting *saved) {
     smp_reader *reader = saved->reader;
     const uint64_t kind = smp_take(reader, 1);
@@ -166,9 +216,12 @@ static sampler_status take_value(const saved_setting *saved) {
                                             (int64_t)smp_take(reader, 8), saved->error);
     }
     if (kind == SAVED_STRING) {
-        char value[LONGEST_SAVED_STRING + 1];
-        take_name(reader, value);
+        char value[SAMPLER_MAX_ENTRY_LENGTH + 1];
+        take_text(reader, value, SAMPLER_MAX_ENTRY_LENGTH);
         return sampler_settings_set_string(saved->resolved, saved->name, value, saved->error);
+    }
+    if (kind == SAVED_OBJECT) {
+        return take_object(saved);
     }
     if (kind == SAVED_IDS) {
         return take_id_value(saved, false);
@@ -181,50 +234,78 @@ static sampler_status take_value(const saved_setting *saved) {
     return SAMPLER_OK;
 }
 
-static sampler_status take_settings(smp_reader *reader, const sampler_allocator *allocator,
-                                    sampler_settings **resolved, sampler_error *error) {
-    SMP_TRY(sampler_settings_create(allocator, resolved, error));
-    char name[LONGEST_SAVED_STRING + 1];
-    const saved_setting saved = {reader, allocator, *resolved, name, error};
-    sampler_status status = SAMPLER_OK;
-    for (take_name(reader, name); name[0] != '\0' && status == SAMPLER_OK;
-         take_name(reader, name)) {
-        status = take_value(&saved);
+static sampler_status take_members(smp_reader *reader, sampler_settings *resolved, bool is_nested,
+                                   sampler_error *error) {
+    char name[LONGEST_SAVED_NAME + 1];
+    const saved_setting saved = {reader, &resolved->allocator, resolved, name, error};
+    while (take_text(reader, name, LONGEST_SAVED_NAME) > 0) {
+        smp_setting object = SMP_SETTING_COUNT;
+        const smp_setting setting = smp_setting_named(name, &object);
+        smp_expect(reader,
+                   object == SMP_SETTING_COUNT && (!is_nested || setting == SMP_SETTING_COUNT ||
+                                                   smp_setting_may_differ_by_span(setting)),
+                   "a setting is out of place");
+        SMP_TRY(smp_reader_status(reader, error));
+        SMP_TRY(take_value(&saved));
     }
-    status = status != SAMPLER_OK ? status : smp_reader_status(reader, error);
-    if (status != SAMPLER_OK) {
-        sampler_settings_destroy(*resolved);
-    }
-    return status;
+    return smp_reader_status(reader, error);
+}
+
+/* The chain owns them from the start, so a failure leaves nothing else to release. */
+static sampler_status take_next_settings(smp_reader *reader, sampler_chain *chain,
+                                         sampler_error *error) {
+    smp_expect(reader, chain->resolved_count < SMP_COUNT_OF(chain->resolved),
+               "there are too many settings");
+    SMP_TRY(smp_reader_status(reader, error));
+    SMP_TRY(sampler_settings_create(&chain->vocab->allocator,
+                                    &chain->resolved[chain->resolved_count], error));
+    return take_members(reader, chain->resolved[chain->resolved_count++], false, error);
 }
 
 static sampler_status take_stage(smp_reader *reader, sampler_chain *chain, sampler_error *error) {
-    char name[LONGEST_SAVED_STRING + 1];
-    take_name(reader, name);
-    const size_t index = (size_t)smp_take(reader, 4);
-    smp_expect(reader, index <= chain->resolved_count, "a stage's settings are missing");
+    char name[LONGEST_SAVED_NAME + 1];
+    const size_t length = take_text(reader, name, LONGEST_SAVED_NAME);
+    const smp_stage_kind *kind = smp_stage_kind_named(name, length);
     SMP_TRY(smp_reader_status(reader, error));
-    const smp_stage_kind *kind = smp_stage_kind_named(name, strlen(name));
     if (kind == NULL) {
         return SMP_FAIL(error, SAMPLER_ERROR_SETTING, "the stage \"%s\" is unknown", name);
     }
-    if (index < chain->resolved_count) {
-        return smp_chain_append(chain, kind, chain->resolved[index], error);
+    const sampler_settings *by_span[SMP_CHAIN_SPANS] = {NULL};
+    for (size_t span = 0; span < SMP_CHAIN_SPANS; span++) {
+        if (!span_is_saved(chain, span)) {
+            by_span[span] = by_span[0];
+            continue;
+        }
+        const size_t index = (size_t)smp_take(reader, 4);
+        smp_expect(reader, index < chain->resolved_count + (span == 0) || index == SMP_SAVED_AS_OFF,
+                   "a stage's settings are missing");
+        SMP_TRY(smp_reader_status(reader, error));
+        if (index == chain->resolved_count) {
+            SMP_TRY(take_next_settings(reader, chain, error));
+        }
+        by_span[span] = index != SMP_SAVED_AS_OFF ? chain->resolved[index] : NULL;
     }
-    sampler_settings *resolved = NULL;
-    SMP_TRY(take_settings(reader, &chain->vocab->allocator, &resolved, error));
-    const sampler_status status = smp_chain_append(chain, kind, resolved, error);
-    if (status != SAMPLER_OK) {
-        sampler_settings_destroy(resolved);
-    }
-    return status;
+    smp_expect(reader, by_span[0] != NULL || by_span[1] != NULL || by_span[2] != NULL,
+               "a stage is off everywhere");
+    SMP_TRY(smp_reader_status(reader, error));
+    return smp_chain_append(chain, kind, by_span, error);
 }
 
 sampler_status smp_take_chain(smp_reader *reader, const sampler_vocab *vocab, sampler_chain **chain,
                               sampler_error *error) {
     sampler_settings *resolved = NULL;
-    SMP_TRY(take_settings(reader, &vocab->allocator, &resolved, error));
+    SMP_TRY(sampler_settings_create(&vocab->allocator, &resolved, error));
+    const sampler_status status = take_members(reader, resolved, false, error);
+    if (status != SAMPLER_OK) {
+        sampler_settings_destroy(resolved);
+        return status;
+    }
     SMP_TRY(smp_chain_new(vocab, resolved, chain, error));
+    for (size_t span = 1; span < SMP_CHAIN_SPANS; span++) {
+        if (span_is_saved(*chain, span)) {
+            SMP_TRY(take_next_settings(reader, *chain, error));
+        }
+    }
     for (size_t left = smp_take_count(reader, 8); left > 0; left--) {
         SMP_TRY(take_stage(reader, *chain, error));
     }

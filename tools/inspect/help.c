@@ -54,7 +54,8 @@ void print_help(void) {
         [SAMPLER_SETTING_NUMBER] = "X",     [SAMPLER_SETTING_INTEGER] = "N",
         [SAMPLER_SETTING_FLAG] = "[false]", [SAMPLER_SETTING_CHOICE] = "NAME",
         [SAMPLER_SETTING_STRING] = "TEXT",  [SAMPLER_SETTING_ID_SET] = "LIST",
-        [SAMPLER_SETTING_LIST] = "JSON",    [SAMPLER_SETTING_BIASES] = "JSON"};
+        [SAMPLER_SETTING_LIST] = "JSON",    [SAMPLER_SETTING_BIASES] = "JSON",
+        [SAMPLER_SETTING_OBJECT] = "JSON"};
     const sampler_setting_info *info = NULL;
     for (size_t index = 0; (info = sampler_setting_at(index)) != NULL; index++) {
         print_flag(info->name, placeholders[info->type], info->help);

@@ -72,12 +72,13 @@ static json_t *as_list(json_t *value) {
 
 /* The flags make a JSON object, so that they mean exactly what a file would. */
 static void set_setting(json_t *flags, const sampler_setting_info *info, const flag *given) {
-    const bool is_list = info->type == SAMPLER_SETTING_LIST ||
-                         info->type == SAMPLER_SETTING_ID_SET ||
-                         info->type == SAMPLER_SETTING_BIASES;
+    const bool is_object =
+        info->type == SAMPLER_SETTING_BIASES || info->type == SAMPLER_SETTING_OBJECT;
+    const bool is_list =
+        is_object || info->type == SAMPLER_SETTING_LIST || info->type == SAMPLER_SETTING_ID_SET;
     json_t *value = NULL;
     /* Text that is not JSON, such as the stop string [INST], stands for itself. */
-    if (!is_list || (*given->value != '[' && info->type != SAMPLER_SETTING_BIASES) ||
+    if (!is_list || (*given->value != '[' && !is_object) ||
         sampler_json_parse(given->value, strlen(given->value), &value, NULL)) {
         value = info->type == SAMPLER_SETTING_ID_SET ? split_at_commas(given->value)
                                                      : json_string(given->value);
