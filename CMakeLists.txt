@@ -7,20 +7,50 @@ project(sampler VERSION ${version} LANGUAGES C)
 
 string(COMPARE EQUAL "${CMAKE_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}" top_level)
 option(SAMPLER_JSON "Build sampler::json, which needs Jansson" OFF)
-option(SAMPLER_INSTALL "Install the library with its headers and package files" ${top_level})
+set(SAMPLER_INSTALL AUTO CACHE STRING "Install the library: ON, OFF or AUTO")
 if(top_level AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
 
 include(GNUInstallDirs)
 
+# A host that exports its own targets needs ours installed with them. Unless it asks for a full
+# install, the headers go to a folder of their own, where they cannot replace the host's sampler.h.
+set(header_dir ${CMAKE_INSTALL_INCLUDEDIR})
+if(NOT top_level AND SAMPLER_INSTALL STREQUAL "AUTO")
+  set(header_dir ${CMAKE_INSTALL_INCLUDEDIR}/libsampler-${PROJECT_VERSION_MAJOR})
+endif()
+
+# A host may have a target `sampler` too, before or after this folder. So ours has another name,
+# and gets that one as an alias once the host has been read to its end.
+function(sampler_claim_name)
+  if(TARGET sampler)
+    set_target_properties(libsampler PROPERTIES OUTPUT_NAME libsampler)
+  else()
+    add_library(sampler ALIAS libsampler)
+  endif()
+endfunction()
+set(core sampler)
+if(TARGET sampler OR (NOT top_level AND CMAKE_VERSION VERSION_GREATER_EQUAL 3.19))
+  set(core libsampler)
+endif()
+
+# These come after a host's own flags; src/base/strict_float.h says why.
+if(MSVC)
+  set(strict_float /fp:precise)
+else()
+  set(strict_float $<$<C_COMPILER_ID:GNU,Clang,AppleClang,IntelLLVM>:-fno-fast-math>
+                   $<$<C_COMPILER_ID:GNU>:-fno-single-precision-constant>)
+endif()
+
 function(sampler_add_library target alias)
   add_library(${target} ${ARGN})
   add_library(sampler::${alias} ALIAS ${target})
-  target_include_directories(${target}
-    PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
-           $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
-    PRIVATE src)
+  # Our headers come first for our sources, and last, as a system folder, for the host's.
+  target_include_directories(${target} BEFORE PRIVATE include src)
+  target_include_directories(${target} SYSTEM INTERFACE
+    $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${header_dir}>)
+  target_compile_options(${target} PRIVATE ${strict_float})
   set_target_properties(${target} PROPERTIES
     EXPORT_NAME ${alias}
     C_STANDARD 11
@@ -42,7 +72,15 @@ set(json_sources ${core_sources})
 list(FILTER core_sources EXCLUDE REGEX "^src/json/")
 list(FILTER json_sources INCLUDE REGEX "^src/json/")
 
-sampler_add_library(sampler sampler ${core_sources})
+sampler_add_library(${core} sampler ${core_sources})
+if(core STREQUAL "libsampler")
+  set_target_properties(libsampler PROPERTIES OUTPUT_NAME sampler)
+  if(TARGET sampler)
+    sampler_claim_name()
+  else()
+    cmake_language(DEFER DIRECTORY "${CMAKE_SOURCE_DIR}" CALL sampler_claim_name)
+  endif()
+endif()
 
 if(SAMPLER_JSON)
   find_path(JANSSON_INCLUDE_DIR jansson.h)
@@ -56,7 +94,7 @@ if(SAMPLER_JSON)
   endif()
   sampler_add_library(sampler-json json ${json_sources})
   target_include_directories(sampler-json SYSTEM PUBLIC "${JANSSON_INCLUDE_DIR}")
-  target_link_libraries(sampler-json PUBLIC sampler "${JANSSON_LIBRARY}")
+  target_link_libraries(sampler-json PUBLIC ${core} "${JANSSON_LIBRARY}")
 endif()
 
 if(SAMPLER_INSTALL)
@@ -67,9 +105,24 @@ if(SAMPLER_INSTALL)
           DESTINATION ${package_dir})
   install(FILES "${PROJECT_BINARY_DIR}/sampler-config-version.cmake"
           RENAME samplerConfigVersion.cmake DESTINATION ${package_dir})
-  install(DIRECTORY include/sampler DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
-  install(FILES include/sampler.h include/sampler.hpp DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+  export(EXPORT sampler-targets NAMESPACE sampler:: FILE samplerConfig.cmake)
+  install(DIRECTORY include/libsampler include/sampler DESTINATION ${header_dir})
+  install(FILES include/sampler.h include/sampler.hpp DESTINATION ${header_dir})
   if(SAMPLER_JSON)
-    install(FILES include/sampler_json.h DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+    install(FILES include/sampler_json.h DESTINATION ${header_dir})
+  endif()
+endif()
+
+# The .pc files find the prefix from their own place, so that an install can be moved.
+function(sampler_install_pc name description requires)
+  set(pc_dir "${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig")
+  file(RELATIVE_PATH to_headers "${pc_dir}" "${CMAKE_INSTALL_FULL_INCLUDEDIR}")
+  configure_file(src/packaging/package.pc.in ${name}.pc @ONLY)
+  install(FILES "${PROJECT_BINARY_DIR}/${name}.pc" DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+endfunction()
+if(SAMPLER_INSTALL AND header_dir STREQUAL CMAKE_INSTALL_INCLUDEDIR)
+  sampler_install_pc(sampler "From logits to the next token, and knowing when to stop" "")
+  if(SAMPLER_JSON)
+    sampler_install_pc(sampler-json "libsampler settings from and to JSON" "sampler, jansson")
   endif()
 endif()

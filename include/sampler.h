@@ -16,8 +16,8 @@
  * Growth     A struct that the caller fills starts with `struct_size`, which its init function
  *            sets. A struct that the library owns is handed out by pointer. Both gain fields only
  *            at the end, and enums gain values. */
-#ifndef SAMPLER_H
-#define SAMPLER_H
+#ifndef LIBSAMPLER_H
+#define LIBSAMPLER_H
 
 #include "sampler/base.h"
 #include "sampler/chain.h"

@@ -3,8 +3,8 @@
 // A call that can fail takes an `error` last, and does nothing while that holds a failure. So a
 // run of calls needs one check, and the first cause survives. For any call of the C API that has
 // no method here, pass `get()`.
-#ifndef SAMPLER_HPP
-#define SAMPLER_HPP
+#ifndef LIBSAMPLER_HPP
+#define LIBSAMPLER_HPP
 
 #include "sampler.h"
 

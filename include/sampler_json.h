@@ -4,8 +4,8 @@
  * comes from Jansson's allocator, which json_set_alloc_funcs replaces. Jansson 2.14's parser
  * can overrun a buffer when that allocator returns null, so bound the text rather than the
  * allocator. */
-#ifndef SAMPLER_JSON_H
-#define SAMPLER_JSON_H
+#ifndef LIBSAMPLER_JSON_H
+#define LIBSAMPLER_JSON_H
 
 #include "sampler.h"
 

@@ -26,11 +26,17 @@ elif host_machine.system() != 'emscripten'
     install: installing)
 endif
 
-sampler_dep = declare_dependency(link_with: sampler_static, include_directories: public_include)
+# .ci/steps/suites tests the two-file copy, compiled under a host's flags, in the library's place.
+sampler_linked = sampler_static
+if get_option('core_object') != ''
+  sampler_linked = static_library('sampler-copy', objects: get_option('core_object'))
+endif
+
+sampler_dep = declare_dependency(link_with: sampler_linked, include_directories: public_include)
 meson.override_dependency('sampler', sampler_dep)
 
 # For tests and benchmarks that reach inside.
-sampler_internal_dep = declare_dependency(link_with: sampler_static,
+sampler_internal_dep = declare_dependency(link_with: sampler_linked,
                                           include_directories: private_include)
 
 if jansson_dep.found()

@@ -9,12 +9,23 @@ is pasted every time.
 from __future__ import annotations
 
 import argparse
+import os
 import re
+import shutil
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
 PUBLIC = ROOT / "include"
 PRIVATE = ROOT / "src"
+
+PREAMBLE = """
+#define SAMPLER_INLINE SAMPLER_API extern inline
+#include "sampler.h"
+
+#ifndef SMP_INTERNAL
+#define SMP_INTERNAL static
+#endif
+"""
 
 # Where a step spends its time. The other sources are pasted last, and compiled for size.
 HOT = (
@@ -37,7 +48,8 @@ BEGIN_SMALL = """
 #pragma clang attribute push(__attribute__((minsize)), apply_to = function)
 #elif defined(__OPTIMIZE__) && defined(__GNUC__)
 #pragma GCC push_options
-#pragma GCC optimize("Os")
+/* Setting a level brings the command line's flags back, so strict_float.h is repeated. */
+#pragma GCC optimize("Os", "no-fast-math")
 #endif"""
 END_SMALL = """
 #if defined(__OPTIMIZE__) && defined(__clang__)
@@ -115,6 +127,10 @@ class Amalgam:
         path.write_bytes((head + preamble + "\n".join(self.lines) + "\n").encode())
 
 
+def core_sources() -> list[Path]:
+    return sorted(path for path in PRIVATE.glob("*/*.c") if path.parent.name != "json")
+
+
 def escape_for_make(path: Path) -> str:
     return re.sub(r"([ #])", r"\\\1", path.as_posix()).replace("$", "$$")
 
@@ -122,14 +138,28 @@ def escape_for_make(path: Path) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--output", type=Path, required=True, help="the folder to write to")
+    parser.add_argument(
+        "--dist",
+        action="store_true",
+        help="for `meson dist`: write within its tree, with the C++ header and the module map",
+    )
     parser.add_argument("--depfile", type=Path, help="where to list the inputs, for ninja")
-    parser.add_argument("sources", type=Path, nargs="+", help="the library's C files")
+    parser.add_argument("sources", type=Path, nargs="*", help="the C files; by default the core's")
     arguments = parser.parse_args()
+
+    output = arguments.output
+    if arguments.dist:
+        output = Path(os.environ["MESON_PROJECT_DIST_ROOT"], output)
+    output.mkdir(parents=True, exist_ok=True)
+    if arguments.dist:
+        shutil.copy(PUBLIC / "sampler.hpp", output)
+        shutil.copy(PUBLIC / "libsampler" / "module.modulemap", output)
 
     header = Amalgam(set())
     header.paste(PUBLIC / "sampler.h")
     source = Amalgam(header.inputs)
-    paths = [path.resolve() for path in arguments.sources]
+    source.paste(PRIVATE / "base" / "linkage.h")
+    paths = [path.resolve() for path in arguments.sources or core_sources()]
     cool = [path for path in paths if not any(map(path.match, HOT))]
     for path in paths:
         if path not in cool:
@@ -139,12 +169,10 @@ def main() -> None:
         source.paste(path)
     source.lines.append(END_SMALL)
 
-    header.write(arguments.output / "sampler.h", "")
-    source.write(
-        arguments.output / "sampler.c", '\n#include "sampler.h"\n\n#define SMP_INTERNAL static\n'
-    )
+    header.write(output / "sampler.h", "")
+    source.write(output / "sampler.c", PREAMBLE)
     if arguments.depfile:
-        target = escape_for_make(arguments.output / "sampler.c")
+        target = escape_for_make(output / "sampler.c")
         inputs = sorted(header.inputs | source.inputs | {ROOT / "LICENSE"})
         arguments.depfile.write_text(
             f"{target}: {' '.join(map(escape_for_make, inputs))}\n", encoding="utf-8"

@@ -1,12 +1,12 @@
 /* Statuses, limits, the allocator and the vocabulary. Include <sampler.h>, not this file. */
-#ifndef SAMPLER_BASE_H
-#define SAMPLER_BASE_H
+#ifndef LIBSAMPLER_BASE_H
+#define LIBSAMPLER_BASE_H
 
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
-#define SAMPLER_VERSION "0.1.0"
+#define SAMPLER_VERSION "0.2.0"
 
 #ifndef SAMPLER_API
 #if defined(_WIN32) && defined(SAMPLER_BUILDING_SHARED)
@@ -16,6 +16,12 @@
 #else
 #define SAMPLER_API
 #endif
+#endif
+
+/* The init functions are inline, so that they fill in the size that the caller was built with. The
+ * library exports them too, for other languages: give a binding generator -DSAMPLER_INLINE=. */
+#ifndef SAMPLER_INLINE
+#define SAMPLER_INLINE static inline
 #endif
 
 #ifdef __cplusplus
@@ -47,7 +53,7 @@ typedef enum sampler_status {
     SAMPLER_ERROR_LIMIT = 8,         /* past one of the limits above */
     SAMPLER_ERROR_SNAPSHOT = 9,      /* damaged, newer, or for another vocabulary */
     SAMPLER_ERROR_CUSTOM_STAGE = 10, /* a caller's own stage reported a failure */
-    SAMPLER_ERROR_BUILD = 11         /* the self-test failed */
+    SAMPLER_ERROR_BUILD = 11         /* the library was compiled with unsound arithmetic */
 } sampler_status;
 
 /* Written only when a call fails. Its size is fixed, so that it needs no initializing. */
@@ -66,9 +72,9 @@ typedef struct sampler_allocator {
     void *context;
 } sampler_allocator;
 
-static inline sampler_allocator sampler_allocator_init(void *(*allocate)(void *, size_t),
-                                                       void (*release)(void *, void *),
-                                                       void *context) {
+SAMPLER_INLINE sampler_allocator sampler_allocator_init(void *(*allocate)(void *, size_t),
+                                                        void (*release)(void *, void *),
+                                                        void *context) {
     sampler_allocator allocator = {sizeof(sampler_allocator), allocate, release, context};
     return allocator;
 }
@@ -101,7 +107,7 @@ typedef struct sampler_vocab_def {
     const sampler_allocator *allocator;
 } sampler_vocab_def;
 
-static inline sampler_vocab_def sampler_vocab_def_init(size_t size) {
+SAMPLER_INLINE sampler_vocab_def sampler_vocab_def_init(size_t size) {
     sampler_vocab_def def = {sizeof(sampler_vocab_def), size, NULL, NULL, 0, NULL, 0, NULL};
     return def;
 }

@@ -1,6 +1,6 @@
 /* Chains: a list of stages, and the rules for stopping. Include <sampler.h>, not this file. */
-#ifndef SAMPLER_CHAIN_H
-#define SAMPLER_CHAIN_H
+#ifndef LIBSAMPLER_CHAIN_H
+#define LIBSAMPLER_CHAIN_H
 
 #include "base.h"
 #include "settings.h"
@@ -27,7 +27,7 @@ typedef struct sampler_layers {
     const sampler_settings *request_settings;
 } sampler_layers;
 
-static inline sampler_layers sampler_layers_init(void) {
+SAMPLER_INLINE sampler_layers sampler_layers_init(void) {
     sampler_layers layers = {sizeof(sampler_layers), NULL, NULL, NULL, NULL};
     return layers;
 }
@@ -83,9 +83,8 @@ typedef struct sampler_stage_def {
     void (*rewind)(void *context, void *state, size_t history_length);
 } sampler_stage_def;
 
-static inline sampler_stage_def
-sampler_stage_def_init(const char *name, bool (*apply)(void *, void *, const sampler_stage_view *),
-                       void *context) {
+SAMPLER_INLINE sampler_stage_def sampler_stage_def_init(
+    const char *name, bool (*apply)(void *, void *, const sampler_stage_view *), void *context) {
     sampler_stage_def def = {
         sizeof(sampler_stage_def), name, context, apply, NULL, NULL, NULL, NULL};
     return def;

@@ -1,6 +1,6 @@
 /* A sampler's loops, and what it does about them. Include <sampler.h>, not this file. */
-#ifndef SAMPLER_CONTROL_H
-#define SAMPLER_CONTROL_H
+#ifndef LIBSAMPLER_CONTROL_H
+#define LIBSAMPLER_CONTROL_H
 
 #include "loop.h"
 #include "state.h"

@@ -1,6 +1,6 @@
 /* From rows of logits to tokens. Include <sampler.h>, not this file. */
-#ifndef SAMPLER_DECODE_H
-#define SAMPLER_DECODE_H
+#ifndef LIBSAMPLER_DECODE_H
+#define LIBSAMPLER_DECODE_H
 
 #include "base.h"
 #include "state.h"
@@ -27,12 +27,13 @@ typedef struct sampler_row {
     const sampler_token *ids;
 } sampler_row;
 
-static inline sampler_row sampler_row_init(const void *logits, sampler_dtype dtype, size_t length) {
+SAMPLER_INLINE sampler_row sampler_row_init(const void *logits, sampler_dtype dtype,
+                                            size_t length) {
     sampler_row row = {sizeof(sampler_row), logits, dtype, length, NULL, 0, NULL};
     return row;
 }
 
-static inline sampler_row sampler_row_f32(const float *logits, size_t length) {
+SAMPLER_INLINE sampler_row sampler_row_f32(const float *logits, size_t length) {
     return sampler_row_init(logits, SAMPLER_F32, length);
 }
 
@@ -41,12 +42,13 @@ static inline sampler_row sampler_row_f32(const float *logits, size_t length) {
  *
  * It fails, leaving `token` unwritten, with
  *   SAMPLER_ERROR_FINISHED       once the output has finished;
- *   SAMPLER_ERROR_NAN            for a NaN that the mask does not hide, unless `nan_policy` is
- * `ban`; SAMPLER_ERROR_NO_CANDIDATES  if the mask, the row and the stages ban every token;
+ *   SAMPLER_ERROR_NAN            for a NaN that neither the mask nor `nan_policy` bans;
+ *   SAMPLER_ERROR_NO_CANDIDATES  if the mask, the row and the stages ban every token;
  *   SAMPLER_ERROR_ARGUMENT       for a null pointer, a short row, an unknown dtype, an id that
- * comes twice in a sparse row, or a chain that has since gained a stage; SAMPLER_ERROR_TOKEN for a
- * sparse row's id outside the vocabulary; SAMPLER_ERROR_CUSTOM_STAGE   if a caller's own stage
- * fails; SAMPLER_ERROR_MEMORY         if the first call cannot make its workspace. */
+ *                                comes twice in a sparse row, or a chain that has gained a stage;
+ *   SAMPLER_ERROR_TOKEN          for a sparse row's id outside the vocabulary;
+ *   SAMPLER_ERROR_CUSTOM_STAGE   if a caller's own stage fails;
+ *   SAMPLER_ERROR_MEMORY         if the first call cannot make its workspace. */
 SAMPLER_API sampler_status sampler_sample(sampler_state *sampler, const sampler_row *row,
                                           sampler_token *token, sampler_error *error);
 
@@ -62,8 +64,8 @@ typedef struct sampler_logprobs {
     double token_logprob;   /* out: that of the token drawn */
 } sampler_logprobs;
 
-static inline sampler_logprobs sampler_logprobs_init(size_t top_capacity, sampler_token *top_ids,
-                                                     double *top_logprobs) {
+SAMPLER_INLINE sampler_logprobs sampler_logprobs_init(size_t top_capacity, sampler_token *top_ids,
+                                                      double *top_logprobs) {
     sampler_logprobs logprobs = {
         sizeof(sampler_logprobs), top_capacity, top_ids, top_logprobs, 0, 0.0};
     return logprobs;
@@ -84,7 +86,7 @@ typedef struct sampler_details {
     size_t kept_count; /* at least the chain's stage count */
 } sampler_details;
 
-static inline sampler_details sampler_details_init(void) {
+SAMPLER_INLINE sampler_details sampler_details_init(void) {
     sampler_details details = {sizeof(sampler_details), NULL, NULL, NULL, 0, NULL, 0};
     return details;
 }
@@ -107,8 +109,8 @@ typedef struct sampler_batch {
     sampler_workspace *workspace; /* optional: used for this call instead of the samplers' own */
 } sampler_batch;
 
-static inline sampler_batch sampler_batch_init(sampler_state *const *samplers, size_t count,
-                                               const sampler_row *first_row, size_t row_stride) {
+SAMPLER_INLINE sampler_batch sampler_batch_init(sampler_state *const *samplers, size_t count,
+                                                const sampler_row *first_row, size_t row_stride) {
     sampler_batch batch = {sizeof(sampler_batch), samplers, count, first_row, row_stride, 0, NULL};
     return batch;
 }
@@ -134,8 +136,8 @@ typedef struct sampler_draft {
     const float *const *probabilities;
 } sampler_draft;
 
-static inline sampler_draft sampler_draft_init(const sampler_token *tokens, size_t count,
-                                               const sampler_row *rows) {
+SAMPLER_INLINE sampler_draft sampler_draft_init(const sampler_token *tokens, size_t count,
+                                                const sampler_row *rows) {
     sampler_draft draft = {sizeof(sampler_draft), tokens, count, rows, NULL};
     return draft;
 }

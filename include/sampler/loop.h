@@ -1,6 +1,6 @@
 /* What a loop detector reports. Include <sampler.h>, not this file. */
-#ifndef SAMPLER_LOOP_H
-#define SAMPLER_LOOP_H
+#ifndef LIBSAMPLER_LOOP_H
+#define LIBSAMPLER_LOOP_H
 
 #include "base.h"
 

@@ -1,6 +1,6 @@
 /* Settings by name. Include <sampler.h>, not this file. */
-#ifndef SAMPLER_SETTINGS_H
-#define SAMPLER_SETTINGS_H
+#ifndef LIBSAMPLER_SETTINGS_H
+#define LIBSAMPLER_SETTINGS_H
 
 #include "base.h"
 

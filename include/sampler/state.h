@@ -1,6 +1,6 @@
 /* The sampler: one sequence's history, text and finish. Include <sampler.h>, not this file. */
-#ifndef SAMPLER_STATE_H
-#define SAMPLER_STATE_H
+#ifndef LIBSAMPLER_STATE_H
+#define LIBSAMPLER_STATE_H
 
 #include "base.h"
 #include "chain.h"

@@ -2,6 +2,8 @@
 #ifndef SMP_BITS_H
 #define SMP_BITS_H
 
+#include "base/linkage.h"
+
 #include <stddef.h>
 #include <stdint.h>
 
@@ -25,7 +27,7 @@ static inline unsigned smp_count_ones(uint64_t word) {
 
 /* `word` is not 0. */
 static inline unsigned smp_trailing_zeros(uint64_t word) {
-#ifdef __GNUC__
+#ifdef SMP_GNU_C
     return (unsigned)__builtin_ctzll(word);
 #else
     return smp_count_ones(~word & (word - 1));

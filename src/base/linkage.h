@@ -2,6 +2,13 @@
 #ifndef SMP_LINKAGE_H
 #define SMP_LINKAGE_H
 
+#include "base/strict_float.h"
+
+/* Attributes, builtins and `asm`. clang-cl has them all, but does not define __GNUC__. */
+#if defined(__GNUC__) || defined(__clang__)
+#define SMP_GNU_C 1
+#endif
+
 /* The two-file copy defines this as `static`, so that it exports only the public functions. */
 #ifndef SMP_INTERNAL
 #define SMP_INTERNAL

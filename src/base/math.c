@@ -1,5 +1,7 @@
 #include "base/math.h"
 
+#include "base/error.h"
+
 const double *smp_exp_table(void) {
     static const double table[32] = {
         0x1.0000000000000p+0, 0x1.059b0d3158574p+0, 0x1.0b5586cf9890fp+0, 0x1.11301d0125b51p+0,
@@ -76,4 +78,47 @@ float smp_float_at_least(double value) {
     }
     const float nearest = (float)value;
     return nearest >= value ? nearest : smp_float_at_ordinal(smp_float_ordinal(nearest) + 1);
+}
+
+/* Each trial is an expression that fast-math rewrites, beside the same one done step by step
+ * through volatile variables, so the answer does not depend on the rounding mode. */
+static const char *broken_rule(void) {
+    volatile double given = 5;
+    volatile double large = 0x1p60;
+    volatile double three = 3;
+    volatile uint64_t nan_bits = UINT64_C(0x7FF8000000000000);
+    volatile uint64_t infinity_bits = UINT64_C(0x7FF0000000000000);
+    const uint64_t bits[2] = {nan_bits, infinity_bits};
+    double special[2];
+    memcpy(special, bits, sizeof special);
+    const double five = given;
+
+    /* NOLINTNEXTLINE(misc-redundant-expression): only NaN differs from itself */
+    if (special[0] == special[0] || special[1] - special[1] == 0) {
+        return "assumes that NaN or infinity never occurs";
+    }
+    volatile double sum = five + large;
+    volatile double stepwise = sum - large;
+    volatile double at_once = (double)(five + 0x1p60) - 0x1p60;
+    if (at_once != stepwise) {
+        return "reorders sums";
+    }
+    stepwise = five / three;
+    at_once = five / 3;
+    if (at_once != stepwise) {
+        return "multiplies where it should divide";
+    }
+    at_once = 0x1.0000000001p0;
+    return at_once == 1 ? "rounds constants to float" : NULL;
+}
+
+sampler_status smp_check_arithmetic(sampler_error *error) {
+    const char *rule = broken_rule();
+    if (rule != NULL) {
+        return SMP_FAIL(error, SAMPLER_ERROR_BUILD,
+                        "this build of libsampler %s, so it would draw wrong tokens; compile the "
+                        "library with -fno-fast-math after the other flags",
+                        rule);
+    }
+    return SAMPLER_OK;
 }

@@ -3,6 +3,7 @@
 #define SMP_MATH_H
 
 #include "base/linkage.h"
+#include "sampler.h"
 
 #include <float.h>
 #include <math.h> /* for INFINITY alone */
@@ -10,22 +11,13 @@
 #include <stdint.h>
 #include <string.h>
 
-#if defined(__FAST_MATH__) || defined(_M_FP_FAST) ||                                               \
-    (defined(__FINITE_MATH_ONLY__) && __FINITE_MATH_ONLY__)
-#error "libsampler needs IEEE arithmetic: compile it with -fno-fast-math or /fp:precise"
-#endif
-
-#if defined(_MSC_VER) && !defined(__clang__)
-#pragma fp_contract(off)
-#endif
-
 #define SMP_INFINITY ((double)INFINITY)
 #define SMP_LN2 0.6931471805599453
 #define SMP_LOG2E 1.4426950408889634
 
 /* Hides a value from the optimizer, so that a product is never fused into the sum that follows.
  * Pragmas cannot do this: gcc ignores them, and so does clang under -ffp-contract=fast. */
-#if !defined(__GNUC__) || defined(__wasm__)
+#if !defined(SMP_GNU_C) || defined(__wasm__)
 #define SMP_OPAQUE(value) ((void)0)
 #elif defined(__x86_64__)
 #define SMP_OPAQUE(value) __asm__("" : "+v"(value))
@@ -66,16 +58,51 @@ static inline float smp_float_from_bits(uint32_t bits) {
     return value;
 }
 
+/* Under clang's -ffinite-math-only, infinity and the bounds that tell it from finite values become
+ * numbers that the optimizer knows nothing about; strict_float.h says why. They stay constants
+ * outside functions, where __func__ is empty. */
+#if defined(__clang__) && defined(__FINITE_MATH_ONLY__) && __FINITE_MATH_ONLY__
+#if __has_warning("-Wnan-infinity-disabled")
+#pragma clang diagnostic ignored "-Wnan-infinity-disabled"
+#endif
+#pragma clang diagnostic ignored "-Wpredefined-identifier-outside-function"
+
+static inline __attribute__((always_inline, const)) uint64_t smp_hide_bits(uint64_t bits) {
+    __asm__("" : "+r"(bits));
+    return bits;
+}
+
+#define SMP_HIDDEN(constant, hidden) __builtin_choose_expr(sizeof __func__ > 1, hidden, constant)
+#undef INFINITY
+#undef FLT_MAX
+#undef DBL_MAX
+#define INFINITY                                                                                   \
+    SMP_HIDDEN(__builtin_inff(), smp_float_from_bits((uint32_t)smp_hide_bits(0x7F800000)))
+#define FLT_MAX SMP_HIDDEN(__FLT_MAX__, smp_float_from_bits((uint32_t)smp_hide_bits(0x7F7FFFFF)))
+#define DBL_MAX SMP_HIDDEN(__DBL_MAX__, smp_double_from_bits(smp_hide_bits(0x7FEFFFFFFFFFFFFF)))
+
+static inline bool smp_is_nan(double value) {
+    return smp_hide_bits(smp_double_bits(value)) << 1 > UINT64_C(0xFFE0000000000000);
+}
+#else
 static inline bool smp_is_nan(double value) {
     return value != value;
 }
+#endif
 
+/* Not `?:`, which clang's fast-math turns into a call of libm. */
 static inline double smp_max(double a, double b) {
-    return a > b ? a : b;
+    if (a > b) {
+        return a;
+    }
+    return b;
 }
 
 static inline double smp_min(double a, double b) {
-    return a < b ? a : b;
+    if (a < b) {
+        return a;
+    }
+    return b;
 }
 
 static inline double smp_clamp(double value, double low, double high) {
@@ -83,7 +110,7 @@ static inline double smp_clamp(double value, double low, double high) {
 }
 
 static inline double smp_abs(double value) {
-#ifdef __GNUC__
+#ifdef SMP_GNU_C
     return __builtin_fabs(value);
 #else
     return smp_max(value, -value);
@@ -138,5 +165,8 @@ SMP_INTERNAL double smp_pow(double base, double exponent);
 
 /* The smallest float that is at least `value`, or -FLT_MAX if that is larger. */
 SMP_INTERNAL float smp_float_at_least(double value);
+
+/* Fails with SAMPLER_ERROR_BUILD if the compiler has applied fast-math to this library. */
+SMP_INTERNAL sampler_status smp_check_arithmetic(sampler_error *error);
 
 #endif

@@ -11,6 +11,10 @@
 
 sampler_status smp_chain_new(const sampler_vocab *vocab, sampler_settings *resolved,
                              sampler_chain **chain, sampler_error *error) {
+    if (smp_check_arithmetic(error) != SAMPLER_OK) {
+        sampler_settings_destroy(resolved);
+        return SAMPLER_ERROR_BUILD;
+    }
     sampler_chain *made = smp_allocate_zeroed(&vocab->allocator, 1, sizeof *made);
     if (made == NULL) {
         sampler_settings_destroy(resolved);

@@ -5,7 +5,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#ifdef __GNUC__
+#ifdef SMP_GNU_C
 #include <cpuid.h>
 #else
 #include <intrin.h>
@@ -17,7 +17,7 @@ typedef struct cpuid_leaf {
 
 static cpuid_leaf ask_cpuid(uint32_t number) {
     cpuid_leaf leaf;
-#ifdef __GNUC__
+#ifdef SMP_GNU_C
     __cpuid_count(number, 0, leaf.a, leaf.b, leaf.c, leaf.d);
 #else
     __cpuidex((int *)&leaf, (int)number, 0);
@@ -27,7 +27,7 @@ static cpuid_leaf ask_cpuid(uint32_t number) {
 
 /* The registers that the operating system saves when it switches threads. */
 static uint32_t saved_registers(void) {
-#ifdef __GNUC__
+#ifdef SMP_GNU_C
     uint32_t low = 0;
     uint32_t high = 0;
     __asm__ volatile("xgetbv" : "=a"(low), "=d"(high) : "c"(0));

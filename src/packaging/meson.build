@@ -1,5 +1,7 @@
 install_headers('../../include/sampler.h', '../../include/sampler.hpp')
-install_subdir('../../include/sampler', install_dir: get_option('includedir'))
+foreach folder : ['libsampler', 'sampler']
+  install_subdir('../../include' / folder, install_dir: get_option('includedir'))
+endforeach
 
 pkgconfig = import('pkgconfig')
 installed_library = get_variable('sampler_shared', sampler_static)

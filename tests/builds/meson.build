@@ -9,16 +9,19 @@ test('version', executable('test_version', 'test_version.c',
   include_directories: test_include,
   dependencies: [sampler_dep, cmocka_dep]))
 
+test('released_program', executable('released_program', 'released/program.c',
+                                    link_with: sampler_linked))
+
 if meson.is_cross_build()
   subdir_done()
 endif
 
 test('amalgamate', find_program('test_amalgamate.py'))
 
-if host_machine.system() == 'linux'
+if host_machine.system() == 'linux' and get_option('b_sanitize') == 'none'
   # Two sources that use one name build apart, but not once they are pasted together.
   test('two_file_copy_compiles', find_program('env'),
-       args: [cc.cmd_array(), '-Wall', '-Werror', '-c', two_files[0], '-o', meson.current_build_dir() / 'copy.o'])
+       args: [cc.cmd_array(), '-Wall', '-Werror', '-fsyntax-only', two_files[0]])
   test('shared_library_exports_exactly_the_public_functions', find_program('exports'),
        args: [sampler_shared, two_files[1]])
 endif

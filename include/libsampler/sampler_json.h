@@ -1,0 +1,2 @@
+/* The JSON part, beside <libsampler/sampler.h>. */
+#include "../sampler_json.h"
