@@ -45,8 +45,7 @@ run_suites() {
 
 # usage: make_two_files NAME     Leaves sampler.c and sampler.h in $BUILDS/NAME.
 make_two_files() {
-    configure "$1" -Dtests=disabled -Dexamples=disabled -Dbench=disabled -Djson=disabled
-    build "$1" sampler.c
+    python3 tools/amalgamate.py --output "$BUILDS/$1"
 }
 
 # usage: project_files PATTERN...     Tracked and new files, one a line.
@@ -63,4 +62,13 @@ scripts_for() {
     project_files . | while read -r file; do
         ! head -n 1 "$file" | grep -qaE "^#!.*$1" || echo "$file"
     done
+}
+
+# usage: python=$(python_with PACKAGE...)     A Python with .ci/requirements.txt's versions of these.
+python_with() {
+    local venv=$PWD/.cache/venv-$1
+    .ci/need python3-venv
+    [[ -x $venv/bin/pip ]] || python3 -m venv "$venv" >&2 || return
+    "$venv/bin/pip" install --quiet --disable-pip-version-check -c .ci/requirements.txt "$@" >&2 || return
+    echo "$venv/bin/python"
 }

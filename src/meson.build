@@ -6,6 +6,7 @@ endforeach
 
 sampler_static = static_library('sampler', core_sources,
   include_directories: private_include,
+  c_args: strict_float,
   gnu_symbol_visibility: 'hidden',
   pic: true,
   install: installing)
@@ -14,7 +15,7 @@ if host_machine.system() in ['windows', 'cygwin']
   # Exports are marked in the object files there, so the static library's cannot be reused.
   sampler_shared = shared_library('sampler', core_sources,
     include_directories: private_include,
-    c_args: '-DSAMPLER_BUILDING_SHARED',
+    c_args: [strict_float, '-DSAMPLER_BUILDING_SHARED'],
     version: meson.project_version(),
     build_by_default: installing,
     install: installing)
@@ -26,7 +27,7 @@ elif host_machine.system() != 'emscripten'
     install: installing)
 endif
 
-# .ci/steps/suites tests the two-file copy, compiled under a host's flags, in the library's place.
+# .ci/steps/cross tests the two-file copy, compiled under a host's flags, in the library's place.
 sampler_linked = sampler_static
 if get_option('core_object') != ''
   sampler_linked = static_library('sampler-copy', objects: get_option('core_object'))

@@ -48,8 +48,8 @@ static inline void enter(race *run, const smp_entry *entry, uint64_t block_bits,
     if (!is_earliest && start + gumbel_bound(bits) < run->best_score) {
         return;
     }
-    const double time =
-        smp_mul(waiting_time(block_bits), 1.0 / SMP_BLOCK) + (is_earliest ? 0 : waiting_time(bits));
+    const double time = smp_mul(waiting_time(block_bits), 1 / (double)SMP_BLOCK) +
+                        (is_earliest ? 0 : waiting_time(bits));
     const double score = start - smp_log(time);
     if (score > run->best_score || (score == run->best_score && entry->id < run->winner)) {
         run->best_score = score;

@@ -3,6 +3,7 @@ json_sources = files('excerpt.c', 'other_keys.c', 'parse.c', 'read.c', 'scratch.
 
 sampler_json_static = static_library('sampler-json', json_sources,
   include_directories: private_include,
+  c_args: strict_float,
   dependencies: jansson_dep,
   gnu_symbol_visibility: 'hidden',
   pic: true,

@@ -1,4 +1,5 @@
 /* The setters of id sets, lists and biases. */
+#include "base/math.h"
 #include "settings/decimal.h"
 #include "settings/store.h"
 
@@ -117,7 +118,7 @@ sampler_status sampler_settings_add_bias(sampler_settings *settings, sampler_tok
     SMP_REQUIRE(settings, error);
     const char *key = smp_settings_key(settings, SMP_SET_LOGIT_BIAS);
     SMP_TRY(check_possible_ids(key, &token, 1, error));
-    if (bias != bias) {
+    if (smp_is_nan(bias)) {
         return SMP_FAIL(error, SAMPLER_ERROR_SETTING, "%s is nan for id %ld", key, (long)token);
     }
     smp_bias item;

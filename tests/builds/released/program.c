@@ -1,5 +1,5 @@
 /* A program of release 0.1.0: it sees only that release's header, and is linked with today's
- * library. It passes each of the ten structs that carry their size, in a heap block of exactly that
+ * library. It passes each struct that carries its size, in a heap block of exactly that
  * size, so ASan stops a read or write past an old struct. The expected numbers are the release's.
  */
 #include "sampler.h"

@@ -1,0 +1,6 @@
+cmake_minimum_required(VERSION 3.14)
+project(user C)
+find_package(sampler REQUIRED)
+find_package(engine REQUIRED)
+add_executable(user user.c)
+target_link_libraries(user PRIVATE engine::sampler)
