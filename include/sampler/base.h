@@ -105,10 +105,16 @@ typedef struct sampler_vocab_def {
 
     /* Also serves the chains, samplers, detectors and workspaces made from this vocabulary. */
     const sampler_allocator *allocator;
+
+    /* Optional: tokens whose piece is a spelling, such as "<|im_start|>". Stop strings and markers
+     * match it, and the text leaves it out. */
+    const sampler_token *special_tokens;
+    size_t special_token_count;
 } sampler_vocab_def;
 
 SAMPLER_INLINE sampler_vocab_def sampler_vocab_def_init(size_t size) {
-    sampler_vocab_def def = {sizeof(sampler_vocab_def), size, NULL, NULL, 0, NULL, 0, NULL};
+    sampler_vocab_def def = {
+        sizeof(sampler_vocab_def), size, NULL, NULL, 0, NULL, 0, NULL, NULL, 0};
     return def;
 }
 

@@ -90,7 +90,8 @@ typedef enum sampler_finish {
 typedef enum sampler_wire {
     SAMPLER_WIRE_NATIVE = 0, /* end_token, stop_string, length, loop */
     SAMPLER_WIRE_VLLM = 1,   /* stop, stop, length, repetition */
-    SAMPLER_WIRE_OPENAI = 2  /* stop, stop, length, stop: it has no word for a loop */
+    SAMPLER_WIRE_OPENAI = 2, /* stop, stop, length, stop: it passes a loop off as a normal end */
+    SAMPLER_WIRE_OPENAI_STRICT = 3 /* stop, stop, length, length: the client can tell a cut */
 } sampler_wire;
 
 SAMPLER_API sampler_finish sampler_finish_reason(const sampler_state *sampler);
@@ -105,14 +106,25 @@ SAMPLER_API sampler_status sampler_cut_output(sampler_state *sampler, sampler_er
 /* ---- Text ---- */
 
 /* How many bytes of this turn's output are safe to show. Until the output finishes, that leaves
- * out a partial stop string and a partial UTF-8 character. Accepting never shortens it. It is 0
- * without the vocabulary's bytes. */
+ * out a partial stop string, a partial UTF-8 character, and what `hide_loops` holds. Accepting
+ * never shortens it. It is 0 without the vocabulary's bytes. */
 SAMPLER_API size_t sampler_text_length(const sampler_state *sampler);
 
 /* Copies safe text from `offset` on, without a NUL, and returns how many bytes. With a capacity of
  * 4 or more it stops between characters. To stream, add the result to `offset` until it is 0. */
 SAMPLER_API size_t sampler_read_text(const sampler_state *sampler, size_t offset, char *buffer,
                                      size_t capacity);
+
+/* How many of this turn's output tokens the safe text covers, or leaves out for good. Send their
+ * log-probabilities with it. Accepting never lowers it, and it needs no bytes. */
+SAMPLER_API size_t sampler_safe_tokens(const sampler_state *sampler);
+
+/* Where output token `index` begins in the safe text, or the text's length if that is less. Its
+ * text runs up to the next token's offset. */
+SAMPLER_API size_t sampler_text_offset(const sampler_state *sampler, size_t index);
+
+/* Whether `hide_loops` has left output token `index` out of the text. */
+SAMPLER_API bool sampler_token_is_hidden(const sampler_state *sampler, size_t index);
 
 /* ---- Snapshots ---- */
 

@@ -17,6 +17,10 @@ static inline size_t smp_max_size(size_t a, size_t b) {
     return a > b ? a : b;
 }
 
+static inline uint64_t smp_min_u64(uint64_t a, uint64_t b) {
+    return a < b ? a : b;
+}
+
 /* Compilers turn this form into one instruction wherever the target has it. */
 static inline unsigned smp_count_ones(uint64_t word) {
     word -= (word >> 1) & UINT64_C(0x5555555555555555);

@@ -24,7 +24,10 @@ sampler_status smp_chain_new(const sampler_vocab *vocab, sampler_settings *resol
     made->kernels =
         smp_kernels_choose(vocab->cpu_features, smp_settings_string(resolved, SMP_SET_ISA));
     made->resolved[made->resolved_count++] = resolved;
-    const sampler_status status = smp_stopping_create(resolved, vocab, &made->stopping, error);
+    sampler_status status = smp_stopping_create(resolved, vocab, &made->stopping, error);
+    if (status == SAMPLER_OK) {
+        status = smp_markers_create(resolved, vocab, &made->markers, error);
+    }
     if (status != SAMPLER_OK) {
         sampler_chain_destroy(made);
         return status;
@@ -47,6 +50,7 @@ void sampler_chain_destroy(sampler_chain *chain) {
     for (size_t at = 0; at < chain->stage_count; at++) {
         release_stage(&chain->stages[at]);
     }
+    smp_markers_destroy(chain->markers, &chain->vocab->allocator);
     smp_stopping_destroy(chain->stopping, &chain->vocab->allocator);
     for (size_t at = 0; at < chain->resolved_count; at++) {
         sampler_settings_destroy(chain->resolved[at]);

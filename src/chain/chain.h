@@ -7,12 +7,12 @@
 #ifndef SMP_CHAIN_H
 #define SMP_CHAIN_H
 
+#include "control/markers.h"
 #include "stages/stage.h"
 
 typedef struct smp_kernels smp_kernels;
 
-/* The answer, a thought and a tool call, in that order. */
-enum { SMP_CHAIN_SPANS = 3 };
+enum { SMP_CHAIN_SPANS = SMP_SPAN_COUNT };
 
 /* With room for each kind of stage once more in each other span. */
 enum { SMP_MAX_DISTINCT_STAGES = SAMPLER_MAX_STAGES + 64 };
@@ -27,6 +27,7 @@ struct sampler_chain {
     const sampler_vocab *vocab;
     const smp_kernels *kernels;
     smp_stopping *stopping;
+    smp_markers *markers; /* null if there are none */
 
     /* Resolved settings. The first are the chain's own, and hold the warnings. Those of the spans
      * that have any follow, and each stage that was added by name brings its own. */

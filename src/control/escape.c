@@ -1,7 +1,7 @@
 /* When an escape begins, and when it has failed. */
 #include "control/escape.h"
 
-#include "base/bits.h"
+#include "control/boundary.h"
 #include "loop/repeat.h"
 
 /* A mask may force some of the loop's tokens before it offers a way out. An escape has failed once
@@ -11,47 +11,60 @@ enum { ESCAPE_PATIENCE = 32 };
 /* `auto` takes about this many new tokens to forget the loop that it found. */
 enum { ESCAPE_AUTO_GRACE = 96 };
 
-static bool escape_has_failed(const smp_control *control, const sampler_escape *escape) {
-    const smp_history *history = control->history;
-    const size_t length = smp_output_length(history);
-    const size_t since = length - escape->resumed_at;
-    if (since < smp_min_size(escape->loop.period, ESCAPE_PATIENCE)) {
-        return false;
-    }
-    return smp_detectors_rule(control->detectors) != SAMPLER_LOOP_AUTO ||
-           since >= ESCAPE_AUTO_GRACE ||
-           smp_repeat_extend(smp_output(history), escape->loop.period, escape->resumed_at,
-                             length) == escape->resumed_at;
+sampler_token smp_escape_expected_token(const smp_history *history, const sampler_loop *loop) {
+    const sampler_token *end = history->tokens + history->length;
+    return smp_output_length(history) > loop->period && end[-1] == *(end - 1 - loop->period)
+               ? *(end - loop->period)
+               : -1;
 }
 
-bool smp_escape_try(const smp_control *control, smp_event_log *log) {
+bool smp_escape_has_words(const smp_control *control, const smp_event *event) {
     const smp_history *history = control->history;
-    const smp_event *latest = smp_events_latest(log, history);
-    if (latest != NULL && !escape_has_failed(control, &latest->escape)) {
-        return true;
+    for (size_t at = history->length - event->details.loop.period;
+         event->boundary >= SMP_BOUNDARY_WORD && at < history->length; at++) {
+        if (smp_has_letter(smp_vocab_piece(control->tracker->vocab, history->tokens[at]))) {
+            return true;
+        }
     }
-    if (smp_events_in_turn(log, history) >= control->rules->max_escapes) {
-        return false;
-    }
-    const sampler_token *output = smp_output(history);
-    const smp_loop_view view = smp_loop_view_of(history, smp_output_length(history));
-    const sampler_loop loop = smp_detectors_describe(control->detectors, &view).loop;
-    log->events[log->count++] =
-        (smp_event){history->length, {loop, loop.found_at}, output[loop.found_at - loop.period]};
-    return true;
+    return false;
 }
 
-size_t smp_escape_move_back(smp_event_log *log, const smp_history *history) {
-    /* Going back no further than the escape before keeps every one of them in the output. */
-    smp_event *event = smp_events_latest(log, history);
-    const size_t earliest = smp_events_in_turn(log, history) > 1 ? event[-1].escape.resumed_at : 0;
-    const size_t length = smp_max_size(event->escape.loop.keep, earliest);
-    if (length >= event->escape.resumed_at) {
-        return 0;
+bool smp_escape_may_begin(const smp_control *control, const smp_event *event) {
+    const smp_history *history = control->history;
+    const sampler_loop *loop = &event->details.loop;
+    const size_t waited = history->length - event->history_length;
+    const size_t reach = smp_escape_reach(loop);
+    const smp_boundary here =
+        smp_boundary_at(control, history->length, smp_escape_expected_token(history, loop));
+    if (waited >= reach) {
+        return waited >= 2 * reach || here >= smp_min_size(event->boundary, SMP_BOUNDARY_WORD);
     }
-    const size_t count = event->escape.resumed_at - length;
-    event->escape.resumed_at = length;
-    event->history_length -= count;
-    event->entry_token = history->tokens[event->history_length];
-    return count;
+    /* Hiding whole periods leaves no seam, so that brackets and quotes still pair up. */
+    const bool leaves_seam = event->hides && loop->exact && loop->period <= reach &&
+                             event->boundary >= SMP_BOUNDARY_VALUE &&
+                             (history->length - event->cut) % loop->period != 0;
+    return here >= event->boundary && !leaves_seam;
+}
+
+const smp_event *smp_escape_latest(const smp_control *control) {
+    const smp_event *event = smp_events_latest(control->log, control->history, SMP_EVENTS_ESCAPES);
+    return event != NULL &&
+                   event->history_length > smp_watched_from(control->tracker, control->history)
+               ? event
+               : NULL;
+}
+
+bool smp_escape_is_under_way(const smp_control *control) {
+    const smp_event *event = smp_escape_latest(control);
+    if (event == NULL || event->waited_to == SMP_WAITING) {
+        return event != NULL;
+    }
+    const smp_history *history = control->history;
+    const size_t period = event->details.loop.period;
+    const size_t since = history->length - event->waited_to;
+    return since < smp_min_size(period, ESCAPE_PATIENCE) ||
+           (smp_detectors_rule(control->tracker->detectors) == SAMPLER_LOOP_AUTO &&
+            since < ESCAPE_AUTO_GRACE &&
+            smp_repeat_extend(history->tokens, period, event->waited_to, history->length) >
+                event->waited_to);
 }

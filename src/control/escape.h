@@ -1,23 +1,31 @@
-/* `loop_action: escape`. An escape is an event that notes a loop and where the output went on; what
- * it does to a row follows from that and the history. */
+/* `loop_action: escape`. An escape is an event that notes a loop. It waits for the best kind of
+ * boundary that the loop has, and from there bans the ways back into it for a while. */
 #ifndef SMP_ESCAPE_H
 #define SMP_ESCAPE_H
 
 #include "control/control.h"
 
-/* Whether an escape begins at the end of the history. */
-static inline bool smp_escape_is_new(const smp_event_log *log, const smp_history *history) {
-    const smp_event *latest = smp_events_latest(log, history);
-    return latest != NULL && latest->history_length == history->length;
+/* How many tokens are searched for a boundary, and awaited for one of the same kind. */
+static inline size_t smp_escape_reach(const sampler_loop *loop) {
+    return smp_min_size(2 * loop->period, 128);
 }
 
-/* Answers a detector that holds at the newest token, by waiting for the escape under way or by
- * beginning another. False if there is none left to try. */
-SMP_INTERNAL bool smp_escape_try(const smp_control *control, smp_event_log *log);
+/* The token with which the loop would go on, or -1 if the history's last token is not the loop's.
+ */
+SMP_INTERNAL sampler_token smp_escape_expected_token(const smp_history *history,
+                                                     const sampler_loop *loop);
 
-/* Moves an escape that has just begun back to the end of the loop's first copy. Returns how many
- * tokens the caller must then take off the history. */
-SMP_INTERNAL size_t smp_escape_move_back(smp_event_log *log, const smp_history *history);
+/* Whether the loop of an event that has just been logged is made of words. */
+SMP_INTERNAL bool smp_escape_has_words(const smp_control *control, const smp_event *event);
+
+/* Whether a waiting escape has come to a place where it can leave the loop. */
+SMP_INTERNAL bool smp_escape_may_begin(const smp_control *control, const smp_event *event);
+
+/* The latest escape since the detectors last started afresh, or null. */
+SMP_INTERNAL const smp_event *smp_escape_latest(const smp_control *control);
+
+/* For a token at which a detector holds: whether an escape has begun and has not failed yet. */
+SMP_INTERNAL bool smp_escape_is_under_way(const smp_control *control);
 
 /* Whether an escape began recently enough to ban tokens from the next row. */
 SMP_INTERNAL bool smp_escape_is_banning(const smp_control *control);

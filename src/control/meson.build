@@ -1,1 +1,3 @@
-core_sources += files('control.c', 'escape.c', 'escape_bans.c', 'events.c')
+core_sources += files('boundary.c', 'chat_formats.c', 'control.c', 'escape.c', 'escape_bans.c',
+                      'events.c', 'hold.c', 'markers.c', 'span_text.c', 'spans.c', 'thought.c',
+                      'tracker.c')

@@ -75,6 +75,7 @@ static void add_node(smp_matcher *matcher, uint32_t node, pattern_tip tip, size_
         tip.node == 0 ? 0 : smp_matcher_step(matcher, nodes[tip.node].fallback, tip.symbol);
     nodes[node] = (smp_match_node){.symbol = tip.symbol, .fallback = fallback};
     nodes[node].matched = nodes[fallback].matched;
+    nodes[node].pattern = nodes[fallback].pattern;
     if (nodes[tip.node].child_count++ == 0) {
         nodes[tip.node].first_child = node;
         nodes[tip.node].partial = (uint16_t)depth;
@@ -96,6 +97,7 @@ static void grow_trie(smp_matcher *matcher, const smp_patterns *patterns, patter
             tips[at].node = last;
             if (pattern_at(patterns, tips[at].pattern).length == depth + 1) {
                 nodes[last].matched = (uint16_t)(depth + 1);
+                nodes[last].pattern = tips[at].pattern;
             }
         }
     }

@@ -10,6 +10,7 @@ typedef struct smp_match_node {
     uint32_t first_child;
     uint32_t child_count;
     uint32_t fallback;
+    uint32_t pattern; /* the index of the pattern that `matched` measures */
     uint16_t matched; /* the length of the longest pattern that ends here, or 0 */
     uint16_t partial; /* the length of the longest unfinished one */
 } smp_match_node;

@@ -1,6 +1,7 @@
 /* The history growing, turn by turn, and the check for a finish. */
 #include "base/error.h"
 #include "base/memory.h"
+#include "control/thought.h"
 #include "sequence/sequence.h"
 
 sampler_status smp_check_running(const sampler_state *sampler, sampler_error *error) {
@@ -18,7 +19,7 @@ static sampler_status end_turn(sampler_state *sampler, sampler_error *error) {
     smp_record *record = &sampler->record;
     if (!smp_grow(smp_allocator_of(sampler), &record->turns, &sampler->turn_capacity,
                   record->turn_count, record->turn_count + 1, sizeof *record->turns) ||
-        !smp_reserve_events(record, smp_chain_of(sampler))) {
+        !smp_reserve_events(record, smp_chain_of(sampler), sampler->capacity)) {
         return smp_out_of_memory(error, "the next turn");
     }
     record->turns[record->turn_count++] =
@@ -49,6 +50,9 @@ sampler_status sampler_accept_prompt(sampler_state *sampler, const sampler_token
     SMP_TRY(smp_make_room(sampler, count, error));
     if (smp_output_length(history) > 0 || record->outcome.finish != SAMPLER_FINISH_NONE) {
         SMP_TRY(end_turn(sampler, error));
+    } else {
+        /* A request to close a thought does not outlast the prompt that opened it. */
+        record->log.count = smp_events_of_turn(&record->log, history);
     }
     const smp_history before = *history;
     memmove(history->tokens + before.length, are_own ? history->tokens + own_offset : tokens,
@@ -68,41 +72,43 @@ static void finish_with(smp_outcome *outcome, sampler_finish finish, uint64_t te
     outcome->text_end = text_end;
 }
 
-/* Returns whether the output must finish as a loop. */
-static bool run_controls(sampler_state *sampler, bool in_loop) {
-    smp_record *record = &sampler->record;
-    const smp_control control = smp_control_of(sampler);
-    const size_t event_count = record->log.count;
-    const bool must_stop = smp_control_accept(&control, &record->log, in_loop);
-    if (record->log.count > event_count && !record->outcome.has_loop) {
-        record->outcome.has_loop = true;
-        record->outcome.loop = record->log.events[event_count].escape.loop;
+/* The first rule, other than a loop, by which this token finishes the output. */
+static sampler_finish finish_by_rule(const smp_stopping *rules, sampler_token token, size_t length,
+                                     smp_signs signs) {
+    if (smp_stopping_ends_on(rules, token)) {
+        return SAMPLER_FINISH_END_TOKEN;
     }
-    return must_stop;
+    if (signs.stop_string != SMP_NO_STOP_STRING && length >= rules->min_tokens) {
+        return SAMPLER_FINISH_STOP_STRING;
+    }
+    return rules->max_tokens > 0 && length >= rules->max_tokens ? SAMPLER_FINISH_LENGTH
+                                                                : SAMPLER_FINISH_NONE;
 }
 
 static void judge(sampler_state *sampler, sampler_token token, smp_signs signs) {
     const smp_stopping *rules = smp_chain_of(sampler)->stopping;
-    const smp_text *text = &sampler->derived.text;
-    const smp_history *history = &sampler->record.history;
-    smp_outcome *outcome = &sampler->record.outcome;
-    const size_t length = smp_output_length(history);
-    const bool may_stop = length >= rules->min_tokens;
-    const bool only_reports = rules->loop_action == SMP_LOOP_ACTION_REPORT;
+    smp_tracker *tracker = &sampler->derived.tracker;
+    smp_record *record = &sampler->record;
+    smp_outcome *outcome = &record->outcome;
+    const size_t length = smp_output_length(&record->history);
+    sampler_finish finish = finish_by_rule(rules, token, length, signs);
 
-    if (signs.loop && !outcome->has_loop && (may_stop || only_reports)) {
-        outcome->has_loop = true;
-        const smp_loop_view view = smp_loop_view_of(history, length);
-        outcome->loop = smp_detectors_describe(sampler->derived.detectors, &view).loop;
+    const smp_verdict verdict = {signs.loop, finish != SAMPLER_FINISH_NONE,
+                                 length >= rules->min_tokens};
+    const size_t event_count = record->log.count;
+    if (smp_control_accept(&record->history, &record->log, tracker, verdict)) {
+        finish = SAMPLER_FINISH_LOOP;
     }
-    if (smp_stopping_ends_on(rules, token)) {
-        finish_with(outcome, SAMPLER_FINISH_END_TOKEN, smp_text_end(text, length - 1));
-    } else if (signs.stop_string != SMP_NO_STOP_STRING && may_stop) {
-        finish_with(outcome, SAMPLER_FINISH_STOP_STRING, signs.stop_string);
-    } else if (rules->max_tokens > 0 && length >= rules->max_tokens) {
-        finish_with(outcome, SAMPLER_FINISH_LENGTH, smp_text_end(text, length));
-    } else if (run_controls(sampler, signs.loop) && may_stop) {
-        finish_with(outcome, SAMPLER_FINISH_LOOP, smp_text_end(text, length));
+    if (signs.loop && !outcome->has_loop && (verdict.may_stop || record->log.count > event_count)) {
+        outcome->has_loop = true;
+        outcome->loop = smp_tracker_describe(tracker, &record->history).loop;
+    }
+    if (finish != SAMPLER_FINISH_NONE) {
+        const uint64_t end =
+            smp_text_end(&tracker->text, length - (finish == SAMPLER_FINISH_END_TOKEN));
+        finish_with(outcome, finish,
+                    finish == SAMPLER_FINISH_STOP_STRING ? smp_min_u64(signs.stop_string, end)
+                                                         : end);
     }
 }
 
@@ -115,7 +121,8 @@ void smp_accept(sampler_state *sampler, sampler_token token) {
             token == record->pending.token ? record->pending.value : record->learned[position];
     }
     record->pending = SMP_NO_UPDATE;
-    judge(sampler, token, smp_derived_take_output(&sampler->derived, &record->history));
+    judge(sampler, token,
+          smp_derived_take_output(&sampler->derived, &record->history, &record->log));
 }
 
 sampler_status sampler_accept(sampler_state *sampler, sampler_token token, sampler_error *error) {
@@ -130,7 +137,26 @@ sampler_status sampler_cut_output(sampler_state *sampler, sampler_error *error) 
     SMP_REQUIRE(sampler, error);
     if (sampler->record.outcome.finish == SAMPLER_FINISH_NONE) {
         finish_with(&sampler->record.outcome, SAMPLER_FINISH_LENGTH,
-                    smp_text_end(&sampler->derived.text, sampler_output_length(sampler)));
+                    smp_text_end(&sampler->derived.tracker.text, sampler_output_length(sampler)));
     }
+    return SAMPLER_OK;
+}
+
+sampler_status sampler_close_thought(sampler_state *sampler, sampler_error *error) {
+    SMP_TRY(smp_check_running(sampler, error));
+    const smp_control control = smp_control_of(sampler);
+    if (sampler_open_span(sampler) != SAMPLER_SPAN_REASONING || smp_thought_is_due(&control)) {
+        return SAMPLER_OK;
+    }
+    if (!smp_thought_can_close(&control)) {
+        return SMP_FAIL(error, SAMPLER_ERROR_SETTING,
+                        "the thought cannot be closed: reasoning_end has no first marker that the "
+                        "vocabulary can spell");
+    }
+    if (!smp_reserve_events(&sampler->record, smp_chain_of(sampler), sampler->capacity)) {
+        return smp_out_of_memory(error, "closing a thought");
+    }
+    smp_events_add(&sampler->record.log, &sampler->record.history, SMP_EVENT_HOST_CLOSE);
+    sampler->record.pending = SMP_NO_UPDATE;
     return SAMPLER_OK;
 }

@@ -62,11 +62,11 @@ sampler_status smp_sampler_from_record(const sampler_chain *chain, const smp_rec
     sampler_state *home = smp_allocate(allocator, 1, sizeof *home);
     const sampler_status status =
         !smp_events_copy(&made.record.log, &record->log, allocator,
-                         smp_control_event_room(chain->stopping)) ||
+                         smp_control_event_room(chain->stopping, chain->markers, made.capacity)) ||
                 made.record.turns == NULL || home == NULL
             ? smp_out_of_memory(error, "the sampler")
-            : smp_derived_create(&made.derived, chain, &made.record.history, made.capacity,
-                                 original, error);
+            : smp_derived_create(&made.derived, chain, &made.record.history, &made.record.log,
+                                 made.capacity, original, error);
     if (status != SAMPLER_OK) {
         release_record(allocator, &made.record);
         smp_release(allocator, home);
@@ -123,7 +123,8 @@ static sampler_status grow_to(sampler_state *sampler, size_t capacity, sampler_e
     }
     smp_record *record = &sampler->record;
     const smp_record old = *record;
-    if (!smp_derived_reserve(&sampler->derived, &record->history, capacity) ||
+    if (!smp_reserve_events(record, smp_chain_of(sampler), capacity) ||
+        !smp_derived_reserve(&sampler->derived, &record->history, capacity) ||
         !copy_by_position(smp_chain_of(sampler), &old, capacity, record)) {
         return smp_out_of_memory(error, "the history");
     }
@@ -186,14 +187,14 @@ sampler_status sampler_set_chain(sampler_state *sampler, const sampler_chain *ch
     smp_record *record = &sampler->record;
     const bool keeps_learned = learns_alike(sampler, chain);
     double *learned = NULL;
-    if (!smp_reserve_events(record, chain) ||
+    if (!smp_reserve_events(record, chain, sampler->capacity) ||
         !make_learned(chain, keeps_learned ? record->learned : NULL, record->history.length,
                       sampler->capacity, &learned)) {
         return smp_out_of_memory(error, "the history");
     }
     smp_derived derived;
-    const sampler_status status =
-        smp_derived_create(&derived, chain, &record->history, sampler->capacity, NULL, error);
+    const sampler_status status = smp_derived_create(&derived, chain, &record->history,
+                                                     &record->log, sampler->capacity, NULL, error);
     if (status != SAMPLER_OK) {
         smp_release(smp_allocator_of(sampler), learned);
         return status;

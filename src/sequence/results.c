@@ -1,5 +1,4 @@
-/* What a caller reads off a sampler: its history, finish, loop and text. */
-#include "base/utf8.h"
+/* What a caller reads off a sampler: its history, finish, loops and open span. */
 #include "sequence/sequence.h"
 
 const sampler_token *sampler_history(const sampler_state *sampler) {
@@ -23,38 +22,46 @@ const sampler_loop *sampler_loop_report(const sampler_state *sampler) {
                                                                : NULL;
 }
 
-size_t sampler_escape_count(const sampler_state *sampler) {
-    return sampler != NULL ? smp_events_in_turn(&sampler->record.log, &sampler->record.history) : 0;
+static size_t count_events(const sampler_state *sampler, unsigned kinds) {
+    return sampler != NULL ? smp_events_count(&sampler->record.log, &sampler->record.history, kinds)
+                           : 0;
 }
 
-const sampler_escape *sampler_escape_at(const sampler_state *sampler, size_t index) {
-    const size_t count = sampler_escape_count(sampler);
-    return index < count
-               ? &sampler->record.log.events[sampler->record.log.count - count + index].escape
+static const smp_event *event_at(const sampler_state *sampler, unsigned kinds, size_t index) {
+    return sampler != NULL
+               ? smp_events_at(&sampler->record.log, &sampler->record.history, kinds, index)
                : NULL;
 }
 
-size_t sampler_text_length(const sampler_state *sampler) {
-    if (sampler == NULL) {
-        return 0;
-    }
-    const smp_control control = smp_control_of(sampler);
-    const uint64_t end = sampler->record.outcome.finish != SAMPLER_FINISH_NONE
-                             ? sampler->record.outcome.text_end
-                             : smp_control_held_from(&control);
-    return (size_t)end == end ? (size_t)end : SIZE_MAX;
+size_t sampler_loop_count(const sampler_state *sampler) {
+    return count_events(sampler, SMP_EVENTS_LOOPS);
 }
 
-size_t sampler_read_text(const sampler_state *sampler, size_t offset, char *buffer,
-                         size_t capacity) {
-    const size_t length = sampler_text_length(sampler);
-    if (buffer == NULL || offset >= length) {
-        return 0;
+const sampler_loop_details *sampler_loop_at(const sampler_state *sampler, size_t index) {
+    const smp_event *event = event_at(sampler, SMP_EVENTS_LOOPS, index);
+    return event != NULL ? &event->details : NULL;
+}
+
+size_t sampler_escape_count(const sampler_state *sampler) {
+    return count_events(sampler, SMP_EVENTS_ESCAPES);
+}
+
+const sampler_escape *sampler_escape_at(const sampler_state *sampler, size_t index) {
+    const smp_event *event = event_at(sampler, SMP_EVENTS_ESCAPES, index);
+    return event != NULL ? &event->escape : NULL;
+}
+
+sampler_span sampler_open_span(const sampler_state *sampler) {
+    return sampler != NULL
+               ? smp_spans_open(&sampler->derived.tracker.spans, sampler->record.history.length)
+               : SAMPLER_SPAN_ANSWER;
+}
+
+size_t sampler_span_tokens(const sampler_state *sampler, sampler_span span) {
+    const smp_span_mark *marks = sampler != NULL ? sampler->derived.tracker.spans.marks : NULL;
+    if (marks == NULL || (unsigned)span >= SMP_SPAN_COUNT) {
+        return span == SAMPLER_SPAN_ANSWER ? sampler_output_length(sampler) : 0;
     }
     const smp_history *history = &sampler->record.history;
-    const size_t count = smp_min_size(length - offset, capacity);
-    smp_text_copy(&sampler->derived.text, smp_output(history), smp_output_length(history), offset,
-                  count, (uint8_t *)buffer);
-    const bool is_cut_short = count < length - offset && capacity >= SMP_UTF8_MAX_LENGTH;
-    return is_cut_short ? count - smp_utf8_partial_length((const uint8_t *)buffer, count) : count;
+    return marks[history->length].tokens[span] - marks[history->output_start].tokens[span];
 }

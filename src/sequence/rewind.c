@@ -1,6 +1,5 @@
 /* Taking tokens back: some, a loop's repeats, or all. */
 #include "base/error.h"
-#include "control/escape.h"
 #include "sequence/sequence.h"
 
 void smp_rewind_to(sampler_state *sampler, size_t length) {
@@ -26,9 +25,8 @@ void smp_rewind_to(sampler_state *sampler, size_t length) {
     if (record->outcome.has_loop && record->outcome.loop.found_at > smp_output_length(history)) {
         record->outcome = (smp_outcome){0};
     }
-    smp_events_rewind(&record->log, length);
     record->pending = SMP_NO_UPDATE;
-    smp_derived_rewind(&sampler->derived, &before, history);
+    smp_derived_rewind(&sampler->derived, &before, history, &record->log);
 }
 
 sampler_status sampler_rewind(sampler_state *sampler, size_t count, sampler_error *error) {
@@ -47,10 +45,13 @@ sampler_status sampler_rewind_loop(sampler_state *sampler, size_t *count, sample
     *count = 0;
     SMP_TRY(smp_check_sampler(sampler, error));
     smp_record *record = &sampler->record;
-    if (smp_escape_is_new(&record->log, &record->history) &&
+    const smp_control control = smp_control_of(sampler);
+    smp_event *event = smp_control_new_steering(&control);
+    if (event != NULL && event->cut < record->history.length &&
         record->outcome.finish == SAMPLER_FINISH_NONE) {
-        *count = smp_escape_move_back(&record->log, &record->history);
-        smp_rewind_to(sampler, record->history.length - *count);
+        *count = record->history.length - event->cut;
+        smp_control_move_back(event, &record->history);
+        smp_rewind_to(sampler, event->cut);
     }
     return SAMPLER_OK;
 }

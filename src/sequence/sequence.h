@@ -64,20 +64,16 @@ static inline const sampler_allocator *smp_allocator_of(const sampler_state *sam
 }
 
 static inline smp_control smp_control_of(const sampler_state *sampler) {
-    const sampler_chain *chain = smp_chain_of(sampler);
-    const smp_control control = {chain->vocab,
-                                 chain->stopping,
-                                 &sampler->record.history,
-                                 &sampler->derived.text,
-                                 sampler->derived.detectors,
-                                 &sampler->record.log};
+    const smp_control control = {&sampler->record.history, &sampler->record.log,
+                                 &sampler->derived.tracker};
     return control;
 }
 
-/* Makes room for the events of one more turn under `chain`, so that accepting never allocates. */
-static inline bool smp_reserve_events(smp_record *record, const sampler_chain *chain) {
+/* Makes room for all the events of one more turn, so that accepting never allocates. */
+static inline bool smp_reserve_events(smp_record *record, const sampler_chain *chain,
+                                      size_t capacity) {
     return smp_events_reserve(&record->log, &chain->vocab->allocator,
-                              smp_control_event_room(chain->stopping));
+                              smp_control_event_room(chain->stopping, chain->markers, capacity));
 }
 
 /* A new sampler with a copy of `record`, which has `learned` if the chain learns and it has any

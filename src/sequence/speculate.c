@@ -4,7 +4,6 @@
 #include "base/error.h"
 #include "base/random.h"
 #include "base/sized_struct.h"
-#include "control/escape.h"
 #include "sequence/step.h"
 
 enum { RESIDUAL_TRIES = 16 };
@@ -95,6 +94,7 @@ static sampler_token verify(const smp_step *step, sampler_token drafted, const f
 
 static sampler_status accept_draft(sampler_state *sampler, const sampler_draft *draft,
                                    sampler_error *error) {
+    const smp_control control = smp_control_of(sampler);
     for (size_t at = 0;; at++) {
         smp_step step;
         sampler_row row;
@@ -107,7 +107,7 @@ static sampler_status accept_draft(sampler_state *sampler, const sampler_draft *
         smp_step_choose(sampler, &step, token);
         smp_accept(sampler, token);
         if (!is_drafted || token != draft->tokens[at] ||
-            smp_escape_is_new(&sampler->record.log, &sampler->record.history) ||
+            smp_control_new_steering(&control) != NULL ||
             sampler->record.outcome.finish != SAMPLER_FINISH_NONE) {
             return SAMPLER_OK;
         }

@@ -46,6 +46,19 @@ static sampler_status settle_after(const sampler_chain *chain, size_t done, cons
         smp_stage_name(smp_chain_stage_at(chain, done - 1)));
 }
 
+/* Makes a forced token the only candidate, whatever the row, the mask and the stages say. */
+static sampler_status leave_only(const sampler_chain *chain, sampler_token token, size_t *kept,
+                                 smp_step *step) {
+    static const float logit = 0;
+    sampler_row row = sampler_row_f32(&logit, 1);
+    row.ids = &token;
+    SMP_TRY(smp_candidates_load(step->candidates, chain->kernels, &row, false, step->error));
+    for (size_t at = 0; kept != NULL && at < chain->slot_count; at++) {
+        kept[at] = 1;
+    }
+    return settle_after(chain, 0, step);
+}
+
 static sampler_status run_under(const sampler_state *sampler, smp_constraint constraint,
                                 sampler_workspace *workspace, const sampler_row *row, size_t *kept,
                                 smp_step *step, sampler_error *error) {
@@ -64,8 +77,12 @@ static sampler_status run_under(const sampler_state *sampler, smp_constraint con
         smp_settings_integer(chain->resolved[0], SMP_SET_NAN_POLICY) == SMP_NAN_BAN;
     SMP_TRY(smp_candidates_load(step->candidates, chain->kernels, row, ban_nan, error));
     const smp_control control = smp_control_of(sampler);
+    const sampler_token forced = smp_control_forced_token(&control);
+    if (forced >= 0) {
+        return leave_only(chain, forced, kept, step);
+    }
     smp_control_constrain(&control, constraint, step->candidates);
-    const smp_stage_slot *slots = smp_chain_slots(chain, 0);
+    const smp_stage_slot *slots = smp_chain_slots(chain, sampler_open_span(sampler));
     for (size_t at = 0; at < chain->slot_count; at++) {
         const smp_stage *stage = &chain->stages[slots[at].stage];
         if (!stage->kind->only_edits) {
@@ -105,7 +122,8 @@ sampler_token smp_step_draw(const smp_step *step) {
 
 void smp_step_choose(sampler_state *sampler, const smp_step *step, sampler_token token) {
     const smp_stage *adaptive = smp_chain_adaptive_stage(smp_chain_of(sampler));
-    if (adaptive != NULL) {
+    const smp_control control = smp_control_of(sampler);
+    if (adaptive != NULL && smp_control_forced_token(&control) < 0) {
         sampler->record.pending =
             (smp_pending_update){token, adaptive->kind->learn(adaptive, step, token)};
     }

@@ -3,17 +3,7 @@
 #include "base/memory.h"
 #include "snapshot/parts.h"
 
-enum { SMALLEST_SAVED_TURN = 18, SAVED_ESCAPE_SIZE = 34 };
-
-static void put_loop(smp_byte_writer *writer, const sampler_loop *loop) {
-    smp_put(writer, loop->rule, 1);
-    smp_put(writer, loop->exact, 1);
-    smp_put(writer, loop->start, 4);
-    smp_put(writer, loop->period, 4);
-    smp_put(writer, loop->count, 4);
-    smp_put(writer, loop->keep, 4);
-    smp_put(writer, loop->found_at, 4);
-}
+enum { SMALLEST_SAVED_TURN = 18 };
 
 static void put_turn(smp_byte_writer *writer, const smp_turn *turn) {
     const smp_outcome *outcome = &turn->outcome;
@@ -22,20 +12,9 @@ static void put_turn(smp_byte_writer *writer, const smp_turn *turn) {
     smp_put(writer, outcome->finish, 1);
     smp_put(writer, outcome->text_end, 8);
     if (outcome->has_loop) {
-        put_loop(writer, &outcome->loop);
+        smp_put_loop(writer, &outcome->loop);
     } else {
         smp_put(writer, 0, 1);
-    }
-}
-
-static void put_escapes(smp_byte_writer *writer, const smp_record *record) {
-    smp_put(writer, record->log.count, 4);
-    for (size_t at = 0; at < record->log.count; at++) {
-        const smp_event *event = &record->log.events[at];
-        put_loop(writer, &event->escape.loop);
-        smp_put(writer, event->escape.resumed_at, 4);
-        smp_put(writer, event->history_length, 4);
-        smp_put(writer, (uint32_t)event->entry_token, 4);
     }
 }
 
@@ -69,28 +48,8 @@ void smp_put_record(smp_byte_writer *writer, const smp_record *record) {
         put_turn(writer, &record->turns[at]);
     }
     put_turn(writer, &(smp_turn){history->output_start, history->length, record->outcome});
-    put_escapes(writer, record);
+    smp_put_events(writer, &record->log);
     put_learned(writer, record);
-}
-
-static sampler_loop take_loop(smp_reader *reader, uint64_t rule, size_t output_length) {
-    sampler_loop loop = {.rule = SAMPLER_LOOP_PATTERN};
-    const uint64_t exact = smp_take(reader, 1);
-    loop.start = (size_t)smp_take(reader, 4);
-    loop.period = (size_t)smp_take(reader, 4);
-    loop.count = (size_t)smp_take(reader, 4);
-    loop.keep = (size_t)smp_take(reader, 4);
-    loop.found_at = (size_t)smp_take(reader, 4);
-    if (smp_expect(reader,
-                   rule >= SAMPLER_LOOP_PATTERN && rule <= SAMPLER_LOOP_AUTO && exact <= 1 &&
-                       loop.start < loop.found_at && loop.period >= 1 &&
-                       loop.period <= loop.found_at && loop.count <= loop.found_at &&
-                       loop.keep <= loop.found_at && loop.found_at <= output_length,
-                   "a loop does not fit its output")) {
-        loop.rule = (sampler_loop_rule)rule;
-        loop.exact = exact == 1;
-    }
-    return loop;
 }
 
 static smp_turn take_turn(smp_reader *reader, const sampler_vocab *vocab,
@@ -116,7 +75,7 @@ static smp_turn take_turn(smp_reader *reader, const sampler_vocab *vocab,
     const uint64_t rule = smp_take(reader, 1);
     turn.outcome.has_loop = rule != 0;
     if (turn.outcome.has_loop) {
-        turn.outcome.loop = take_loop(reader, rule, end - start);
+        turn.outcome.loop = smp_take_loop(reader, rule, end - start);
     }
     return turn;
 }
@@ -141,56 +100,6 @@ static sampler_status take_turns(smp_reader *reader, const sampler_vocab *vocab,
     smp_expect(reader, current.output_end == record->history.length, "its last turn ends early");
     record->history.output_start = current.output_start;
     record->outcome = current.outcome;
-    return smp_reader_status(reader, error);
-}
-
-static smp_event take_escape(smp_reader *reader, const sampler_vocab *vocab) {
-    smp_event event;
-    const sampler_loop *loop = &event.escape.loop;
-    event.escape.loop = take_loop(reader, smp_take(reader, 1), SAMPLER_MAX_HISTORY);
-    event.escape.resumed_at = (size_t)smp_take(reader, 4);
-    event.history_length = (size_t)smp_take(reader, 4);
-    const uint64_t entry_token = smp_take(reader, 4);
-    event.entry_token = entry_token < vocab->size ? (sampler_token)entry_token : 0;
-    smp_expect(reader,
-               loop->start < loop->keep && loop->period <= loop->keep &&
-                   loop->keep <= event.escape.resumed_at &&
-                   event.escape.resumed_at <= loop->found_at && entry_token < vocab->size,
-               "an escape does not fit its loop");
-    return event;
-}
-
-static bool escapes_fit_their_turns(const smp_record *record) {
-    const smp_turn current = {record->history.output_start, record->history.length,
-                              record->outcome};
-    size_t turn = 0;
-    size_t in_turn = 0;
-    for (size_t at = 0; at < record->log.count; at++) {
-        const size_t end = record->log.events[at].history_length;
-        for (; turn < record->turn_count && end > record->turns[turn].output_end; turn++) {
-            in_turn = 0;
-        }
-        const smp_turn *own = turn < record->turn_count ? &record->turns[turn] : &current;
-        if (end > own->output_end || ++in_turn > SMP_MAX_ESCAPES ||
-            end != own->output_start + record->log.events[at].escape.resumed_at ||
-            (at > 0 && end < record->log.events[at - 1].history_length)) {
-            return false;
-        }
-    }
-    return true;
-}
-
-static sampler_status take_escapes(smp_reader *reader, const sampler_vocab *vocab,
-                                   smp_record *record, sampler_error *error) {
-    const size_t count = smp_take_count(reader, SAVED_ESCAPE_SIZE);
-    record->log.events = smp_allocate(&vocab->allocator, count, sizeof *record->log.events);
-    if (record->log.events == NULL) {
-        return smp_out_of_memory(error, "a snapshot's escapes");
-    }
-    for (; record->log.count < count; record->log.count++) {
-        record->log.events[record->log.count] = take_escape(reader, vocab);
-    }
-    smp_expect(reader, escapes_fit_their_turns(record), "its escapes do not fit its turns");
     return smp_reader_status(reader, error);
 }
 
@@ -223,7 +132,7 @@ static void take_learned(smp_reader *reader, const sampler_vocab *vocab, smp_rec
                "its drawn token is outside the vocabulary");
 }
 
-sampler_status smp_take_sampler(smp_reader *reader, const sampler_chain *chain,
+sampler_status smp_take_sampler(smp_reader *reader, size_t version, const sampler_chain *chain,
                                 sampler_state **sampler, sampler_error *error) {
     const sampler_vocab *vocab = chain->vocab;
     smp_record record = {.seed = smp_take(reader, 8)};
@@ -239,7 +148,7 @@ sampler_status smp_take_sampler(smp_reader *reader, const sampler_chain *chain,
         status = take_turns(reader, vocab, &record, error);
     }
     if (status == SAMPLER_OK) {
-        status = take_escapes(reader, vocab, &record, error);
+        status = smp_take_events(reader, version, vocab, &record, error);
     }
     if (status == SAMPLER_OK) {
         status = smp_sampler_from_record(chain, &record, NULL, sampler, error);

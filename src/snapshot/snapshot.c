@@ -5,7 +5,7 @@
 
 #define SNAPSHOT_MAGIC UINT64_C(0x50414E534C504D53) /* "SMPLSNAP" */
 
-enum { SNAPSHOT_VERSION = 1, SNAPSHOT_HEAD_SIZE = 28, SNAPSHOT_CHECKSUM_SIZE = 4 };
+enum { SNAPSHOT_VERSION = 2, SNAPSHOT_HEAD_SIZE = 28, SNAPSHOT_CHECKSUM_SIZE = 4 };
 
 static void put_snapshot(smp_byte_writer *writer, const sampler_state *sampler, uint64_t size) {
     const sampler_chain *chain = smp_chain_of(sampler);
@@ -57,7 +57,7 @@ sampler_status sampler_snapshot(const sampler_state *sampler, void *buffer, size
 }
 
 /* Leaves the reader on the body. */
-static sampler_status open_snapshot(smp_reader *reader, const sampler_vocab *vocab,
+static sampler_status open_snapshot(smp_reader *reader, const sampler_vocab *vocab, size_t *format,
                                     sampler_error *error) {
     const uint8_t *start = reader->bytes;
     const size_t size = reader->left;
@@ -69,11 +69,11 @@ static sampler_status open_snapshot(smp_reader *reader, const sampler_vocab *voc
         return SMP_FAIL(error, SAMPLER_ERROR_SNAPSHOT,
                         "the snapshot is truncated: it has only %zu bytes", size);
     }
-    const size_t version = (size_t)smp_take(reader, 4);
-    if (version != SNAPSHOT_VERSION) {
+    const size_t version = *format = (size_t)smp_take(reader, 4);
+    if (version < 1 || version > SNAPSHOT_VERSION) {
         return SMP_FAIL(
             error, SAMPLER_ERROR_SNAPSHOT,
-            "the snapshot has format version %zu, so it is %s; this release reads version %d",
+            "the snapshot has format version %zu, so it is %s; this release reads versions 1 to %d",
             version, version > SNAPSHOT_VERSION ? "newer or damaged" : "damaged", SNAPSHOT_VERSION);
     }
     const size_t stated = (size_t)smp_take(reader, 4);
@@ -102,11 +102,11 @@ static sampler_status open_snapshot(smp_reader *reader, const sampler_vocab *voc
     return SAMPLER_OK;
 }
 
-static sampler_status take_body(smp_reader *reader, const sampler_vocab *vocab,
+static sampler_status take_body(smp_reader *reader, size_t version, const sampler_vocab *vocab,
                                 sampler_chain **chain, sampler_state **sampler,
                                 sampler_error *error) {
     SMP_TRY(smp_take_chain(reader, vocab, chain, error));
-    SMP_TRY(smp_take_sampler(reader, *chain, sampler, error));
+    SMP_TRY(smp_take_sampler(reader, version, *chain, sampler, error));
     smp_expect(reader, reader->left == 0, "it goes on after its last field");
     return smp_reader_status(reader, error);
 }
@@ -124,10 +124,11 @@ sampler_status sampler_restore(const sampler_vocab *vocab, const void *snapshot,
     SMP_REQUIRE(snapshot, error);
     SMP_TRY(check_snapshot_size(size, error));
     smp_reader reader = {snapshot, size, NULL};
-    SMP_TRY(open_snapshot(&reader, vocab, error));
+    size_t version = 0;
+    SMP_TRY(open_snapshot(&reader, vocab, &version, error));
 
     sampler_error cause;
-    const sampler_status status = take_body(&reader, vocab, chain, sampler, &cause);
+    const sampler_status status = take_body(&reader, version, vocab, chain, sampler, &cause);
     if (status == SAMPLER_OK) {
         return SAMPLER_OK;
     }

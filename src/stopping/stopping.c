@@ -44,10 +44,12 @@ sampler_status smp_stopping_create(const sampler_settings *settings, const sampl
     made->max_tokens = smp_settings_count(settings, SMP_SET_MAX_TOKENS);
     made->loops = smp_loop_config_read(settings);
     made->loop_action = (smp_loop_action)smp_settings_integer(settings, SMP_SET_LOOP_ACTION);
-    if (made->loop_action == SMP_LOOP_ACTION_ESCAPE) {
-        made->max_escapes =
-            smp_min_size(smp_settings_count(settings, SMP_SET_MAX_ESCAPES), SMP_MAX_ESCAPES);
-    }
+    made->max_escapes =
+        smp_min_size(smp_settings_count(settings, SMP_SET_MAX_ESCAPES), SMP_MAX_ESCAPES);
+    made->hides_loops = smp_settings_integer(settings, SMP_SET_HIDE_LOOPS) != 0 &&
+                        made->loop_action != SMP_LOOP_ACTION_REPORT &&
+                        smp_loop_config_is_on(&made->loops);
+    made->stops_in_reasoning = smp_settings_integer(settings, SMP_SET_STOP_IN_REASONING) != 0;
     *stopping = made;
     return SAMPLER_OK;
 }
@@ -61,11 +63,11 @@ void smp_stopping_destroy(smp_stopping *stopping, const sampler_allocator *alloc
 }
 
 const char *sampler_finish_name(sampler_finish finish, sampler_wire wire) {
-    static const char names[][3][12] = {
-        {"end_token", "stop", "stop"},
-        {"stop_string", "stop", "stop"},
-        {"length", "length", "length"},
-        {"loop", "repetition", "stop"},
+    static const char names[][4][12] = {
+        {"end_token", "stop", "stop", "stop"},
+        {"stop_string", "stop", "stop", "stop"},
+        {"length", "length", "length", "length"},
+        {"loop", "repetition", "stop", "length"},
     };
     const size_t row = (size_t)finish - SAMPLER_FINISH_END_TOKEN;
     return row < SMP_COUNT_OF(names) && (size_t)wire < SMP_COUNT_OF(names[0]) ? names[row][wire]

@@ -11,11 +11,13 @@ typedef struct smp_stopping {
     smp_ids stop_tokens;
     bool ignores_end_tokens;
     smp_matcher stop_strings;
+    bool stops_in_reasoning;
     size_t min_tokens;
     size_t max_tokens; /* 0 is no limit */
     smp_loop_config loops;
     smp_loop_action loop_action;
-    size_t max_escapes; /* 0 unless the action is to escape */
+    size_t max_escapes; /* also the most thoughts that loops may close in a turn */
+    bool hides_loops;   /* false if there is nothing to hide */
 } smp_stopping;
 
 /* The result points into `settings`. */

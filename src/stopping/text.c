@@ -14,37 +14,64 @@ bool smp_text_reserve(smp_text *text, size_t length, size_t capacity) {
                   text->marks != NULL ? length + 1 : 0, capacity + 1, sizeof *text->marks)) {
         return false;
     }
-    text->marks[0] = (smp_text_mark){0, 0};
+    text->marks[0] = (smp_text_mark){0};
     return true;
 }
 
-uint64_t smp_text_push(smp_text *text, const sampler_token *output, size_t length) {
-    uint64_t stop = SMP_NO_STOP_STRING;
-    if (text->marks == NULL) {
-        return stop;
+uint64_t smp_text_offset_before(const smp_text *text, const sampler_token *output, size_t length,
+                                size_t spelled) {
+    for (; spelled > 0 && length > 0; length--) {
+        const size_t size = smp_vocab_spelling(text->vocab, output[length - 1]).length;
+        if (size > spelled) {
+            const bool has_text = text->marks[length].end > text->marks[length - 1].end;
+            return text->marks[length].end - (has_text ? spelled : 0);
+        }
+        spelled -= size;
     }
-    smp_text_mark mark = text->marks[length - 1];
-    const smp_piece piece = smp_vocab_piece(text->vocab, output[length - 1]);
+    return smp_text_end(text, length);
+}
+
+uint64_t smp_text_push(smp_text *text, const sampler_token *output, size_t length,
+                       smp_byte_range searched) {
+    if (text->marks == NULL) {
+        return SMP_NO_STOP_STRING;
+    }
+    smp_text_mark *mark = &text->marks[length];
+    *mark = mark[-1];
+    mark->end += smp_vocab_piece(text->vocab, output[length - 1]).length;
     const smp_match_node *nodes = text->stop_strings->nodes;
-    for (size_t at = 0; nodes != NULL && at < piece.length; at++) {
-        mark.stop_node = smp_matcher_step(text->stop_strings, mark.stop_node, piece.bytes[at]);
-        const size_t matched = nodes[mark.stop_node].matched;
-        if (matched > 0 && mark.end + at + 1 - matched < stop) {
-            stop = mark.end + at + 1 - matched;
+    const smp_piece spelling = smp_vocab_spelling(text->vocab, output[length - 1]);
+    if (nodes == NULL || spelling.length == 0) {
+        return SMP_NO_STOP_STRING;
+    }
+    uint32_t node = searched.from == 0 ? mark->stop_node : 0;
+    size_t stop_from_end = 0;
+    for (size_t at = searched.from; at < smp_min_size(searched.to, spelling.length); at++) {
+        node = smp_matcher_step(text->stop_strings, node, spelling.bytes[at]);
+        if (nodes[node].matched > 0) {
+            stop_from_end =
+                smp_max_size(stop_from_end, spelling.length - 1 - at + nodes[node].matched);
         }
     }
-    mark.end += piece.length;
-    text->marks[length] = mark;
-    return stop;
+    mark->stop_node = searched.to >= spelling.length ? node : 0;
+    mark->partial_stop =
+        (uint32_t)(mark->end -
+                   smp_text_offset_before(text, output, length, nodes[mark->stop_node].partial));
+    return stop_from_end > 0 ? smp_text_offset_before(text, output, length, stop_from_end)
+                             : SMP_NO_STOP_STRING;
+}
+
+void smp_text_hide(smp_text *text, size_t from, size_t length) {
+    for (size_t at = from + 1; text->marks != NULL && at <= length; at++) {
+        text->marks[at] = text->marks[from];
+    }
 }
 
 uint64_t smp_text_safe_end(const smp_text *text, const sampler_token *output, size_t length) {
     if (text->marks == NULL) {
         return 0;
     }
-    const smp_match_node *nodes = text->stop_strings->nodes;
-    const smp_text_mark mark = text->marks[length];
-    const uint64_t end = mark.end - (nodes != NULL ? nodes[mark.stop_node].partial : 0);
+    const uint64_t end = text->marks[length].end - text->marks[length].partial_stop;
     uint8_t last[SMP_UTF8_MAX_LENGTH - 1];
     const size_t count = end < sizeof last ? (size_t)end : sizeof last;
     smp_text_copy(text, output, length, end - count, count, last);
@@ -63,6 +90,10 @@ static size_t token_holding(const smp_text *text, size_t low, size_t length, uin
         }
     }
     return low;
+}
+
+size_t smp_text_tokens_within(const smp_text *text, size_t length, uint64_t offset) {
+    return offset >= smp_text_end(text, length) ? length : token_holding(text, 0, length, offset);
 }
 
 void smp_text_copy(const smp_text *text, const sampler_token *output, size_t length,

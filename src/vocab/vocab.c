@@ -48,6 +48,13 @@ static sampler_status check_vocab_def(const sampler_vocab_def *def, sampler_erro
     if (def->end_token_count > 0) {
         SMP_REQUIRE(def->end_tokens, error);
     }
+    if (def->special_token_count > SAMPLER_MAX_VOCAB_SIZE) {
+        return SMP_FAIL(error, SAMPLER_ERROR_LIMIT, "%zu special tokens are past the limit of %d",
+                        def->special_token_count, SAMPLER_MAX_VOCAB_SIZE);
+    }
+    if (def->special_token_count > 0) {
+        SMP_REQUIRE(def->special_tokens, error);
+    }
     return SAMPLER_OK;
 }
 
@@ -108,6 +115,24 @@ static sampler_status copy_end_tokens(sampler_vocab *vocab, const sampler_vocab_
     return SAMPLER_OK;
 }
 
+static sampler_status mark_special_tokens(sampler_vocab *vocab, const sampler_vocab_def *def,
+                                          sampler_error *error) {
+    if (def->special_token_count == 0) {
+        return SAMPLER_OK;
+    }
+    SMP_TRY(smp_vocab_check_ids(vocab, def->special_tokens, def->special_token_count,
+                                "special token", error));
+    vocab->special = smp_allocate_zeroed(&vocab->allocator, vocab->size / 8 + 1, 1);
+    if (vocab->special == NULL) {
+        return smp_out_of_memory(error, "the special tokens");
+    }
+    for (size_t at = 0; at < def->special_token_count; at++) {
+        const sampler_token token = def->special_tokens[at];
+        vocab->special[token / 8] |= (uint8_t)(1U << token % 8);
+    }
+    return SAMPLER_OK;
+}
+
 static uint64_t fold_in(uint64_t hash, uint64_t value) {
     return smp_mix(hash + SMP_GOLDEN_RATIO + value);
 }
@@ -149,6 +174,9 @@ sampler_status sampler_vocab_create(const sampler_vocab_def *def, sampler_vocab 
     if (status == SAMPLER_OK) {
         status = copy_pieces(made, def, error);
     }
+    if (status == SAMPLER_OK) {
+        status = mark_special_tokens(made, def, error);
+    }
     if (status != SAMPLER_OK) {
         sampler_vocab_destroy(made);
         return status;
@@ -166,6 +194,7 @@ void sampler_vocab_destroy(sampler_vocab *vocab) {
     const sampler_allocator allocator = vocab->allocator;
     smp_release(&allocator, vocab->piece_offsets);
     smp_release(&allocator, vocab->piece_bytes);
+    smp_release(&allocator, vocab->special);
     smp_release(&allocator, vocab->end_tokens);
     smp_release(&allocator, vocab);
 }

@@ -1,4 +1,4 @@
-/* The vocabulary: its size, each token's bytes, and the end tokens. */
+/* The vocabulary: its size, each token's bytes, and its end and special tokens. */
 #ifndef SMP_VOCAB_H
 #define SMP_VOCAB_H
 
@@ -11,6 +11,7 @@ struct sampler_vocab {
     size_t piece_count;      /* 0 if the vocabulary has no bytes */
     uint32_t *piece_offsets; /* piece_count + 1 of them, into piece_bytes */
     uint8_t *piece_bytes;
+    uint8_t *special;          /* a bit for each token; null if no token is special */
     sampler_token *end_tokens; /* ascending and distinct */
     size_t end_token_count;
     uint64_t fingerprint;  /* of all the above, so that a snapshot can tell vocabularies apart */
@@ -26,13 +27,24 @@ static inline bool smp_vocab_has_bytes(const sampler_vocab *vocab) {
     return vocab->piece_count > 0;
 }
 
-/* Empty for a token that has no bytes. */
-static inline smp_piece smp_vocab_piece(const sampler_vocab *vocab, sampler_token token) {
+static inline bool smp_vocab_is_special(const sampler_vocab *vocab, sampler_token token) {
+    return vocab->special != NULL && (vocab->special[token / 8] >> token % 8 & 1);
+}
+
+/* The bytes that stop strings and markers match: a special token's too. */
+static inline smp_piece smp_vocab_spelling(const sampler_vocab *vocab, sampler_token token) {
     smp_piece piece = {vocab->piece_bytes, 0};
     if ((size_t)token < vocab->piece_count) {
         piece.bytes += vocab->piece_offsets[token];
         piece.length = vocab->piece_offsets[token + 1] - vocab->piece_offsets[token];
     }
+    return piece;
+}
+
+/* The bytes that a token adds to the text: none if it is special. */
+static inline smp_piece smp_vocab_piece(const sampler_vocab *vocab, sampler_token token) {
+    smp_piece piece = smp_vocab_spelling(vocab, token);
+    piece.length = smp_vocab_is_special(vocab, token) ? 0 : piece.length;
     return piece;
 }
 
