@@ -53,6 +53,9 @@ typedef enum sampler_span {
 /* "answer", "reasoning" or "tool_call"; null for another value. */
 SAMPLER_API const char *sampler_span_name(sampler_span span);
 
+/* Whether the chain was given markers, or found those of a known chat format. */
+SAMPLER_API bool sampler_chain_has_markers(const sampler_chain *chain);
+
 /* The span that the next token will lie in. Without markers it is always the answer. */
 SAMPLER_API sampler_span sampler_open_span(const sampler_state *sampler);
 

@@ -235,6 +235,10 @@ const char *sampler_chain_stage_name(const sampler_chain *chain, size_t index) {
                : NULL;
 }
 
+bool sampler_chain_has_markers(const sampler_chain *chain) {
+    return chain != NULL && chain->markers != NULL;
+}
+
 const char *sampler_chain_isa(const sampler_chain *chain) {
     return chain != NULL ? chain->kernels->name : NULL;
 }

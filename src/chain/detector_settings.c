@@ -171,6 +171,13 @@ sampler_status smp_detector_settings_settle(sampler_settings *resolved, sampler_
         SMP_WARN(resolved, error, "%s has no effect unless loop_detection is auto",
                  smp_settings_shown(resolved, SMP_SET_LOOP_PATIENCE).text);
     }
+    const smp_loop_config config = smp_loop_config_read(resolved);
+    if (smp_settings_integer(resolved, SMP_SET_HIDE_LOOPS) != 0 &&
+        !smp_loop_config_is_on(&config)) {
+        SMP_WARN(resolved, error,
+                 "%s has no effect without a loop detector, such as loop_detection auto",
+                 smp_settings_shown(resolved, SMP_SET_HIDE_LOOPS).text);
+    }
     SMP_TRY(warn_if_alone(resolved, SMP_SET_MIN_LAYOUT_RUN, SMP_SET_MAX_PATTERN_SIZE, error));
     SMP_TRY(warn_if_alone(resolved, SMP_SET_MAX_PATTERN_SIZE, SMP_SET_MIN_COUNT, error));
     SMP_TRY(warn_if_alone(resolved, SMP_SET_MIN_COUNT, SMP_SET_MAX_PATTERN_SIZE, error));

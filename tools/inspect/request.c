@@ -212,7 +212,8 @@ static bool read_vocabulary(const json_t *json, request *asked, sampler_error *e
 bool request_read(json_t *json, sampler_settings *const below[LAYER_COUNT], request *asked,
                   sampler_error *error) {
     *asked = (request){.family = json_string_value(given(json, "family")),
-                       .explain = json_is_true(given(json, "explain"))};
+                       .explain = json_is_true(given(json, "explain")),
+                       .trace = json_is_true(given(json, "trace"))};
     if (!json_is_object(json)) {
         return refuse("a request", "a JSON object", json, error);
     }
@@ -233,6 +234,7 @@ bool request_read(json_t *json, sampler_settings *const below[LAYER_COUNT], requ
                     asked->rows.length > asked->vocab_size ? asked->rows.length : asked->vocab_size,
                     &asked->allowed, error) &&
            read_ids(json, "end_tokens", asked->vocab_size, &asked->end_tokens, error) &&
+           read_ids(json, "special_tokens", asked->vocab_size, &asked->special_tokens, error) &&
            read_ids(json, "prompt", asked->vocab_size, &asked->prompt, error) &&
            read_ids(json, "output", asked->vocab_size, &asked->output, error) &&
            read_ids(json, "then", asked->vocab_size, &asked->then, error);
@@ -250,6 +252,7 @@ void request_release(request *asked) {
     free(asked->logits.data);
     free(asked->allowed.ids);
     free(asked->end_tokens.ids);
+    free(asked->special_tokens.ids);
     free(asked->prompt.ids);
     free(asked->output.ids);
     free(asked->then.ids);

@@ -21,9 +21,9 @@ typedef struct request {
     char **pieces; /* null if absent */
     size_t *piece_lengths;
     size_t piece_count;
-    id_list allowed, end_tokens, prompt, output, then;
+    id_list allowed, end_tokens, special_tokens, prompt, output, then;
     size_t vocab_size, row, top, draws, time, rewind, logprobs;
-    bool explain;
+    bool explain, trace;
 } request;
 
 /* The request's layers are laid over `below`, and it borrows from `json`. Release it also after

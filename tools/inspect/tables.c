@@ -65,6 +65,26 @@ static void print_sampling(const request *asked, const json_t *reply) {
     }
 }
 
+static void print_spans(const json_t *reply) {
+    const json_t *spans = json_object_get(reply, "spans");
+    for (size_t at = 0; at < json_array_size(spans); at++) {
+        const json_t *span = json_array_get(spans, at);
+        const json_t *text = json_array_get(span, 1);
+        (void)printf("span     %s ", json_string_value(json_array_get(span, 0)));
+        print_quoted(stdout, json_string_value(text), json_string_length(text));
+        (void)putchar('\n');
+    }
+    if (string_at(reply, "open_span") != NULL) {
+        (void)printf("open     %s\n", string_at(reply, "open_span"));
+    }
+    const json_t *shown = json_object_get(reply, "shown");
+    for (size_t at = 0; at < json_array_size(shown); at++) {
+        (void)printf("%s %lld%s", at == 0 ? "shown   " : "",
+                     json_integer_value(json_array_get(shown, at)),
+                     at + 1 == json_array_size(shown) ? "\n" : "");
+    }
+}
+
 static void print_stream(const request *asked, const json_t *reply) {
     const json_t *text = json_object_get(reply, "text");
     const json_t *loop = json_object_get(reply, "loop");
@@ -74,6 +94,7 @@ static void print_stream(const request *asked, const json_t *reply) {
         print_quoted(stdout, json_string_value(text), json_string_length(text));
         (void)putchar('\n');
     }
+    print_spans(reply);
     if (loop != NULL) {
         (void)printf("loop     %s%lld copies of period %lld from output index %lld, by the %s "
                      "detector; keep %lld tokens\n",

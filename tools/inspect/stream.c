@@ -1,0 +1,133 @@
+#include "stream.h"
+
+#include "text.h"
+
+#include <stdlib.h>
+
+/* `shown` is null, or has an entry for each token of the output. */
+static bool accept_until_finished(sampler_state *sampler, id_list tokens, json_t *shown,
+                                  sampler_error *error) {
+    while (json_array_size(shown) > sampler_output_length(sampler)) {
+        json_array_remove(shown, json_array_size(shown) - 1);
+    }
+    for (size_t at = 0; at < tokens.count && !sampler_finish_reason(sampler); at++) {
+        if (sampler_accept(sampler, tokens.ids[at], error)) {
+            return false;
+        }
+        if (shown != NULL) {
+            json_array_append_new(shown, json_integer((json_int_t)sampler_text_length(sampler)));
+        }
+    }
+    return true;
+}
+
+bool feed_stream(const request *asked, sampler_state *sampler, json_t *reply,
+                 sampler_error *error) {
+    if (asked->trace) {
+        json_object_set_new(reply, "shown", json_array());
+    }
+    json_t *shown = json_object_get(reply, "shown");
+    return (asked->prompt.count == 0 ||
+            !sampler_accept_prompt(sampler, asked->prompt.ids, asked->prompt.count, error)) &&
+           accept_until_finished(sampler, asked->output, shown, error) &&
+           (asked->rewind == ABSENT || !sampler_rewind(sampler, asked->rewind, error)) &&
+           accept_until_finished(sampler, asked->then, shown, error);
+}
+
+static json_t *loop_extent(const sampler_loop *loop) {
+    return json_pack("{sIsIsI}", "start", (json_int_t)loop->start, "period",
+                     (json_int_t)loop->period, "count", (json_int_t)loop->count);
+}
+
+static json_t *loop_finding(const sampler_loop *loop) {
+    static const char *const rules[] = {[SAMPLER_LOOP_PATTERN] = "pattern",
+                                        [SAMPLER_LOOP_CONSECUTIVE] = "consecutive",
+                                        [SAMPLER_LOOP_NGRAM] = "ngram",
+                                        [SAMPLER_LOOP_AUTO] = "auto"};
+    return json_pack("{sssbsIsI}", "detector", rules[loop->rule], "exact", loop->exact, "found_at",
+                     (json_int_t)loop->found_at, "keep", (json_int_t)loop->keep);
+}
+
+static void report_loops(const sampler_state *sampler, json_t *reply) {
+    json_t *loops = json_array();
+    for (size_t at = 0; at < sampler_loop_count(sampler); at++) {
+        const sampler_loop_details *details = sampler_loop_at(sampler, at);
+        json_t *loop = loop_extent(&details->loop);
+        json_object_update_new(loop, loop_finding(&details->loop));
+        json_object_update_new(loop,
+                               json_pack("{sIsIsI}", "start_byte", (json_int_t)details->start_byte,
+                                         "keep_byte", (json_int_t)details->keep_byte, "found_byte",
+                                         (json_int_t)details->found_byte));
+        json_array_append_new(loops, loop);
+    }
+    json_object_set_new(reply, "loops", loops);
+}
+
+static void report_escapes(const sampler_state *sampler, json_t *reply) {
+    json_t *escapes = json_array();
+    for (size_t at = 0; at < sampler_escape_count(sampler); at++) {
+        const sampler_loop *loop = &sampler_escape_at(sampler, at)->loop;
+        json_array_append_new(escapes,
+                              json_pack("{sIsIsIsI}", "found_at", (json_int_t)loop->found_at,
+                                        "start", (json_int_t)loop->start, "period",
+                                        (json_int_t)loop->period, "keep", (json_int_t)loop->keep));
+    }
+    json_object_set_new(reply, "escapes", escapes);
+}
+
+static void report_text(const sampler_state *sampler, bool by_span, json_t *reply) {
+    const size_t length = sampler_text_length(sampler);
+    char *text = allocate_or_exit(length);
+    json_object_set_new(reply, "text",
+                        text_to_json(text, sampler_read_text(sampler, 0, text, length)));
+    if (by_span) {
+        json_t *spans = json_array();
+        for (size_t at = 0; at < sampler_span_count(sampler); at++) {
+            const size_t count = sampler_read_span(sampler, at, 0, text, length);
+            if (count > 0) {
+                json_array_append_new(
+                    spans, json_pack("[so]", sampler_span_name(sampler_span_at(sampler, at)),
+                                     text_to_json(text, count)));
+            }
+        }
+        json_object_set_new(reply, "spans", spans);
+    }
+    free(text);
+}
+
+static void report_spans(const sampler_state *sampler, json_t *reply) {
+    json_t *counts = json_object();
+    for (sampler_span span = 0; sampler_span_name(span) != NULL; span++) {
+        json_object_set_new(counts, sampler_span_name(span),
+                            json_integer((json_int_t)sampler_span_tokens(sampler, span)));
+    }
+    json_object_set_new(reply, "span_tokens", counts);
+    json_object_set_new(reply, "open_span",
+                        json_string(sampler_span_name(sampler_open_span(sampler))));
+}
+
+void report_stream(const request *asked, const sampler_chain *chain, const sampler_state *sampler,
+                   json_t *reply) {
+    const char *finish = sampler_finish_name(sampler_finish_reason(sampler), SAMPLER_WIRE_NATIVE);
+    json_object_set_new(reply, "finish", finish == NULL ? json_null() : json_string(finish));
+    if (finish != NULL) {
+        json_object_set_new(reply, "finished_at",
+                            json_integer((json_int_t)sampler_output_length(sampler)));
+    }
+    if (sampler_loop_report(sampler) != NULL) {
+        json_object_set_new(reply, "loop", loop_extent(sampler_loop_report(sampler)));
+        json_object_set_new(reply, "loop_details", loop_finding(sampler_loop_report(sampler)));
+    }
+    if (sampler_loop_count(sampler) > 0) {
+        report_loops(sampler, reply);
+    }
+    if (sampler_escape_count(sampler) > 0) {
+        report_escapes(sampler, reply);
+    }
+    if (sampler_chain_has_markers(chain)) {
+        report_spans(sampler, reply);
+    }
+    if (asked->pieces != NULL) {
+        report_text(sampler, sampler_chain_has_markers(chain), reply);
+    }
+}
