@@ -9,7 +9,6 @@ add_subdirectory(${FROM_FOLDER} libsampler)
 add_library(sampler STATIC sampler.c)
 target_link_libraries(sampler PUBLIC sampler::sampler)
 add_executable(golden golden.c)
-set_source_files_properties(golden.c PROPERTIES INCLUDE_DIRECTORIES ${FROM_FOLDER}/include)
 target_link_libraries(golden PRIVATE sampler::sampler)
 
 install(TARGETS sampler EXPORT engine-targets)
