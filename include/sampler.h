@@ -27,5 +27,6 @@
 #include "sampler/loop.h"
 #include "sampler/settings.h"
 #include "sampler/state.h"
+#include "sampler/tree.h"
 
 #endif

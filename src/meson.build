@@ -1,6 +1,6 @@
 core_sources = []
-foreach part : ['base', 'kernels', 'vocab', 'settings', 'candidates', 'history', 'loop', 'stopping',
-                'stages', 'control', 'chain', 'sequence', 'snapshot', 'self_test']
+foreach part : ['base', 'kernels', 'vocab', 'settings', 'requests', 'candidates', 'history', 'loop',
+                'stopping', 'stages', 'control', 'chain', 'sequence', 'snapshot', 'self_test']
   subdir(part)
 endforeach
 

@@ -48,6 +48,12 @@ SAMPLER_API sampler_status sampler_settings_add_bias(sampler_settings *settings,
                                                      sampler_token token, double bias,
                                                      sampler_error *error);
 
+/* Appends to `sequence_bias`: the last id gets the bias when the history ends with the others. */
+SAMPLER_API sampler_status sampler_settings_add_sequence_bias(sampler_settings *settings,
+                                                              const sampler_token *ids,
+                                                              size_t count, double bias,
+                                                              sampler_error *error);
+
 /* Makes a list present and empty, which overrides the layers below and the default. */
 SAMPLER_API sampler_status sampler_settings_set_empty(sampler_settings *settings, const char *name,
                                                       sampler_error *error);
@@ -62,7 +68,7 @@ SAMPLER_API sampler_status sampler_settings_merge(sampler_settings *settings,
                                                   sampler_error *error);
 
 /* For a reader of some format that meets a key it cannot honour: the message becomes a warning of
- * every chain that is made from these settings. */
+ * every chain that is made from these settings. Equal messages count once. */
 SAMPLER_API sampler_status sampler_settings_add_warning(sampler_settings *settings,
                                                         const char *message, sampler_error *error);
 
@@ -100,7 +106,7 @@ typedef struct sampler_setting_info {
 SAMPLER_API const sampler_setting_info *sampler_setting_at(size_t index);
 
 /* Null for an unknown name. Each name and alias also counts in camelCase, and after GGUF's
- * "general.sampling.". */
+ * "general.sampling.". So do the names that presets use, such as "rep_pen". */
 SAMPLER_API const sampler_setting_info *sampler_setting_find(const char *name);
 
 #ifdef __cplusplus

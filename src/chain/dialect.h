@@ -5,10 +5,6 @@
 
 #include "settings/store.h"
 
-static inline smp_dialect smp_dialect_of(const sampler_settings *resolved) {
-    return (smp_dialect)smp_settings_integer(resolved, SMP_SET_DIALECT);
-}
-
 /* The engine's stages in its order, with spaces between them. Empty for the native order. */
 SMP_INTERNAL const char *smp_dialect_order(smp_dialect dialect);
 
@@ -17,7 +13,8 @@ SMP_INTERNAL void smp_dialect_add_defaults(sampler_settings *resolved);
 
 /* Rewrites each value that the engine reads in a way of its own as the native value that means
  * the same, and refuses those that it refuses. */
-SMP_INTERNAL sampler_status smp_dialect_translate(sampler_settings *resolved, sampler_error *error);
+SMP_INTERNAL sampler_status smp_dialect_translate(sampler_settings *resolved, size_t vocab_size,
+                                                  sampler_error *error);
 
 /* Whether the best token is taken before any filter has run. */
 SMP_INTERNAL bool smp_dialect_skips_filters(const sampler_settings *resolved);

@@ -35,7 +35,7 @@ static void explain_value(smp_writer *writer, const sampler_settings *resolved,
         [SMP_FROM_REQUEST] = "request",   [SMP_FROM_OPERATOR] = "operator",
         [SMP_FROM_MODEL] = "model",       [SMP_FROM_FAMILY] = "family",
         [SMP_FROM_DIALECT] = "dialect",   [SMP_FROM_STAGE] = "stage",
-        [SMP_FROM_USUAL] = "usual value",
+        [SMP_FROM_USUAL] = "usual value", [SMP_FROM_CEILING] = "ceiling",
     };
     const sampler_setting_info *info = &smp_setting_row_of(setting)->info;
     const smp_value *value = &resolved->values[setting];

@@ -10,14 +10,14 @@ static const struct stage_spelling {
 } STAGE_SPELLINGS[] = {
     {"penalties", "", 'e'},
     {"dry", "", 'd'},
-    {"top_n_sigma", "top-n-sigma", 's'},
-    {"top_k", "top-k", 'k'},
-    {"typical", "typ_p typical_p typ-p typical-p typ", 'y'},
-    {"top_p", "top-p nucleus", 'p'},
-    {"min_p", "min-p", 'm'},
+    {"top_n_sigma", "top-n-sigma topnsigma top_nsigma", 's'},
+    {"top_k", "top-k topk", 'k'},
+    {"typical", "typ_p typical_p typ-p typical-p typ typp typicalp", 'y'},
+    {"top_p", "top-p topp nucleus", 'p'},
+    {"min_p", "min-p minp", 'm'},
     {"xtc", "", 'x'},
     {"temperature", "temp", 't'},
-    {"adaptive_p", "adaptive-p", 'a'},
+    {"adaptive_p", "adaptive-p adaptivep", 'a'},
     {"tfs_z", "tfs_z tfs-z tfs", 'f'},
     {"infill", "infill", 'i'},
 };
@@ -100,7 +100,7 @@ static sampler_status list_named_stage(sampler_settings *resolved, smp_word name
         listed->kinds[listed->count++] = kind;
         return SAMPLER_OK;
     }
-    if (spelling_of_name(name) == NULL) {
+    if (spelling_of_name(name) == NULL && smp_dialect_of(resolved) != SMP_DIALECT_LLAMA_CPP) {
         return SMP_FAIL(error, SAMPLER_ERROR_SETTING, "%s names \"%.*s\", which is not a stage",
                         key, smp_word_shown(name), name.text);
     }
@@ -116,6 +116,16 @@ static bool is_letter_sequence(smp_word word) {
         }
     }
     return smp_stage_kind_called(word) == NULL && spelling_of_name(word) == NULL;
+}
+
+size_t smp_order_length(const sampler_settings *resolved) {
+    const size_t count = smp_settings_list_length(resolved, SMP_SET_ORDER);
+    if (count != 1) {
+        return count;
+    }
+    const smp_list_entry entry = smp_settings_list_entry(resolved, SMP_SET_ORDER, 0);
+    return is_letter_sequence((smp_word){(const char *)entry.bytes, entry.length}) ? entry.length
+                                                                                   : 1;
 }
 
 static sampler_status list_given_order(sampler_settings *resolved, smp_stage_list *listed,

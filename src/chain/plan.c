@@ -118,10 +118,19 @@ static sampler_status add_outer_stages(sampler_chain *chain, sampler_settings *c
     return SAMPLER_OK;
 }
 
-sampler_status smp_plan_stages(sampler_chain *chain,
-                               sampler_settings *const by_span[SMP_CHAIN_SPANS],
-                               sampler_error *error) {
-    sampler_settings *resolved = by_span[0];
+static sampler_status settle_adaptive_stages(sampler_settings *const by_span[],
+                                             const smp_stage_list *listed, sampler_error *error) {
+    const sampler_settings *resolved = by_span[0];
+    /* Presets send a target of 0 for off. llama.cpp aims at it, but only where samplers lists the
+     * stage. */
+    const bool is_named =
+        smp_settings_has(resolved, SMP_SET_ORDER) &&
+        smp_stage_list_has(listed, smp_stage_kind_called(smp_word_trimmed("adaptive_p")));
+    for (size_t span = 0; !is_named && span < SMP_CHAIN_SPANS; span++) {
+        if (smp_settings_number(by_span[span], SMP_SET_ADAPTIVE_TARGET) == 0) {
+            smp_settings_revise(by_span[span], SMP_SET_ADAPTIVE_TARGET, -1);
+        }
+    }
     if (smp_settings_integer(resolved, SMP_SET_MIROSTAT) != 0 &&
         smp_settings_number(resolved, SMP_SET_ADAPTIVE_TARGET) >= 0) {
         return SMP_FAIL(error, SAMPLER_ERROR_SETTING,
@@ -129,8 +138,16 @@ sampler_status smp_plan_stages(sampler_chain *chain,
                         smp_settings_shown(resolved, SMP_SET_MIROSTAT).text,
                         smp_settings_shown(resolved, SMP_SET_ADAPTIVE_TARGET).text);
     }
+    return SAMPLER_OK;
+}
+
+sampler_status smp_plan_stages(sampler_chain *chain,
+                               sampler_settings *const by_span[SMP_CHAIN_SPANS],
+                               sampler_error *error) {
+    sampler_settings *resolved = by_span[0];
     smp_stage_list listed;
     SMP_TRY(smp_list_stages(resolved, &listed, error));
+    SMP_TRY(settle_adaptive_stages(by_span, &listed, error));
     for (size_t span = 0; span < SMP_CHAIN_SPANS; span++) {
         const bool is_new = span == 0 || by_span[span] != resolved;
         for (size_t index = 0; is_new && smp_stage_kind_at(index) != NULL; index++) {

@@ -1,10 +1,13 @@
 #include "chain/resolve.h"
 
+#include "chain/ceilings.h"
 #include "chain/detector_settings.h"
 #include "chain/dialect.h"
+#include "chain/ranges.h"
 #include "vocab/vocab.h"
 
 #include <math.h>
+#include <string.h>
 
 /* What turns a stage on when it is added by name without it. */
 static const struct usual_value {
@@ -20,6 +23,9 @@ static sampler_status add_layer(sampler_settings *resolved, const sampler_settin
                                 smp_source source, sampler_error *error) {
     if (layer == NULL) {
         return SAMPLER_OK;
+    }
+    if (source != SMP_FROM_OPERATOR && smp_settings_has(layer, SMP_SET_CEILINGS)) {
+        return SMP_FAIL(error, SAMPLER_ERROR_SETTING, "only the operator's layer may set ceilings");
     }
     SMP_TRY(smp_settings_copy_warnings(resolved, layer, error));
     SMP_TRY(smp_detector_settings_start_layer(resolved, layer, source, error));
@@ -67,15 +73,67 @@ static sampler_status ban_ignored_end_tokens(sampler_settings *resolved, const s
                            smp_settings_id_set(resolved, SMP_SET_EOS_TOKEN_ID), error);
 }
 
+/* A model's file may name an end token of another vocabulary, which can never be drawn. */
+static void drop_foreign_end_tokens(sampler_settings *resolved, const sampler_vocab *vocab) {
+    static const smp_setting sets[] = {SMP_SET_EOS_TOKEN_ID, SMP_SET_STOP_TOKEN_IDS,
+                                       SMP_SET_BEGIN_SUPPRESS_TOKENS};
+    for (size_t at = 0; at < SMP_COUNT_OF(sets); at++) {
+        smp_value *value = &resolved->values[sets[at]];
+        const sampler_token *ids = smp_settings_id_set(resolved, sets[at]).ids;
+        while (value->source == SMP_FROM_MODEL && value->item_count > 0 &&
+               (size_t)ids[value->item_count - 1] >= vocab->size) {
+            value->item_count--;
+            value->byte_count -= sizeof *ids;
+        }
+    }
+}
+
+/* Engines differ on whether a window of 0 is empty or unlimited. */
+static sampler_status warn_of_empty_windows(sampler_settings *resolved, sampler_error *error) {
+    static const uint8_t pairs[][2] = {
+        {SMP_SET_NO_REPEAT_NGRAM_SIZE, SMP_SET_NO_REPEAT_NGRAM_WINDOW},
+        {SMP_SET_REPETITION_PENALTY, SMP_SET_PENALTY_WINDOW},
+        {SMP_SET_FREQUENCY_PENALTY, SMP_SET_FREQUENCY_WINDOW},
+        {SMP_SET_PRESENCE_PENALTY, SMP_SET_PRESENCE_WINDOW},
+        {SMP_SET_DRY_MULTIPLIER, SMP_SET_DRY_WINDOW},
+    };
+    for (size_t at = 0; at < SMP_COUNT_OF(pairs); at++) {
+        const smp_setting amount = pairs[at][0];
+        const bool is_shared =
+            smp_setting_is_in(amount, "penalties") && !smp_settings_has(resolved, pairs[at][1]);
+        const smp_setting window = is_shared ? SMP_SET_PENALTY_WINDOW : pairs[at][1];
+        if (smp_settings_number(resolved, amount) != smp_setting_row_of(amount)->fallback &&
+            smp_settings_integer(resolved, window) == 0) {
+            SMP_WARN(resolved, error,
+                     "%s has no effect while %s is 0, which is off here, though some engines read "
+                     "it as the whole history; that is -1",
+                     smp_settings_shown(resolved, amount).text, smp_settings_key(resolved, window));
+        }
+    }
+    return SAMPLER_OK;
+}
+
+/* Some clients put commas between breakers, or cut their JSON short. */
+static sampler_status warn_of_joined_breakers(sampler_settings *resolved, sampler_error *error) {
+    const smp_setting setting = SMP_SET_DRY_SEQUENCE_BREAKERS;
+    if (smp_settings_number(resolved, SMP_SET_DRY_MULTIPLIER) == 0 ||
+        smp_settings_list_length(resolved, setting) != 1) {
+        return SAMPLER_OK;
+    }
+    const smp_list_entry only = smp_settings_list_entry(resolved, setting, 0);
+    if (only.bytes != NULL && only.length > 2 &&
+        (memchr(only.bytes, ',', only.length) != NULL || memcmp(only.bytes, "[\"", 2) == 0)) {
+        SMP_WARN(resolved, error, "%s is one breaker; give several as a JSON array",
+                 smp_settings_shown(resolved, setting).text);
+    }
+    return SAMPLER_OK;
+}
+
 static sampler_status settle_values(sampler_settings *resolved, const sampler_vocab *vocab,
                                     sampler_error *error) {
-    SMP_TRY(smp_dialect_translate(resolved, error));
-    /* Its setter cannot know yet whether the dialect reads 0 as off. */
-    if (smp_settings_number(resolved, SMP_SET_REPETITION_PENALTY) == 0) {
-        return smp_settings_refuse(SMP_SET_REPETITION_PENALTY,
-                                   smp_settings_key(resolved, SMP_SET_REPETITION_PENALTY), "0",
-                                   error);
-    }
+    SMP_TRY(smp_dialect_translate(resolved, vocab->size, error));
+    SMP_TRY(warn_of_empty_windows(resolved, error));
+    SMP_TRY(warn_of_joined_breakers(resolved, error));
     if (smp_settings_integer(resolved, SMP_SET_MIN_KEEP) == 0) {
         smp_settings_revise(resolved, SMP_SET_MIN_KEEP, 1);
     }
@@ -121,6 +179,9 @@ sampler_status smp_resolve_layers(sampler_settings *resolved, const sampler_laye
         }
     }
     smp_dialect_add_defaults(resolved);
+    drop_foreign_end_tokens(resolved, vocab);
+    SMP_TRY(smp_check_ranges(resolved, error));
+    SMP_TRY(smp_apply_ceilings(resolved, layers->request_settings, error));
     SMP_TRY(settle_do_sample(resolved, error));
     SMP_TRY(ban_ignored_end_tokens(resolved, vocab, error));
     return settle_values(resolved, vocab, error);
@@ -148,6 +209,7 @@ sampler_status smp_resolve_rules(sampler_settings *resolved, const sampler_setti
             smp_settings_clear(resolved, setting);
         }
     }
+    SMP_TRY(smp_check_ranges(resolved, error));
     return settle_values(resolved, vocab, error);
 }
 
@@ -192,5 +254,6 @@ sampler_status smp_resolve_stage(sampler_settings *resolved, const char *stage,
             smp_settings_clear(resolved, setting);
         }
     }
+    SMP_TRY(smp_check_ranges(resolved, error));
     return settle_values(resolved, vocab, error);
 }

@@ -1,5 +1,4 @@
-json_sources = files('excerpt.c', 'other_keys.c', 'parse.c', 'read.c', 'scratch.c', 'values.c',
-                     'write.c')
+json_sources = files('excerpt.c', 'parse.c', 'read.c', 'scratch.c', 'write.c')
 
 sampler_json_static = static_library('sampler-json', json_sources,
   include_directories: private_include,

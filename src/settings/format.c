@@ -41,18 +41,28 @@ static void write_entry_list(smp_writer *writer, const sampler_settings *setting
     smp_write(writer, "]");
 }
 
-static void write_bias_list(smp_writer *writer, const sampler_settings *settings, size_t most) {
+static void write_bias_list(smp_writer *writer, const sampler_settings *settings,
+                            smp_setting setting, size_t most) {
+    const bool has_sequences = setting == SMP_SET_SEQUENCE_BIAS;
+    size_t ids = 0;
+    const smp_bias *item = smp_settings_biases(settings, setting, &ids);
     size_t count = 0;
-    const smp_bias *biases = smp_settings_biases(settings, &count);
+    for (size_t at = 0; at < ids; at++) {
+        count += !item[at].leads;
+    }
     smp_write(writer, "[");
-    for (size_t at = 0; write_separator(writer, at, count, most); at++) {
+    for (size_t at = 0; write_separator(writer, at, count, most); at++, item++) {
+        smp_write(writer, has_sequences ? "[[" : "[");
+        for (; item->leads; item++) {
+            smp_write_integer(writer, item->token);
+            smp_write(writer, ", ");
+        }
         /* JSON has no number for an infinity. */
-        const char *quote = biases[at].bias < -DBL_MAX || biases[at].bias > DBL_MAX ? "\"" : "";
-        smp_write(writer, "[");
-        smp_write_integer(writer, biases[at].token);
-        smp_write(writer, ", ");
+        const char *quote = item->bias < -DBL_MAX || item->bias > DBL_MAX ? "\"" : "";
+        smp_write_integer(writer, item->token);
+        smp_write(writer, has_sequences ? "], " : ", ");
         smp_write(writer, quote);
-        smp_write(writer, smp_double_text(biases[at].bias).text);
+        smp_write(writer, smp_double_text(item->bias).text);
         smp_write(writer, quote);
         smp_write(writer, "]");
     }
@@ -77,7 +87,7 @@ static void write_members(smp_writer *writer, const sampler_settings *members, s
 void smp_write_value(smp_writer *writer, const sampler_settings *settings, smp_setting setting,
                      size_t most) {
     const smp_value *value = &settings->values[setting];
-    switch (smp_setting_type_of(setting)) {
+    switch (settings->holds_ceilings ? SMP_TYPE_NUMBER : smp_setting_type_of(setting)) {
     case SMP_TYPE_NUMBER:
         smp_write(writer, smp_double_text(value->number).text);
         break;
@@ -102,7 +112,7 @@ void smp_write_value(smp_writer *writer, const sampler_settings *settings, smp_s
         write_entry_list(writer, settings, setting, most);
         break;
     case SMP_TYPE_BIASES:
-        write_bias_list(writer, settings, most);
+        write_bias_list(writer, settings, setting, most);
         break;
     case SMP_TYPE_OBJECT:
         write_members(writer, value->members, most);
@@ -122,10 +132,10 @@ smp_value_text smp_settings_shown(const sampler_settings *settings, smp_setting 
 size_t sampler_settings_format(const sampler_settings *settings, const char *name, char *buffer,
                                size_t capacity) {
     smp_writer writer = smp_writer_start(buffer, capacity);
-    smp_setting object = SMP_SETTING_COUNT;
-    const smp_setting setting = name != NULL ? smp_setting_named(name, &object) : object;
-    if (settings != NULL && object != SMP_SETTING_COUNT) {
-        settings = settings->values[object].members;
+    const smp_named named = smp_setting_named(name != NULL ? name : "");
+    const smp_setting setting = named.setting;
+    if (settings != NULL && named.object != SMP_SETTING_COUNT) {
+        settings = settings->values[named.object].members;
     }
     if (settings != NULL && setting != SMP_SETTING_COUNT && smp_settings_has(settings, setting)) {
         smp_write_value(&writer, settings, setting, SIZE_MAX);

@@ -1,2 +1,3 @@
-core_sources += files('decimal.c', 'format.c', 'lists.c', 'names.c', 'scalars.c', 'settings.c',
-                      'store.c', 'table.c', 'words.c', 'writer.c')
+core_sources += files('decimal.c', 'format.c', 'lists.c', 'names.c', 'nearest.c',
+                      'quoted_list.c', 'scalars.c', 'settings.c', 'store.c', 'table.c',
+                      'warnings.c', 'words.c', 'writer.c')

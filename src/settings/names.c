@@ -1,8 +1,44 @@
-/* From any name in use to its setting. */
-#include "settings/table.h"
+#include "settings/names.h"
+
 #include "settings/words.h"
 
 #include <string.h>
+
+/* The names that clients and presets use. A body often has one beside the setting's own, each for
+ * another engine, so these give way where the two disagree. */
+static const struct client_names {
+    smp_setting setting;
+    const char *names;
+} CLIENT_NAMES[] = {
+    {SMP_SET_SEED, "sampling_seed sampler_seed"},
+    {SMP_SET_NO_REPEAT_NGRAM_SIZE,
+     "vllm_xargs.ngram_size extra_args.ngram_size custom_params.ngram_size"},
+    {SMP_SET_NO_REPEAT_NGRAM_WINDOW,
+     "vllm_xargs.window_size extra_args.window_size custom_params.window_size"},
+    {SMP_SET_NO_REPEAT_NGRAM_EXEMPT, "whitelist_token_ids"},
+    {SMP_SET_REPETITION_PENALTY, "rep_pen"},
+    {SMP_SET_FREQUENCY_PENALTY, "freq_pen"},
+    {SMP_SET_PRESENCE_PENALTY, "presence_pen"},
+    {SMP_SET_PENALTY_WINDOW, "rep_pen_range repetition_penalty_range penalty_range"},
+    {SMP_SET_TOP_N_SIGMA, "nsigma"},
+    {SMP_SET_TOP_K, "top_k_sampling"},
+    {SMP_SET_TYPICAL_P, "locally_typical_sampling"},
+    {SMP_SET_TOP_P, "top_p_sampling"},
+    {SMP_SET_MIN_P, "min_p_sampling"},
+    {SMP_SET_MIROSTAT, "mirostat_sampling.version"},
+    {SMP_SET_MIROSTAT_TAU, "mirostat_sampling.target_entropy"},
+    {SMP_SET_MIROSTAT_ETA, "mirostat_sampling.learning_rate"},
+    {SMP_SET_MAX_TOKENS, "max_predicted_tokens max_token_count max_tokens_to_sample max_gen_len "
+                         "genamt openai_max_tokens"},
+    {SMP_SET_STOP, "stop_sequence stopping_strings antiprompt"},
+    {SMP_SET_IGNORE_EOS, "ignore_eos_token"},
+    {SMP_SET_REASONING_START, "reasoning_budget_start_tag"},
+    {SMP_SET_REASONING_END, "reasoning_budget_end_tag reasoning_budget_end_tags"},
+    {SMP_SET_REASONING_BUDGET,
+     "thinking_token_budget reasoning_budget_tokens thinking_budget_tokens thinking_budget "
+     "budget_tokens thinking.budget_tokens thinking_config.thinking_budget "
+     "custom_params.thinking_budget reasoning.max_tokens max_thinking_tokens"},
+};
 
 /* In camelCase, a capital stands for an underscore and its small letter. */
 static bool spells_name(smp_word given, smp_word name) {
@@ -22,40 +58,58 @@ static bool spells_name(smp_word given, smp_word name) {
     return read == given.length;
 }
 
-static smp_setting setting_spelled(smp_word given) {
-    for (smp_setting setting = 0; setting < SMP_SETTING_COUNT; setting++) {
-        const sampler_setting_info *info = &smp_setting_row_of(setting)->info;
-        const char *aliases = info->aliases;
-        smp_word name = {info->name, strlen(info->name)};
-        for (; name.length > 0; name = smp_word_next(&aliases, " ")) {
-            if (spells_name(given, name)) {
-                return setting;
-            }
+static bool spells_one_of(smp_word given, const char *names) {
+    smp_word name = smp_word_next(&names, " ");
+    while (name.length > 0 && !spells_name(given, name)) {
+        name = smp_word_next(&names, " ");
+    }
+    return name.length > 0;
+}
+
+static smp_setting setting_spelled(smp_word given, bool *yields) {
+    const sampler_setting_info *info = NULL;
+    for (size_t index = 0; (info = sampler_setting_at(index)) != NULL; index++) {
+        if (spells_one_of(given, info->name) || spells_one_of(given, info->aliases)) {
+            return (smp_setting)index;
+        }
+    }
+    for (size_t at = 0; at < SMP_COUNT_OF(CLIENT_NAMES); at++) {
+        if (spells_one_of(given, CLIENT_NAMES[at].names)) {
+            *yields = true;
+            return CLIENT_NAMES[at].setting;
         }
     }
     return SMP_SETTING_COUNT;
 }
 
-smp_setting smp_setting_named(const char *name, smp_setting *object) {
-    static const char gguf_prefix[] = "general.sampling.";
+const char *smp_without_namespace(const char *name) {
+    const char *spaces = "general.sampling. llm.prediction.llama. llm.prediction.";
+    for (smp_word space; (space = smp_word_next(&spaces, " ")).length > 0;) {
+        if (strncmp(name, space.text, space.length) == 0) {
+            return name + space.length;
+        }
+    }
+    return name;
+}
+
+smp_named smp_setting_named(const char *name) {
+    smp_named named = {SMP_SETTING_COUNT, SMP_SETTING_COUNT, false};
     const smp_word first = {name, strcspn(name, ".")};
-    *object = name[first.length] == '.' ? setting_spelled(first) : SMP_SETTING_COUNT;
-    if (*object == SMP_SET_IN_REASONING || *object == SMP_SET_IN_TOOL_CALL) {
+    bool unused = false;
+    const smp_setting outer =
+        name[first.length] == '.' ? setting_spelled(first, &unused) : SMP_SETTING_COUNT;
+    if (outer != SMP_SETTING_COUNT && smp_setting_type_of(outer) == SMP_TYPE_OBJECT) {
+        named.object = outer;
         name += first.length + 1;
-    } else {
-        *object = SMP_SETTING_COUNT;
     }
-    smp_word rest = {name, strlen(name)};
-    const smp_setting setting = setting_spelled(rest);
-    if (setting == SMP_SETTING_COUNT && strncmp(name, gguf_prefix, sizeof gguf_prefix - 1) == 0) {
-        rest.text += sizeof gguf_prefix - 1;
-        rest.length -= sizeof gguf_prefix - 1;
-        return setting_spelled(rest);
+    const char *bare = smp_without_namespace(name);
+    named.setting = setting_spelled((smp_word){name, strlen(name)}, &named.yields);
+    if (named.setting == SMP_SETTING_COUNT && bare != name) {
+        named.setting = setting_spelled((smp_word){bare, strlen(bare)}, &named.yields);
     }
-    return setting;
+    return named;
 }
 
 const sampler_setting_info *sampler_setting_find(const char *name) {
-    smp_setting object = SMP_SETTING_COUNT;
-    return name == NULL ? NULL : sampler_setting_at(smp_setting_named(name, &object));
+    return name == NULL ? NULL : sampler_setting_at(smp_setting_named(name).setting);
 }

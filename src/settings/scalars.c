@@ -4,6 +4,32 @@
 
 #include <string.h>
 
+/* `ceilings: server`. bench/ceilings searches for the costliest request under these. */
+static const struct server_ceiling {
+    uint16_t setting;
+    uint16_t most;
+} SERVER_CEILINGS[] = {
+    {SMP_SET_ORDER, 16},
+    {SMP_SET_MIN_KEEP, 100},
+    {SMP_SET_LOGIT_BIAS, 4096},
+    {SMP_SET_SEQUENCE_BIAS, 4096},
+    {SMP_SET_SUPPRESS_TOKENS, 4096},
+    {SMP_SET_BEGIN_SUPPRESS_TOKENS, 4096},
+    {SMP_SET_BAD_WORDS_IDS, 1024},
+    {SMP_SET_NO_REPEAT_NGRAM_EXEMPT, 1024},
+    {SMP_SET_PENALTY_EXEMPT, 1024},
+    {SMP_SET_DRY_SEQUENCE_BREAKERS, 128},
+    {SMP_SET_XTC_PROTECTED, 1024},
+    {SMP_SET_STOP, 128},
+    {SMP_SET_STOP_TOKEN_IDS, 1024},
+    {SMP_SET_EOS_TOKEN_ID, 1024},
+    {SMP_SET_MAX_ESCAPES, 16},
+    {SMP_SET_REASONING_START, 16},
+    {SMP_SET_REASONING_END, 16},
+    {SMP_SET_REASONING_BUDGET_MESSAGE, 1024}, {SMP_SET_TOOL_CALL_START, 16},
+    {SMP_SET_TOOL_CALL_END, 16},
+};
+
 /* Each setter's value, in all the forms that a setting may want. */
 typedef struct given_scalar {
     const char *text;
@@ -56,6 +82,7 @@ static sampler_status store_number(sampler_settings *settings, smp_setting setti
             memcpy(&integer, &number->magnitude, sizeof integer);
         }
     }
+    smp_settings_clear(settings, setting);
     smp_value *value = smp_settings_mark(settings, setting, key);
     value->number = number->fits && number->magnitude == 0 ? 0 : number->value; /* never -0 */
     value->integer = integer;
@@ -109,11 +136,51 @@ static sampler_status store_choice(sampler_settings *settings, smp_setting setti
     return store_word(settings, setting, key, name, index, error);
 }
 
+static sampler_status store_ceiling(sampler_settings *ceilings, smp_setting setting,
+                                    const char *key, const given_scalar *given,
+                                    sampler_error *error) {
+    const smp_setting_row *row = smp_setting_row_of(setting);
+    const smp_number *number = &given->number;
+    /* It may become the value, so the setting must take it, and not read it as unlimited. */
+    const bool is_usable =
+        given->is_number && number->value >= 0 &&
+        (smp_setting_type_of(setting) > SMP_TYPE_INTEGER ? number->is_whole
+                                                         : row_takes_number(row, number)) &&
+        (number->value > 0 || (row->traits & SMP_UNLIMITED_AT_0) == 0);
+    if (!is_usable) {
+        return SMP_FAIL(error, SAMPLER_ERROR_SETTING,
+                        "%s takes a length, or a limited value of its setting; got %.80s", key,
+                        given->text);
+    }
+    smp_settings_mark(ceilings, setting, key);
+    smp_settings_revise(ceilings, setting, number->value);
+    return SAMPLER_OK;
+}
+
+/* Ceilings that are set already stay, so that an operator may give some beside these. */
+static sampler_status store_server_ceilings(sampler_settings *settings, sampler_error *error) {
+    SMP_TRY(smp_settings_open(settings, SMP_SET_CEILINGS, &settings, error));
+    for (size_t at = 0; at < SMP_COUNT_OF(SERVER_CEILINGS); at++) {
+        if (!smp_settings_has(settings, SERVER_CEILINGS[at].setting)) {
+            smp_settings_put(settings, SERVER_CEILINGS[at].setting, SERVER_CEILINGS[at].most,
+                             SMP_FROM_REQUEST);
+        }
+    }
+    return SAMPLER_OK;
+}
+
 static sampler_status store_scalar(sampler_settings *settings, const char *key,
                                    const given_scalar *given, sampler_error *error) {
     smp_setting setting = SMP_SETTING_COUNT;
     SMP_TRY(smp_settings_look_up(&settings, key, &setting, error));
     const smp_setting_row *row = smp_setting_row_of(setting);
+    if (settings->holds_ceilings) {
+        return store_ceiling(settings, setting, key, given, error);
+    }
+    if (setting == SMP_SET_CEILINGS &&
+        smp_word_index(smp_word_trimmed(given->text), "server") == 0) {
+        return store_server_ceilings(settings, error);
+    }
     switch (row->info.type) {
     case SAMPLER_SETTING_NUMBER:
     case SAMPLER_SETTING_INTEGER:

@@ -51,14 +51,15 @@ smp_list_entry smp_settings_list_entry(const sampler_settings *settings, smp_set
     return entry;
 }
 
-const smp_bias *smp_settings_biases(const sampler_settings *settings, size_t *count) {
-    const smp_value *value = &settings->values[SMP_SET_LOGIT_BIAS];
+const smp_bias *smp_settings_biases(const sampler_settings *settings, smp_setting setting,
+                                    size_t *count) {
+    const smp_value *value = &settings->values[setting];
     *count = value->item_count;
     return (const void *)value->bytes;
 }
 
 smp_edge_rules smp_settings_edge_rules(const sampler_settings *settings) {
-    const int64_t dialect = smp_settings_integer(settings, SMP_SET_DIALECT);
+    const smp_dialect dialect = smp_dialect_of(settings);
     const bool transformers = dialect == SMP_DIALECT_TRANSFORMERS;
     const smp_edge_rules rules = {
         .top_k_keeps_ties = transformers || dialect == SMP_DIALECT_VLLM,

@@ -15,7 +15,9 @@ typedef struct smp_list_entry {
 
 typedef struct smp_bias {
     sampler_token token;
-    double bias; /* never NaN */
+    bool leads;      /* it is not the last id of its sequence, and has no bias */
+    bool was_quoted; /* in a pair, where llama.cpp takes it for text */
+    double bias;     /* never NaN */
 } smp_bias;
 
 SMP_INTERNAL bool smp_settings_has(const sampler_settings *settings, smp_setting setting);
@@ -39,7 +41,13 @@ SMP_INTERNAL smp_list_entry smp_settings_list_entry(const sampler_settings *sett
                                                     smp_setting setting, size_t index);
 
 /* In the order given; a token may come more than once. */
-SMP_INTERNAL const smp_bias *smp_settings_biases(const sampler_settings *settings, size_t *count);
+SMP_INTERNAL const smp_bias *smp_settings_biases(const sampler_settings *settings,
+                                                 smp_setting setting, size_t *count);
+
+static inline smp_dialect smp_dialect_of(const sampler_settings *settings) {
+    const smp_dialect dialect = (smp_dialect)smp_settings_integer(settings, SMP_SET_DIALECT);
+    return dialect == SMP_DIALECT_OPENAI ? SMP_DIALECT_VLLM : dialect;
+}
 
 /* An integer as a count of tokens: a negative one gives 0, and a huge one saturates. */
 static inline size_t smp_settings_count(const sampler_settings *settings, smp_setting setting) {

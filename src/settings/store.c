@@ -5,11 +5,10 @@
 
 #include <string.h>
 
-enum { MOST_WARNINGS = 256 };
-
 void smp_value_release(const sampler_allocator *allocator, smp_value *value) {
     smp_release(allocator, value->bytes);
     smp_release(allocator, value->entries);
+    smp_release(allocator, value->doubt);
     sampler_settings_destroy(value->members);
     memset(value, 0, sizeof *value);
 }
@@ -56,6 +55,7 @@ sampler_status smp_settings_open(sampler_settings *settings, smp_setting object,
     smp_value *value = &settings->values[object];
     if (value->members == NULL) {
         SMP_TRY(sampler_settings_create(&settings->allocator, &value->members, error));
+        value->members->holds_ceilings = object == SMP_SET_CEILINGS;
     }
     *members = value->members;
     return SAMPLER_OK;
@@ -67,15 +67,25 @@ sampler_status smp_settings_look_up(sampler_settings **settings, const char *nam
         return SMP_FAIL(error, SAMPLER_ERROR_ARGUMENT, "settings is null");
     }
     SMP_REQUIRE(name, error);
-    smp_setting object = SMP_SETTING_COUNT;
-    *setting = smp_setting_named(name, &object);
+    const smp_named named = smp_setting_named(name);
+    const smp_setting object = named.object;
+    *setting = named.setting;
     if (*setting == SMP_SETTING_COUNT) {
-        return SMP_FAIL(error, SAMPLER_ERROR_SETTING, "there is no setting named \"%.80s\"", name);
+        const smp_name nearest =
+            smp_nearest_name(object != SMP_SETTING_COUNT ? strchr(name, '.') : name);
+        return SMP_FAIL(error, SAMPLER_ERROR_SETTING, "there is no setting named \"%.80s\"%s%s",
+                        name, nearest.text[0] != '\0' ? "; the nearest is " : "", nearest.text);
     }
     if (object == SMP_SETTING_COUNT) {
         return SAMPLER_OK;
     }
-    if (!smp_setting_may_differ_by_span(*setting)) {
+    const smp_setting_type type = smp_setting_type_of(*setting);
+    if (object == SMP_SET_CEILINGS && (type == SMP_TYPE_FLAG || type == SMP_TYPE_CHOICE ||
+                                       type == SMP_TYPE_OBJECT || *setting == SMP_SET_SEED)) {
+        return SMP_FAIL(error, SAMPLER_ERROR_SETTING,
+                        "%s is neither an amount nor a list, so it can have no ceiling", name);
+    }
+    if (object != SMP_SET_CEILINGS && !smp_setting_may_differ_by_span(*setting)) {
         return SMP_FAIL(error, SAMPLER_ERROR_SETTING,
                         "%s cannot differ by span: only min_keep and the settings of stages can, "
                         "but for mirostat and adaptive_p, which learn from every draw",
@@ -93,6 +103,21 @@ bool smp_values_are_equal(const smp_value *a, const smp_value *b) {
                 a->entries[at].is_run == b->entries[at].is_run;
     }
     return equal;
+}
+
+void smp_values_swap(smp_value *a, smp_value *b) {
+    const smp_value kept = *a;
+    *a = *b;
+    *b = kept;
+}
+
+sampler_status smp_value_doubt(const sampler_allocator *allocator, smp_value *value,
+                               unsigned served_by, bool warns, sampler_error *fault) {
+    const smp_doubt doubt = {*fault, served_by, warns};
+    if (value->doubt == NULL) {
+        value->doubt = smp_duplicate(allocator, &doubt, 1, sizeof doubt);
+    }
+    return value->doubt != NULL ? SAMPLER_OK : smp_out_of_memory(fault, value->key);
 }
 
 sampler_status smp_settings_refuse(smp_setting setting, const char *key, const char *shown,
@@ -119,7 +144,7 @@ void smp_settings_put(sampler_settings *settings, smp_setting setting, double nu
 
 void smp_settings_revise(sampler_settings *settings, smp_setting setting, double number) {
     settings->values[setting].number = number;
-    settings->values[setting].integer = (int64_t)number;
+    settings->values[setting].integer = number < 0x1p63 ? (int64_t)number : INT64_MAX;
 }
 
 sampler_status smp_value_add_items(const sampler_allocator *allocator, smp_value *value,
@@ -181,50 +206,17 @@ sampler_status smp_settings_copy(sampler_settings *settings, const sampler_setti
     copy.entries = copy.entry_count == 0 ? NULL
                                          : smp_duplicate(allocator, original->entries,
                                                          copy.entry_count, sizeof *copy.entries);
+    copy.doubt = copy.doubt == NULL
+                     ? NULL
+                     : smp_duplicate(allocator, original->doubt, 1, sizeof *copy.doubt);
     if ((copy.byte_count > 0 && copy.bytes == NULL) ||
+        (original->doubt != NULL && copy.doubt == NULL) ||
         (copy.entry_count > 0 && copy.entries == NULL)) {
         smp_value_release(allocator, &copy);
         return smp_out_of_memory(error, original->key);
     }
     smp_value_release(allocator, &settings->values[setting]);
     settings->values[setting] = copy;
-    return SAMPLER_OK;
-}
-
-sampler_status sampler_settings_add_warning(sampler_settings *settings, const char *message,
-                                            sampler_error *error) {
-    SMP_REQUIRE(settings, error);
-    SMP_REQUIRE(message, error);
-    sampler_error printable;
-    smp_set_error(&printable, SAMPLER_OK, "%s", message);
-    for (size_t index = 0; index < settings->warnings.entry_count; index++) {
-        if (strcmp(smp_settings_warning(settings, index), printable.message) == 0) {
-            return SAMPLER_OK;
-        }
-    }
-    /* Each is compared with all before it, so their number has a bound. */
-    if (settings->warnings.entry_count > MOST_WARNINGS) {
-        return SAMPLER_OK;
-    }
-    if (settings->warnings.entry_count == MOST_WARNINGS) {
-        smp_set_error(&printable, SAMPLER_OK, "there are more warnings than these %d",
-                      MOST_WARNINGS);
-    }
-    const smp_list_entry entry = {(const uint8_t *)printable.message, NULL,
-                                  strlen(printable.message)};
-    return smp_value_add_entry(&settings->allocator, &settings->warnings, "the list of warnings",
-                               entry, error);
-}
-
-const char *smp_settings_warning(const sampler_settings *settings, size_t index) {
-    return (const char *)settings->warnings.bytes + settings->warnings.entries[index].offset;
-}
-
-sampler_status smp_settings_copy_warnings(sampler_settings *settings, const sampler_settings *from,
-                                          sampler_error *error) {
-    for (size_t index = 0; index < from->warnings.entry_count; index++) {
-        SMP_TRY(sampler_settings_add_warning(settings, smp_settings_warning(from, index), error));
-    }
     return SAMPLER_OK;
 }
 

@@ -3,6 +3,7 @@
 #define SMP_STORE_H
 
 #include "base/error.h"
+#include "settings/names.h"
 #include "settings/settings.h"
 #include "settings/writer.h"
 
@@ -13,6 +14,7 @@ typedef enum smp_source {
     SMP_FROM_MODEL,
     SMP_FROM_FAMILY,
     SMP_FROM_DIALECT,
+    SMP_FROM_CEILING,
     SMP_FROM_STAGE, /* given with a stage that was added by name */
     SMP_FROM_USUAL, /* such a stage's usual value */
     SMP_FROM_SAME   /* for a copy: the original's source */
@@ -23,6 +25,15 @@ typedef struct smp_stored_entry {
     uint16_t length;
     bool is_run;
 } smp_stored_entry;
+
+enum { SMP_EVERY_DIALECT = 0xFF };
+
+/* A fault in a request that some engines pass over. The value is what they would make of it. */
+typedef struct smp_doubt {
+    sampler_error fault;
+    unsigned served_by; /* a bit for each smp_dialect */
+    bool warns;         /* where it is served */
+} smp_doubt;
 
 typedef struct smp_value {
     double number;
@@ -40,7 +51,10 @@ typedef struct smp_value {
 
     sampler_settings *members; /* an object's, or null. It is present if any of them is. */
 
+    smp_doubt *doubt; /* the first, or null */
+
     bool present;
+    bool yields; /* while a tree is read: its key was a client's name */
     uint8_t source;
     char key[SMP_KEY_CAPACITY];
 } smp_value;
@@ -48,7 +62,8 @@ typedef struct smp_value {
 struct sampler_settings {
     sampler_allocator allocator;
     smp_value values[SMP_SETTING_COUNT];
-    smp_value warnings; /* a list of strings */
+    smp_value warnings;  /* a list of strings */
+    bool holds_ceilings; /* so each value is a number, whatever its setting takes */
 };
 
 /* Finds the setting that a public call names. If that is a member of an object, `settings` becomes
@@ -61,6 +76,26 @@ SMP_INTERNAL sampler_status smp_settings_open(sampler_settings *settings, smp_se
                                               sampler_settings **members, sampler_error *error);
 
 SMP_INTERNAL bool smp_values_are_equal(const smp_value *a, const smp_value *b);
+SMP_INTERNAL void smp_values_swap(smp_value *a, smp_value *b);
+
+/* Keeps `fault` with the value, unless that has a doubt already. `fault` also receives a failure.
+ */
+SMP_INTERNAL sampler_status smp_value_doubt(const sampler_allocator *allocator, smp_value *value,
+                                            unsigned served_by, bool warns, sampler_error *fault);
+
+/* Sorts a set's ids, and drops repeats. */
+SMP_INTERNAL void smp_value_normalize_ids(smp_value *value);
+
+/* Adds the strings of a JSON array, which may lack its brackets. If `text` turns out to be anything
+ * else, `is_list` is false and the value is of no use. */
+SMP_INTERNAL sampler_status smp_value_add_quoted(const sampler_allocator *allocator,
+                                                 smp_value *value, const char *key,
+                                                 const char *text, bool *is_list,
+                                                 sampler_error *error);
+
+/* Appends a sequence, or one id, with its bias. A failure changes nothing. */
+SMP_INTERNAL sampler_status smp_settings_add_biased(sampler_settings *settings, smp_setting setting,
+                                                    smp_ids ids, double bias, sampler_error *error);
 
 /* The error for a value, shown as text, that is not one of the setting's. */
 SMP_INTERNAL sampler_status smp_settings_refuse(smp_setting setting, const char *key,
@@ -111,12 +146,11 @@ SMP_INTERNAL sampler_status smp_settings_copy_warnings(sampler_settings *setting
                                                        sampler_error *error);
 
 /* Adds a warning, which is formatted as an error's message is. */
-#define SMP_WARN(settings, error, ...)                                                             \
-    do {                                                                                           \
-        sampler_error warning;                                                                     \
-        smp_set_error(&warning, SAMPLER_OK, __VA_ARGS__);                                          \
-        SMP_TRY(sampler_settings_add_warning(settings, warning.message, error));                   \
-    } while (0)
+SMP_INTERNAL sampler_status smp_warn(sampler_settings *settings, sampler_error *error,
+                                     const char *format, ...) SMP_PRINTF(3);
+
+/* Returns from its caller if the warning cannot be added. */
+#define SMP_WARN(settings, error, ...) SMP_TRY(smp_warn(settings, error, __VA_ARGS__))
 
 /* In JSON's syntax. A list is cut short after `most` entries. */
 SMP_INTERNAL void smp_write_value(smp_writer *writer, const sampler_settings *settings,

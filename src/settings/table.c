@@ -14,16 +14,21 @@
 #define SMP_A_NUMBER SMP_NUMBERS("a finite number", -DBL_MAX, DBL_MAX)
 #define SMP_A_SIZE SMP_NUMBERS("a finite number, 0 or more", 0, DBL_MAX)
 #define SMP_A_COUNT SMP_INTEGERS("an integer, 0 or more", 0, DBL_MAX)
-#define SMP_A_WINDOW SMP_INTEGERS("an integer, -1 or more", -1, DBL_MAX)
+#define SMP_A_WINDOW                                                                               \
+    "an integer, -1 or more", SAMPLER_SETTING_INTEGER, -1, DBL_MAX, SMP_UNLIMITED_BELOW_0
+#define SMP_A_LIMIT(words, low)                                                                    \
+    words, SAMPLER_SETTING_INTEGER, low, DBL_MAX, SMP_UNLIMITED_BELOW_0 | SMP_UNLIMITED_AT_0
+#define SMP_A_CUTOFF                                                                               \
+    SMP_NUMBERS("a number from 0 to 1, not text-generation-webui's units of 1e-4", 0, 1)
 #define SMP_COPIES                                                                                 \
     "0, or an integer from 2 up", SAMPLER_SETTING_INTEGER, 0, DBL_MAX, SMP_REFUSES_ONE
 #define SMP_A_FLAG "true or false", SAMPLER_SETTING_FLAG, 0, 1, 0
 #define SMP_SOME_IDS "token ids", SAMPLER_SETTING_ID_SET, 0, 0, 0
-#define SMP_SOME_BIASES "token ids, each with a bias", SAMPLER_SETTING_BIASES, 0, 0, 0
+#define SMP_BIASES_FOR(words) words, SAMPLER_SETTING_BIASES, 0, 0, 0
 #define SMP_SOME_PHRASES                                                                           \
     SMP_LIST_OF("strings, or lists of token ids", SMP_TAKES_STRINGS | SMP_TAKES_RUNS)
 #define SMP_A_TEXT "a string", SAMPLER_SETTING_STRING, 0, 0, SMP_KEEPS_SPACE
-#define SMP_AN_OBJECT "an object of stage settings", SAMPLER_SETTING_OBJECT, 0, 0, 0
+#define SMP_OBJECT_OF(words) words, SAMPLER_SETTING_OBJECT, 0, 0, 0
 #define SMP_A_LOOP_STRING "off, on, auto or MIN,MAX,COUNT", SAMPLER_SETTING_STRING, 0, 0, 0
 
 /* The default: as it is shown, and as it is read. */
@@ -38,8 +43,8 @@
 
 static const smp_setting_row SETTING_ROWS[SMP_SETTING_COUNT] = {
     SMP_ROW(DIALECT, "dialect", "", "chain",
-            SMP_ONE_OF("native, llama.cpp, transformers, vllm, mlx"), SMP_SHOWN("native", 0),
-            "Whose order, defaults and edge rules apply"),
+            SMP_ONE_OF("native, llama.cpp, transformers, vllm, mlx, openai"),
+            SMP_SHOWN("native", 0), "Whose order, defaults and edge rules apply"),
     SMP_ROW(ORDER, "order", "samplers sampler_seq sampling_seq general.sampling.sequence", "chain",
             SMP_LIST_OF("stage names", SMP_TAKES_STRINGS), SMP_NO_DEFAULT,
             "The stages to run, in place of the dialect's order"),
@@ -54,15 +59,26 @@ static const smp_setting_row SETTING_ROWS[SMP_SETTING_COUNT] = {
             "The fewest candidates that a filter leaves; 0 reads as 1"),
     SMP_ROW(DO_SAMPLE, "do_sample", "", "chain", SMP_A_FLAG, SMP_SHOWN("true", 1),
             "False takes the best token and skips the filters"),
-    SMP_ROW(LOGIT_BIAS, "logit_bias", "", "bias", SMP_SOME_BIASES, SMP_NO_DEFAULT,
-            "Added to the tokens' logits; -inf bans"),
+    SMP_ROW(CEILINGS, "ceilings", "", "chain", SMP_OBJECT_OF("an object of numbers, or server"),
+            SMP_NO_DEFAULT, "The operator's most for any number or list's length"),
+    SMP_ROW(LOGIT_BIAS, "logit_bias", "", "bias", SMP_BIASES_FOR("token ids, each with a bias"),
+            SMP_NO_DEFAULT, "Added to the tokens' logits; -inf bans"),
+    SMP_ROW(SEQUENCE_BIAS, "sequence_bias", "", "bias",
+            SMP_BIASES_FOR("lists of token ids, each with a bias"), SMP_NO_DEFAULT,
+            "Added to a sequence's last id after its others"),
     SMP_ROW(SUPPRESS_TOKENS, "suppress_tokens", "", "bias", SMP_SOME_IDS, SMP_NO_DEFAULT,
             "Tokens that are always banned"),
+    SMP_ROW(BEGIN_SUPPRESS_TOKENS, "begin_suppress_tokens", "", "bias", SMP_SOME_IDS,
+            SMP_NO_DEFAULT, "Banned as the first output token"),
     SMP_ROW(BAD_WORDS_IDS, "bad_words_ids", "bad_words_token_ids", "bad_words",
             SMP_LIST_OF("lists of token ids", SMP_TAKES_RUNS), SMP_NO_DEFAULT,
             "Sequences that may not be completed"),
     SMP_ROW(NO_REPEAT_NGRAM_SIZE, "no_repeat_ngram_size", "", "no_repeat_ngram", SMP_A_COUNT,
             SMP_IS(0), "No n-gram of this size may come twice; 0 is off"),
+    SMP_ROW(NO_REPEAT_NGRAM_WINDOW, "no_repeat_ngram_window", "", "no_repeat_ngram", SMP_A_WINDOW,
+            SMP_IS(-1), "Only n-grams in so many last tokens count; -1 is all"),
+    SMP_ROW(NO_REPEAT_NGRAM_EXEMPT, "no_repeat_ngram_exempt", "", "no_repeat_ngram", SMP_SOME_IDS,
+            SMP_NO_DEFAULT, "Tokens that it never bans"),
     SMP_ROW(MIN_TOKENS, "min_tokens", "min_new_tokens", "min_tokens", SMP_A_COUNT, SMP_IS(0),
             "The output may not end before it has this many tokens"),
     SMP_ROW(MIN_LENGTH, "min_length", "", "min_tokens", SMP_A_COUNT, SMP_IS(0),
@@ -101,7 +117,7 @@ static const smp_setting_row SETTING_ROWS[SMP_SETTING_COUNT] = {
             "Keeps logits within this many deviations of the best; 0 or less is off"),
     SMP_ROW(TOP_H, "top_h", "", "top_h", SMP_A_SHARE, SMP_IS(0),
             "Keeps the best tokens within this share of the entropy; 0 is off"),
-    SMP_ROW(TOP_K, "top_k", "", "top_k", SMP_INTEGERS("an integer", -DBL_MAX, DBL_MAX), SMP_IS(0),
+    SMP_ROW(TOP_K, "top_k", "", "top_k", SMP_A_LIMIT("an integer", -DBL_MAX), SMP_IS(0),
             "Keeps this many of the best tokens; 0 or less is off"),
     SMP_ROW(TYPICAL_P, "typical_p", "typ_p typical", "typical", SMP_A_SHARE, SMP_IS(1),
             "Keeps this mass of the most typical tokens; 1 is off"),
@@ -111,9 +127,9 @@ static const smp_setting_row SETTING_ROWS[SMP_SETTING_COUNT] = {
             "Keeps tokens with at least this share of the best one's p"),
     SMP_ROW(TOP_A, "top_a", "", "top_a", SMP_A_SHARE, SMP_IS(0),
             "Keeps tokens with at least this share of the best p squared"),
-    SMP_ROW(EPSILON_CUTOFF, "epsilon_cutoff", "", "epsilon", SMP_A_SHARE, SMP_IS(0),
+    SMP_ROW(EPSILON_CUTOFF, "epsilon_cutoff", "", "epsilon", SMP_A_CUTOFF, SMP_IS(0),
             "Keeps tokens with at least this p"),
-    SMP_ROW(ETA_CUTOFF, "eta_cutoff", "", "eta", SMP_A_SHARE, SMP_IS(0),
+    SMP_ROW(ETA_CUTOFF, "eta_cutoff", "", "eta", SMP_A_CUTOFF, SMP_IS(0),
             "As epsilon_cutoff, but lower where the entropy is high"),
     SMP_ROW(XTC_PROBABILITY, "xtc_probability", "", "xtc", SMP_A_SHARE, SMP_IS(0),
             "How often the top choices are removed"),
@@ -140,7 +156,7 @@ static const smp_setting_row SETTING_ROWS[SMP_SETTING_COUNT] = {
             "The weight of the past in the running mean of p"),
     SMP_ROW(MAX_TOKENS, "max_tokens",
             "max_new_tokens max_completion_tokens max_output_tokens n_predict num_predict",
-            "stopping", SMP_INTEGERS("an integer, -2 or more", -2, DBL_MAX), SMP_IS(0),
+            "stopping", SMP_A_LIMIT("an integer, -2 or more", -2), SMP_IS(0),
             "Finishes the output at this length; 0 or less is no limit"),
     SMP_ROW(STOP, "stop", "stop_strings stop_sequences", "stopping",
             SMP_LIST_OF("strings", SMP_TAKES_STRINGS), SMP_NO_DEFAULT,
@@ -185,19 +201,16 @@ static const smp_setting_row SETTING_ROWS[SMP_SETTING_COUNT] = {
             "Markers that open a tool call"),
     SMP_ROW(TOOL_CALL_END, "tool_call_end", "", "spans", SMP_SOME_PHRASES, SMP_NO_DEFAULT,
             "Markers that close it"),
-    SMP_ROW(REASONING_BUDGET, "reasoning_budget",
-            "thinking_token_budget reasoning_budget_tokens thinking_budget_tokens thinking_budget "
-            "budget_tokens",
-            "spans", SMP_A_WINDOW, SMP_IS(-1),
+    SMP_ROW(REASONING_BUDGET, "reasoning_budget", "", "spans", SMP_A_WINDOW, SMP_IS(-1),
             "Closes a thought after this many tokens; -1 is none"),
     SMP_ROW(REASONING_BUDGET_MESSAGE, "reasoning_budget_message", "", "spans", SMP_A_TEXT,
             SMP_NO_DEFAULT, "Forced before the end marker"),
     SMP_ROW(STOP_IN_REASONING, "stop_in_reasoning", "", "spans", SMP_A_FLAG, SMP_SHOWN("false", 0),
             "Whether stop strings apply in a thought"),
-    SMP_ROW(IN_REASONING, "in_reasoning", "", "spans", SMP_AN_OBJECT, SMP_NO_DEFAULT,
-            "Laid over the other settings in a thought"),
-    SMP_ROW(IN_TOOL_CALL, "in_tool_call", "", "spans", SMP_AN_OBJECT, SMP_NO_DEFAULT,
-            "Laid over them in a tool call"),
+    SMP_ROW(IN_REASONING, "in_reasoning", "", "spans", SMP_OBJECT_OF("an object of stage settings"),
+            SMP_NO_DEFAULT, "Laid over the other settings in a thought"),
+    SMP_ROW(IN_TOOL_CALL, "in_tool_call", "", "spans", SMP_OBJECT_OF("an object of stage settings"),
+            SMP_NO_DEFAULT, "Laid over them in a tool call"),
 };
 
 const smp_setting_row *smp_setting_row_of(smp_setting setting) {
@@ -208,10 +221,17 @@ bool smp_setting_is_in(smp_setting setting, const char *group) {
     return strcmp(SETTING_ROWS[setting].info.group, group) == 0;
 }
 
+static bool group_is_among(smp_setting setting, const char *groups) {
+    return smp_word_index(smp_word_trimmed(SETTING_ROWS[setting].info.group), groups) >= 0;
+}
+
+bool smp_setting_is_checked_late(smp_setting setting) {
+    return !group_is_among(setting, "chain stopping loops spans");
+}
+
 bool smp_setting_may_differ_by_span(smp_setting setting) {
-    return setting == SMP_SET_MIN_KEEP ||
-           smp_word_index(smp_word_trimmed(SETTING_ROWS[setting].info.group),
-                          "chain mirostat adaptive_p stopping loops spans") < 0;
+    return setting == SMP_SET_MIN_KEEP || (smp_setting_is_checked_late(setting) &&
+                                           !group_is_among(setting, "mirostat adaptive_p"));
 }
 
 const char *smp_setting_name(smp_setting setting) {

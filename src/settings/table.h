@@ -14,10 +14,15 @@ typedef enum smp_setting {
     SMP_SET_NAN_POLICY, /* choice: smp_nan_policy */
     SMP_SET_MIN_KEEP,
     SMP_SET_DO_SAMPLE,
+    SMP_SET_CEILINGS, /* an object of numbers; absent once resolved */
     SMP_SET_LOGIT_BIAS,
+    SMP_SET_SEQUENCE_BIAS,
     SMP_SET_SUPPRESS_TOKENS, /* once resolved, part of logit_bias */
+    SMP_SET_BEGIN_SUPPRESS_TOKENS,
     SMP_SET_BAD_WORDS_IDS,
     SMP_SET_NO_REPEAT_NGRAM_SIZE,
+    SMP_SET_NO_REPEAT_NGRAM_WINDOW,
+    SMP_SET_NO_REPEAT_NGRAM_EXEMPT,
     SMP_SET_MIN_TOKENS,
     SMP_SET_MIN_LENGTH, /* as min_tokens, but it counts the prompt too */
     SMP_SET_REPETITION_PENALTY,
@@ -100,7 +105,8 @@ typedef enum smp_dialect {
     SMP_DIALECT_LLAMA_CPP,
     SMP_DIALECT_TRANSFORMERS,
     SMP_DIALECT_VLLM,
-    SMP_DIALECT_MLX
+    SMP_DIALECT_MLX,
+    SMP_DIALECT_OPENAI /* smp_dialect_of gives vLLM for it */
 } smp_dialect;
 
 typedef enum smp_nan_policy { SMP_NAN_ERROR, SMP_NAN_BAN } smp_nan_policy;
@@ -121,10 +127,12 @@ typedef enum smp_patience {
 enum { SMP_KEY_CAPACITY = 62 };
 
 enum {
-    SMP_TAKES_STRINGS = 1, /* a list's entries may be these */
-    SMP_TAKES_RUNS = 2,    /* or runs of ids */
-    SMP_REFUSES_ONE = 4,   /* a count of copies, where one copy is no repeat */
-    SMP_KEEPS_SPACE = 8    /* a string that is text, not a word */
+    SMP_TAKES_STRINGS = 1,      /* a list's entries may be these */
+    SMP_TAKES_RUNS = 2,         /* or runs of ids */
+    SMP_REFUSES_ONE = 4,        /* a count of copies, where one copy is no repeat */
+    SMP_KEEPS_SPACE = 8,        /* a string that is text, not a word */
+    SMP_UNLIMITED_BELOW_0 = 16, /* such a value is past every ceiling */
+    SMP_UNLIMITED_AT_0 = 32
 };
 
 typedef struct smp_setting_row {
@@ -137,9 +145,8 @@ typedef struct smp_setting_row {
 
 SMP_INTERNAL const smp_setting_row *smp_setting_row_of(smp_setting setting);
 
-/* SMP_SETTING_COUNT for an unknown name. `object` becomes the setting before the dot in a name such
- * as "in_reasoning.top_k", and else SMP_SETTING_COUNT. */
-SMP_INTERNAL smp_setting smp_setting_named(const char *name, smp_setting *object);
+/* Whether a request may hold it out of range, until the dialect is known. */
+SMP_INTERNAL bool smp_setting_is_checked_late(smp_setting setting);
 
 /* Whether `in_reasoning` and `in_tool_call` may hold it. */
 SMP_INTERNAL bool smp_setting_may_differ_by_span(smp_setting setting);

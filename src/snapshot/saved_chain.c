@@ -21,6 +21,7 @@ enum {
 };
 
 #define SMP_SAVED_AS_OFF UINT32_MAX
+#define SMP_SAVED_AS_LEADING 0x80000000U /* on each id of a biased sequence but its last */
 
 enum { LONGEST_SAVED_NAME = 255 };
 
@@ -43,12 +44,14 @@ static void put_list(smp_byte_writer *writer, const sampler_settings *resolved,
     }
 }
 
-static void put_biases(smp_byte_writer *writer, const sampler_settings *resolved) {
+static void put_biases(smp_byte_writer *writer, const sampler_settings *resolved,
+                       smp_setting setting) {
     size_t count = 0;
-    const smp_bias *biases = smp_settings_biases(resolved, &count);
+    const smp_bias *biases = smp_settings_biases(resolved, setting, &count);
     smp_put(writer, count, 4);
     for (size_t at = 0; at < count; at++) {
-        smp_put(writer, (uint32_t)biases[at].token, 4);
+        smp_put(writer, (uint32_t)biases[at].token | (biases[at].leads ? SMP_SAVED_AS_LEADING : 0),
+                4);
         smp_put(writer, smp_double_bits(biases[at].bias), 8);
     }
 }
@@ -90,7 +93,7 @@ static void put_value(smp_byte_writer *writer, const sampler_settings *resolved,
         break;
     case SMP_TYPE_BIASES:
         smp_put(writer, SAVED_BIASES, 1);
-        put_biases(writer, resolved);
+        put_biases(writer, resolved, setting);
         break;
     case SMP_TYPE_OBJECT:
         smp_put(writer, SAVED_OBJECT, 1);
@@ -184,18 +187,29 @@ static sampler_status take_list_entry(const saved_setting *saved) {
     return sampler_settings_add_string(saved->resolved, saved->name, bytes, length, saved->error);
 }
 
-static sampler_status take_bias(const saved_setting *saved) {
-    const sampler_token token = (sampler_token)smp_take(saved->reader, 4);
+static sampler_status take_bias(const saved_setting *saved, bool is_last) {
+    const uint32_t word = (uint32_t)smp_take(saved->reader, 4);
     const double bias = smp_double_from_bits(smp_take(saved->reader, 8));
-    return sampler_settings_add_bias(saved->resolved, token, bias, saved->error);
+    const sampler_token token = (sampler_token)(word & ~SMP_SAVED_AS_LEADING);
+    const bool leads = (word & SMP_SAVED_AS_LEADING) != 0;
+    const smp_setting setting = smp_setting_named(saved->name).setting;
+    smp_expect(saved->reader,
+               setting == SMP_SET_SEQUENCE_BIAS ? !leads || !is_last
+                                                : setting == SMP_SET_LOGIT_BIAS && !leads,
+               "a bias is out of place");
+    SMP_TRY(smp_reader_status(saved->reader, saved->error));
+    SMP_TRY(smp_settings_add_biased(saved->resolved, setting, (smp_ids){&token, 1}, bias,
+                                    saved->error));
+    const smp_value *value = &saved->resolved->values[setting];
+    ((smp_bias *)(void *)value->bytes)[value->item_count - 1].leads = leads;
+    return SAMPLER_OK;
 }
 
 static sampler_status take_members(smp_reader *reader, sampler_settings *resolved, bool is_nested,
                                    sampler_error *error);
 
 static sampler_status take_object(const saved_setting *saved) {
-    smp_setting outer = SMP_SETTING_COUNT;
-    const smp_setting object = smp_setting_named(saved->name, &outer);
+    const smp_setting object = smp_setting_named(saved->name).setting;
     smp_expect(saved->reader, object == SMP_SET_IN_REASONING || object == SMP_SET_IN_TOOL_CALL,
                "a value is no object");
     SMP_TRY(smp_reader_status(saved->reader, saved->error));
@@ -229,7 +243,7 @@ static sampler_status take_value(const saved_setting *saved) {
     smp_expect(reader, kind == SAVED_LIST || kind == SAVED_BIASES, "a value is of no known kind");
     SMP_TRY(sampler_settings_set_empty(saved->resolved, saved->name, saved->error));
     for (size_t left = smp_take_count(reader, kind == SAVED_LIST ? 5 : 12); left > 0; left--) {
-        SMP_TRY(kind == SAVED_LIST ? take_list_entry(saved) : take_bias(saved));
+        SMP_TRY(kind == SAVED_LIST ? take_list_entry(saved) : take_bias(saved, left == 1));
     }
     return SAMPLER_OK;
 }
@@ -239,11 +253,12 @@ static sampler_status take_members(smp_reader *reader, sampler_settings *resolve
     char name[LONGEST_SAVED_NAME + 1];
     const saved_setting saved = {reader, &resolved->allocator, resolved, name, error};
     while (take_text(reader, name, LONGEST_SAVED_NAME) > 0) {
-        smp_setting object = SMP_SETTING_COUNT;
-        const smp_setting setting = smp_setting_named(name, &object);
+        const smp_named named = smp_setting_named(name);
+        const smp_setting setting = named.setting;
         smp_expect(reader,
-                   object == SMP_SETTING_COUNT && (!is_nested || setting == SMP_SETTING_COUNT ||
-                                                   smp_setting_may_differ_by_span(setting)),
+                   named.object == SMP_SETTING_COUNT && setting != SMP_SET_CEILINGS &&
+                       (!is_nested || setting == SMP_SETTING_COUNT ||
+                        smp_setting_may_differ_by_span(setting)),
                    "a setting is out of place");
         SMP_TRY(smp_reader_status(reader, error));
         SMP_TRY(take_value(&saved));

@@ -1,23 +1,57 @@
-/* l += b for each biased token. A bias of -inf bans it, and +inf forces it. */
+/* l += b for each biased token, and for the last id of each biased sequence whose other ids end the
+ * history. A bias of -inf bans the token, and +inf forces it. */
+#include "base/error.h"
 #include "candidates/candidates.h"
+#include "history/history.h"
 #include "stages/registry.h"
 #include "vocab/check.h"
 
 static bool bias_is_on(const sampler_settings *settings) {
-    size_t count = 0;
-    smp_settings_biases(settings, &count);
-    return count > 0;
+    size_t tokens = 0;
+    size_t sequences = 0;
+    smp_settings_biases(settings, SMP_SET_LOGIT_BIAS, &tokens);
+    smp_settings_biases(settings, SMP_SET_SEQUENCE_BIAS, &sequences);
+    return tokens + sequences + smp_settings_id_set(settings, SMP_SET_BEGIN_SUPPRESS_TOKENS).count >
+           0;
 }
 
 static sampler_status prepare_bias(smp_stage *stage, sampler_error *error) {
+    SMP_TRY(smp_check_setting(stage->vocab, stage->settings, SMP_SET_SEQUENCE_BIAS, error));
+    SMP_TRY(smp_check_setting(stage->vocab, stage->settings, SMP_SET_BEGIN_SUPPRESS_TOKENS, error));
     return smp_check_setting(stage->vocab, stage->settings, SMP_SET_LOGIT_BIAS, error);
+}
+
+static void add_sequence_biases(const smp_stage *stage, const smp_step *step) {
+    const smp_history *history = step->history;
+    size_t total = 0;
+    const smp_bias *items = smp_settings_biases(stage->settings, SMP_SET_SEQUENCE_BIAS, &total);
+    for (size_t last = 0, first = 0; last < total; last++) {
+        if (items[last].leads) {
+            continue;
+        }
+        while (first < last && last - first <= history->length &&
+               items[first].token == history->tokens[history->length - (last - first)]) {
+            first++;
+        }
+        if (first == last) {
+            smp_candidates_add(step->candidates, items[last].token, items[last].bias);
+        }
+        first = last + 1;
+    }
 }
 
 static sampler_status apply_bias(const smp_stage *stage, const smp_step *step) {
     size_t total = 0;
-    const smp_bias *biases = smp_settings_biases(stage->settings, &total);
+    const smp_bias *biases = smp_settings_biases(stage->settings, SMP_SET_LOGIT_BIAS, &total);
     for (size_t at = 0; at < total; at++) {
         smp_candidates_add(step->candidates, biases[at].token, biases[at].bias);
+    }
+    add_sequence_biases(stage, step);
+    if (smp_output_length(step->history) == 0) {
+        const smp_ids banned = smp_settings_id_set(stage->settings, SMP_SET_BEGIN_SUPPRESS_TOKENS);
+        for (size_t at = 0; at < banned.count; at++) {
+            smp_candidates_ban(step->candidates, banned.ids[at]);
+        }
     }
     return SAMPLER_OK;
 }

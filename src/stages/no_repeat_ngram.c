@@ -1,11 +1,17 @@
-/* Bans each token that would complete an n-gram that the history already holds
- * (Paulus, Xiong and Socher, 2017). */
+/* Bans each token that would complete an n-gram that the window already holds
+ * (Paulus, Xiong and Socher, 2017), unless it is exempt. */
 #include "candidates/candidates.h"
 #include "stages/registry.h"
 #include "stages/repeats_state.h"
+#include "vocab/check.h"
 
 static bool no_repeat_ngram_is_on(const sampler_settings *settings) {
-    return smp_settings_count(settings, SMP_SET_NO_REPEAT_NGRAM_SIZE) > 0;
+    return smp_settings_count(settings, SMP_SET_NO_REPEAT_NGRAM_SIZE) > 0 &&
+           smp_settings_window(settings, SMP_SET_NO_REPEAT_NGRAM_WINDOW) > 0;
+}
+
+static sampler_status prepare_no_repeat_ngram(smp_stage *stage, sampler_error *error) {
+    return smp_check_setting(stage->vocab, stage->settings, SMP_SET_NO_REPEAT_NGRAM_EXEMPT, error);
 }
 
 static bool reserve_no_repeat_ngram(const smp_stage *stage, void *state, const smp_history *history,
@@ -19,9 +25,14 @@ static sampler_status apply_no_repeat_ngram(const smp_stage *stage, const smp_st
     if (!no_repeat_ngram_is_on(stage->settings)) {
         return SAMPLER_OK;
     }
-    const smp_counts *found = smp_repeats_find(step->state, step->history, 0, 0);
+    const size_t begin = smp_window_start(
+        step->history, smp_settings_window(stage->settings, SMP_SET_NO_REPEAT_NGRAM_WINDOW));
+    const smp_ids exempt = smp_settings_id_set(stage->settings, SMP_SET_NO_REPEAT_NGRAM_EXEMPT);
+    const smp_counts *found = smp_repeats_find(step->state, step->history, begin, begin);
     for (size_t at = 0; at < found->distinct; at++) {
-        smp_candidates_ban(step->candidates, found->tokens[at].id);
+        if (!smp_id_set_has(exempt, found->tokens[at].id)) {
+            smp_candidates_ban(step->candidates, found->tokens[at].id);
+        }
     }
     return SAMPLER_OK;
 }
@@ -32,6 +43,7 @@ const smp_stage_kind *smp_no_repeat_ngram_stage(void) {
         .is_on = no_repeat_ngram_is_on,
         .apply = apply_no_repeat_ngram,
         .only_edits = true,
+        .prepare = prepare_no_repeat_ngram,
         .state_size = sizeof(smp_repeats),
         .reserve = reserve_no_repeat_ngram,
         .sync = smp_sync_repeats,

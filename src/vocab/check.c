@@ -36,7 +36,7 @@ sampler_status smp_check_setting(const sampler_vocab *vocab, const sampler_setti
         return smp_vocab_check_ids(vocab, set.ids, set.count, what, error);
     }
     size_t count = 0;
-    const smp_bias *biases = smp_settings_biases(settings, &count);
+    const smp_bias *biases = smp_settings_biases(settings, setting, &count);
     for (size_t at = 0; at < count; at++) {
         SMP_TRY(smp_vocab_check_ids(vocab, &biases[at].token, 1, what, error));
     }

@@ -8,7 +8,7 @@ import unittest
 from array import array
 from types import SimpleNamespace
 
-from libsampler import Chain, Detector, Sampler, SamplerError, Status, Vocab, token_bytes
+from libsampler import Chain, Detector, Request, Sampler, SamplerError, Status, Vocab, token_bytes
 from libsampler.buffers import lend_row
 
 PIECES = [b"", b"a", b"b", b"\xc3", b"\xa9", b"\0"]
@@ -90,6 +90,20 @@ class SettingsFromADict(Case):
         self.assertIn("max_pattern_size", chain.warnings[0])
         self.assertIn("top_k", chain.explain())
         self.assertEqual(create(isa="scalar").chain.isa, "scalar")
+
+    def test_a_request_is_read_as_its_json_would_be(self):
+        body = Request(
+            messages=[{"role": "user", "content": object()}],
+            options={"rep_pen": 1.2, "tfs_z": 0.9},
+            sequence_bias={(1, 2): -1.0},
+            in_tool_call={"logit_bias": {3: False}},
+        )
+        chain = Chain(Vocab(8), body)
+        self.assertEqual(chain.stages, ["bias", "penalties"])
+        self.assertIn("options.tfs_z 0.9", chain.warnings[0])
+        self.assertIn("sequence_bias = [[[1, 2], -1]]", chain.explain())
+        self.assertIn('logit_bias = [[3, "-inf"]]', chain.explain())
+        self.assert_refused(Status.SETTING, "messages", Chain, Vocab(8), dict(body))
 
     def test_a_bad_setting_is_named(self):
         for name, value in [

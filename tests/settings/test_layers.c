@@ -179,7 +179,7 @@ static void conflict_names_the_keys_as_they_were_given(void **state) {
         {"min_pattern_size=6000 max_pattern_size=5000", "6000 is above max_pattern_size 5000"},
         {"dialect=vllm topP=0", "topP"},
         {"repeat_penalty=0", "repeat_penalty takes a finite number above 0; got 0"},
-        {"mirostat_mode=1 adaptiveTarget=0", "mirostat_mode 1 and adaptiveTarget 0"},
+        {"mirostat_mode=1 adaptiveTarget=0.5", "mirostat_mode 1 and adaptiveTarget 0.5"},
         {"samplers=top_k;top_q", "samplers names \"top_q\""},
     };
     sampler_vocab *vocab = plain_vocab();

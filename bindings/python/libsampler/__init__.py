@@ -14,7 +14,7 @@ from .detector import Detector, Escape, Loop
 from .native import SamplerError, Status
 from .pieces import token_bytes
 from .sampler import Details, Sampler
-from .settings import Settings
+from .settings import Request, Settings
 
 __all__ = [
     "Chain",
@@ -22,6 +22,7 @@ __all__ = [
     "Detector",
     "Escape",
     "Loop",
+    "Request",
     "Sampler",
     "SamplerError",
     "Settings",

@@ -1,6 +1,7 @@
 """The structs and prototypes of <sampler.h>, as ctypes sees them."""
 
 from ctypes import (
+    CFUNCTYPE,
     POINTER,
     Structure,
     c_bool,
@@ -94,18 +95,26 @@ class Escape(Structure):
 
 _object, _created, _tokens = c_void_p, POINTER(c_void_p), POINTER(c_int32)
 
+class Value(Structure):
+    _fields_ = [
+        ("type", c_int),
+        ("key", c_char_p),
+        ("integer", c_int64),
+        ("number", c_double),
+        ("text", c_char_p),
+        ("length", c_size_t),
+        ("handle", c_void_p),
+    ]
+
+
+TreeReader = CFUNCTYPE(c_bool, c_void_p, c_void_p, c_size_t, POINTER(Value))
+
 # Functions that return a status, by their arguments before the final `sampler_error *`.
 FALLIBLE: dict[str, tuple[Any, ...]] = {
     "sampler_vocab_create": (POINTER(VocabDef), _created),
     "sampler_settings_create": (c_void_p, _created),
-    "sampler_settings_set_number": (_object, c_char_p, c_double),
-    "sampler_settings_set_integer": (_object, c_char_p, c_int64),
-    "sampler_settings_set_string": (_object, c_char_p, c_char_p),
-    "sampler_settings_set_ids": (_object, c_char_p, _tokens, c_size_t),
-    "sampler_settings_add_string": (_object, c_char_p, c_char_p, c_size_t),
-    "sampler_settings_add_ids": (_object, c_char_p, _tokens, c_size_t),
-    "sampler_settings_add_bias": (_object, c_int32, c_double),
-    "sampler_settings_set_empty": (_object, c_char_p),
+    "sampler_settings_unset": (_object, c_char_p),
+    "sampler_settings_from_tree": (TreeReader, c_void_p, c_void_p, c_void_p, _created),
     "sampler_chain_compile": (_object, _object, _created),
     "sampler_create": (_object, c_uint64, _created),
     "sampler_accept_prompt": (_object, _tokens, c_size_t),
@@ -128,6 +137,7 @@ FALLIBLE: dict[str, tuple[Any, ...]] = {
 # The others: the result, then the arguments.
 INFALLIBLE: dict[str, tuple[Any, ...]] = {
     "sampler_vocab_destroy": (None, _object),
+    "sampler_setting_find": (c_void_p, c_char_p),
     "sampler_settings_destroy": (None, _object),
     "sampler_chain_destroy": (None, _object),
     "sampler_chain_stage_count": (c_size_t, _object),

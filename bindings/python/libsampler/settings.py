@@ -1,72 +1,109 @@
-"""A dict of settings, passed to the library by name. The library judges every name and value."""
+"""Settings from a dictionary. The library reads it by the same rules as JSON."""
 
-import math
+import enum
 from collections.abc import Iterable, Mapping
 from numbers import Integral, Real
 from typing import Any
 
-from .native import Handle, SamplerError, Status, call, token_array, token_id
+from . import abi
+from .native import Handle, SamplerError, Status, call
 
 Settings = Mapping[str, Any]
 
 
+class Request(dict[str, Any]):
+    """A whole request body or preset. A key that is no setting is a warning or is passed over."""
+
+
+class _Type(enum.IntEnum):
+    NULL = 0
+    FLAG = 1
+    INTEGER = 2
+    NUMBER = 3
+    STRING = 4
+    LIST = 5
+    OBJECT = 6
+    OTHER = 7
+
+
 def create_settings(settings: Settings) -> Handle:
-    handle = Handle(
-        "sampler_settings_create", None, destroy="sampler_settings_destroy", parent=None
-    )
+    """Every key must name a setting, unless `settings` is a `Request`."""
+    if not isinstance(settings, Request):
+        settings = _checked(settings)
+    tree = _Tree(settings)
+    try:
+        return _handle("sampler_settings_from_tree", abi.TreeReader(tree.read), None, 0, None)
+    finally:
+        if tree.failure is not None:
+            raise tree.failure
+
+
+def _handle(create: str, *arguments: object) -> Handle:
+    return Handle(create, *arguments, destroy="sampler_settings_destroy", parent=None)
+
+
+def _checked(settings: Settings) -> Settings:
+    """Refuses an unknown name, and keeps the last of two names for one setting."""
+    scratch = _handle("sampler_settings_create", None)
+    last: dict[object, tuple[str, Any]] = {}
     for name, value in settings.items():
         if value is not None:
-            _set(handle, name, value)
-    return handle
+            call("sampler_settings_unset", scratch, _c_string(name))
+            setting = name if "." in name else call("sampler_setting_find", name.encode())
+            # In Python a bool is a number too, as in mirostat=False.
+            last[setting] = name, int(value) if isinstance(value, bool) else value
+    return dict(last.values())
 
 
-def _set(handle: Handle, name: str, value: Any) -> None:
-    key = _c_string(name)
-    if isinstance(value, Integral) and -(2**63) <= int(value) < 2**63:
-        call("sampler_settings_set_integer", handle, key, int(value))
-    elif isinstance(value, str | Integral):
-        call("sampler_settings_set_string", handle, key, _c_string(str(value)))
-    elif isinstance(value, Real):
-        call("sampler_settings_set_number", handle, key, float(value))
-    elif isinstance(value, Mapping) and name == "logit_bias":
-        call("sampler_settings_set_empty", handle, key)
-        for token, bias in value.items():
-            _add_bias(handle, token, bias)
-    elif isinstance(value, Iterable) and not isinstance(value, Mapping | bytes):
-        _set_list(handle, name, list(value))
-    else:
-        raise SamplerError(Status.SETTING, f"{name!r} cannot be set to {value!r}")
+class _Tree:
+    """Converts a container when the library first looks into it. A handle is its index here."""
 
+    def __init__(self, root: Settings) -> None:
+        self.containers: list[Any] = [root]
+        self.items: dict[int, list[abi.Value]] = {}  # they keep their strings alive
+        self.failure: BaseException | None = None
 
-def _add_bias(handle: Handle, token: int | str, bias: float) -> None:
-    try:
-        # JSON has only strings for keys, and `false` for a ban.
-        token = token_id(int(token) if isinstance(token, str) else token)
-        bias = -math.inf if bias is False else float(bias)
-    except (TypeError, ValueError):
-        message = f"'logit_bias' maps ids to numbers, not {token!r} to {bias!r}"
-        raise SamplerError(Status.SETTING, message) from None
-    call("sampler_settings_add_bias", handle, token, bias)
+    def read(self, _context: int | None, handle: int | None, index: int, item: Any) -> bool:
+        handle = handle or 0
+        try:
+            if handle not in self.items:
+                self.items[handle] = self._convert_all(self.containers[handle])
+        except BaseException as failure:  # it cannot pass through C
+            self.failure = failure
+            self.items[handle] = []
+        if index >= len(self.items[handle]):
+            return False
+        item[0] = self.items[handle][index]
+        return True
 
+    def _convert_all(self, container: Any) -> list[abi.Value]:
+        if not isinstance(container, Mapping):
+            return [self._convert(value) for value in container]
+        items = [self._convert(value) for value in container.values()]
+        for item, key in zip(items, container, strict=True):
+            item.key = _c_string(str(key))
+        return items
 
-def _set_list(handle: Handle, name: str, entries: list[Any]) -> None:
-    key = _c_string(name)
-    if entries and _are_ids(entries):
-        call("sampler_settings_set_ids", handle, key, token_array(entries), len(entries))
-        return
-    call("sampler_settings_set_empty", handle, key)
-    for entry in entries:
-        if isinstance(entry, str | bytes):
-            data = entry.encode() if isinstance(entry, str) else entry
-            call("sampler_settings_add_string", handle, key, data, len(data))
-        elif isinstance(entry, list | tuple) and _are_ids(entry):
-            call("sampler_settings_add_ids", handle, key, token_array(entry), len(entry))
-        else:
-            raise SamplerError(Status.SETTING, f"{name!r} cannot hold {entry!r}")
-
-
-def _are_ids(entries: Iterable[object]) -> bool:
-    return all(isinstance(entry, Integral) for entry in entries)
+    def _convert(self, value: Any) -> abi.Value:
+        if value is None:
+            return abi.Value(_Type.NULL)
+        if isinstance(value, Integral) and -(2**63) <= int(value) < 2**63:
+            kind = _Type.FLAG if isinstance(value, bool) else _Type.INTEGER
+            return abi.Value(kind, integer=int(value))
+        if isinstance(value, str | bytes | Integral):
+            text = value if isinstance(value, bytes) else str(value).encode()
+            return abi.Value(_Type.STRING, text=text, length=len(text))
+        if isinstance(value, Real):
+            return abi.Value(_Type.NUMBER, number=float(value))
+        if not isinstance(value, Iterable):
+            text = ascii(value).encode()
+            return abi.Value(_Type.OTHER, text=text, length=len(text))
+        # transformers also takes sequence_bias as a dictionary from tuples.
+        if isinstance(value, Mapping) and any(isinstance(key, tuple) for key in value):
+            value = value.items()
+        self.containers.append(value)
+        kind = _Type.OBJECT if isinstance(value, Mapping) else _Type.LIST
+        return abi.Value(kind, handle=len(self.containers) - 1)
 
 
 def _c_string(text: str) -> bytes:
