@@ -1,6 +1,6 @@
 /* libsampler: from logits to the next token, and knowing when to stop.
  *
- *     vocabulary + settings -> chain -> one sampler per sequence
+ *     vocabulary + settings -> chain -> one sampler per sequence (or sampler_create_from_string)
  *     sampler_accept_prompt, then sampler_sample and sampler_accept until it finishes
  *
  * These rules hold for every call, and the comments below do not repeat them:
@@ -9,8 +9,8 @@
  *            be null. After a failure every object is as it was, and an object that the call was
  *            to create is null.
  * Ownership  The caller destroys what it creates; destroying null does nothing. Arrays and strings
- *            are copied or used during the call, never kept. A vocabulary must outlive its chains,
- *            and a chain its samplers and detectors.
+ *            are copied or used during the call, never kept. Objects may be destroyed in any
+ *            order: each keeps alive those that it uses. An allocator must outlast them all.
  * Threads    There are no globals and no locks. Any number of threads may share an object that all
  *            of them pass as const; any other object belongs to one thread at a time.
  * Growth     A struct that the caller fills starts with `struct_size`, which its init function

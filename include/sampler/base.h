@@ -90,6 +90,13 @@ SAMPLER_API sampler_status sampler_self_test(const sampler_allocator *allocator,
 /* A model's tokens. It never changes, so create it once per model and share it. */
 typedef struct sampler_vocab sampler_vocab;
 
+/* How the pieces are written. In the last two they are the tokenizer's own strings, in UTF-8. */
+typedef enum sampler_piece_format {
+    SAMPLER_PIECES_BYTES = 0,        /* the token's bytes as they are */
+    SAMPLER_PIECES_BYTE_LEVEL = 1,   /* byte-level BPE, in which U+0120 is a space */
+    SAMPLER_PIECES_SENTENCEPIECE = 2 /* U+2581 is a space, and <0x0A> is one byte */
+} sampler_piece_format;
+
 typedef struct sampler_vocab_def {
     size_t struct_size;
     size_t size; /* ids run from 0 to size - 1; a row's further columns are padding */
@@ -106,6 +113,8 @@ typedef struct sampler_vocab_def {
     /* Also serves the chains, samplers, detectors and workspaces made from this vocabulary. */
     const sampler_allocator *allocator;
 
+    sampler_piece_format piece_format;
+
     /* Optional: tokens whose piece is a spelling, such as "<|im_start|>". Stop strings and markers
      * match it, and the text leaves it out. */
     const sampler_token *special_tokens;
@@ -113,8 +122,8 @@ typedef struct sampler_vocab_def {
 } sampler_vocab_def;
 
 SAMPLER_INLINE sampler_vocab_def sampler_vocab_def_init(size_t size) {
-    sampler_vocab_def def = {
-        sizeof(sampler_vocab_def), size, NULL, NULL, 0, NULL, 0, NULL, NULL, 0};
+    sampler_vocab_def def = {sizeof(sampler_vocab_def), size, NULL, NULL, 0, NULL, 0, NULL,
+                             SAMPLER_PIECES_BYTES,      NULL, 0};
     return def;
 }
 
@@ -122,6 +131,11 @@ SAMPLER_API sampler_status sampler_vocab_create(const sampler_vocab_def *def, sa
                                                 sampler_error *error);
 SAMPLER_API void sampler_vocab_destroy(sampler_vocab *vocab);
 SAMPLER_API size_t sampler_vocab_size(const sampler_vocab *vocab);
+
+/* A token's bytes, or a special token's spelling, without a NUL. They belong to the vocabulary. An
+ * id outside it gives null. */
+SAMPLER_API const char *sampler_vocab_piece(const sampler_vocab *vocab, sampler_token token,
+                                            size_t *length);
 
 #ifdef __cplusplus
 }

@@ -18,6 +18,15 @@ SAMPLER_API sampler_status sampler_settings_create(const sampler_allocator *allo
                                                    sampler_error *error);
 SAMPLER_API void sampler_settings_destroy(sampler_settings *settings);
 
+/* Creates settings from `name=value` pairs with spaces between them, as in
+ *     top_p=0.95 stop="\n\n" stop=User: stop_token_ids=2,7
+ * A value is read as by `set_string`. It may stand in single or double quotes, and may hold the
+ * escapes \n, \r, \t, \\, \" and \'. A list of strings gains an entry each time it is named. */
+SAMPLER_API sampler_status sampler_settings_from_string(const char *text,
+                                                        const sampler_allocator *allocator,
+                                                        sampler_settings **settings,
+                                                        sampler_error *error);
+
 /* Each replaces the setting's value. A flag takes 0 or 1, and one id or string makes a list of one.
  * `set_string` also reads numbers and flags, in every locale alike, and ids or stage names with
  * commas between them, so a command line can be passed on as it is. */

@@ -14,7 +14,18 @@ typedef struct sampler_state sampler_state;
 /* The library has no entropy of its own. The chain's `seed` setting overrides `seed`. */
 SAMPLER_API sampler_status sampler_create(const sampler_chain *chain, uint64_t seed,
                                           sampler_state **sampler, sampler_error *error);
+
+/* Makes the vocabulary, the chain and the sampler in one call. Give a `vocab`, with a `vocab_size`
+ * of 0, or else null and the size. `settings`, which may be null, is read as by
+ * sampler_settings_from_string. */
+SAMPLER_API sampler_status sampler_create_from_string(const sampler_vocab *vocab, size_t vocab_size,
+                                                      const char *settings, uint64_t seed,
+                                                      sampler_state **sampler,
+                                                      sampler_error *error);
 SAMPLER_API void sampler_destroy(sampler_state *sampler);
+
+/* For its warnings, or to create more samplers. It lasts while any sampler uses it. */
+SAMPLER_API const sampler_chain *sampler_get_chain(const sampler_state *sampler);
 
 /* Makes room for a history of this length, so that no step up to it allocates; starting a
  * new turn still may. A sampler that has been given no workspace also makes its own here. */
@@ -29,7 +40,7 @@ SAMPLER_API sampler_status sampler_workspace_create(const sampler_vocab *vocab,
                                                     sampler_error *error);
 SAMPLER_API void sampler_workspace_destroy(sampler_workspace *workspace);
 
-/* The workspace must last while the sampler uses it. Null goes back to a private one. */
+/* Null goes back to a private one. */
 SAMPLER_API sampler_status sampler_use_workspace(sampler_state *sampler,
                                                  sampler_workspace *workspace,
                                                  sampler_error *error);
@@ -65,6 +76,13 @@ SAMPLER_API sampler_status sampler_reset(sampler_state *sampler, uint64_t seed,
 /* The clone shares the chain, and no workspace. It draws what the original does until reseeded. */
 SAMPLER_API sampler_status sampler_clone(const sampler_state *sampler, sampler_state **clone,
                                          sampler_error *error);
+
+/* Makes `to` what a clone of `from` would be, keeping its own memory and workspace. They must share
+ * a vocabulary. It allocates only if `to` has another chain, too little room (see sampler_reserve)
+ * or room for fewer turns, or if a caller's own stage keeps state. With the same prompt, it indexes
+ * only the tokens that differ. */
+SAMPLER_API sampler_status sampler_copy(sampler_state *to, const sampler_state *from,
+                                        sampler_error *error);
 
 /* Changes the seed and nothing else. It overrides the `seed` setting too. */
 SAMPLER_API sampler_status sampler_reseed(sampler_state *sampler, uint64_t seed,

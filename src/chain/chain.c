@@ -20,7 +20,7 @@ sampler_status smp_chain_new(const sampler_vocab *vocab, sampler_settings *resol
         sampler_settings_destroy(resolved);
         return smp_out_of_memory(error, "the chain");
     }
-    made->vocab = vocab;
+    made->vocab = smp_vocab_share(vocab);
     made->kernels =
         smp_kernels_choose(vocab->cpu_features, smp_settings_string(resolved, SMP_SET_ISA));
     made->resolved[made->resolved_count++] = resolved;
@@ -44,7 +44,7 @@ static void release_stage(smp_stage *stage) {
 }
 
 void sampler_chain_destroy(sampler_chain *chain) {
-    if (chain == NULL) {
+    if (chain == NULL || !smp_drop_owner(&chain->references)) {
         return;
     }
     for (size_t at = 0; at < chain->stage_count; at++) {
@@ -55,7 +55,9 @@ void sampler_chain_destroy(sampler_chain *chain) {
     for (size_t at = 0; at < chain->resolved_count; at++) {
         sampler_settings_destroy(chain->resolved[at]);
     }
-    smp_release(&chain->vocab->allocator, chain);
+    const sampler_vocab *vocab = chain->vocab;
+    smp_release(&vocab->allocator, chain);
+    smp_vocab_let_go(vocab);
 }
 
 static sampler_status check_room(const sampler_chain *chain, size_t position, const char *name,

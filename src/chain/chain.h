@@ -24,6 +24,7 @@ typedef struct smp_stage_slot {
 } smp_stage_slot;
 
 struct sampler_chain {
+    smp_references references;
     const sampler_vocab *vocab;
     const smp_kernels *kernels;
     smp_stopping *stopping;

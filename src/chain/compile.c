@@ -17,6 +17,17 @@ static sampler_status warn_of_other_isa(sampler_chain *chain, sampler_error *err
     return SAMPLER_OK;
 }
 
+static sampler_status warn_of_raw_pieces(sampler_chain *chain, sampler_error *error) {
+    const sampler_piece_format format = chain->vocab->unclaimed_format;
+    if (format != SAMPLER_PIECES_BYTES) {
+        SMP_WARN(chain->resolved[0], error,
+                 "the vocabulary's pieces look like a tokenizer's raw strings, so text and stop "
+                 "strings will be wrong; set its piece_format to SAMPLER_PIECES_%s",
+                 format == SAMPLER_PIECES_BYTE_LEVEL ? "BYTE_LEVEL" : "SENTENCEPIECE");
+    }
+    return SAMPLER_OK;
+}
+
 /* A span's warnings are nearly all the answer's again, so they are merged into those. */
 static sampler_status add_stages(sampler_chain *chain, const sampler_layers *layers,
                                  sampler_error *error) {
@@ -53,6 +64,9 @@ static sampler_status assemble_chain(sampler_status outcome, sampler_settings *r
     sampler_chain *chain = NULL;
     SMP_TRY(smp_chain_new(vocab, resolved, &chain, error));
     sampler_status status = warn_of_other_isa(chain, error);
+    if (status == SAMPLER_OK) {
+        status = warn_of_raw_pieces(chain, error);
+    }
     if (status == SAMPLER_OK && layers != NULL) {
         status = add_stages(chain, layers, error);
     }

@@ -94,16 +94,23 @@ sampler_status smp_derived_create(smp_derived *derived, const sampler_chain *cha
         smp_derived_release(derived);
         return status;
     }
-    sync_stages(derived, history);
-    const smp_history empty = {history->tokens, 0, 0};
-    const smp_history prompt = {history->tokens, history->output_start, history->output_start};
-    smp_tracker_take_prompt(&derived->tracker, &empty, &prompt);
-    smp_tracker_replay(&derived->tracker, history, log, history->output_start);
+    smp_derived_catch_up(derived, &(smp_history){history->tokens, 0, 0}, history, log);
     if (original == NULL) {
         tell_custom_stages(derived, history->tokens, history->output_start, true);
         tell_custom_stages(derived, smp_output(history), smp_output_length(history), false);
     }
     return SAMPLER_OK;
+}
+
+void smp_derived_catch_up(smp_derived *derived, const smp_history *before,
+                          const smp_history *history, const smp_event_log *log) {
+    sync_stages(derived, history);
+    if (before->length < history->output_start) {
+        const smp_history prompt = {history->tokens, history->output_start, history->output_start};
+        smp_tracker_take_prompt(&derived->tracker, before, &prompt);
+    }
+    smp_tracker_replay(&derived->tracker, history, log,
+                       smp_max_size(before->length, history->output_start));
 }
 
 void smp_derived_release(smp_derived *derived) {

@@ -35,6 +35,11 @@ SMP_INTERNAL smp_signs smp_derived_take_output(smp_derived *derived, const smp_h
 SMP_INTERNAL void smp_derived_take_prompt(smp_derived *derived, const smp_history *before,
                                           const smp_history *history);
 
+/* The history has grown from `before`, which is empty or has the same prompt, by any number of
+ * tokens whose events are in `log` already. Callers' own stages are not told. */
+SMP_INTERNAL void smp_derived_catch_up(smp_derived *derived, const smp_history *before,
+                                       const smp_history *history, const smp_event_log *log);
+
 /* The history has been cut, and the dropped tokens are still there to read. It cuts the log too. */
 SMP_INTERNAL void smp_derived_rewind(smp_derived *derived, const smp_history *before,
                                      const smp_history *history, smp_event_log *log);

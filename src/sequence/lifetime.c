@@ -72,6 +72,7 @@ sampler_status smp_sampler_from_record(const sampler_chain *chain, const smp_rec
         smp_release(allocator, home);
         return status;
     }
+    smp_add_owner(&chain->references);
     *home = made;
     *sampler = home;
     return SAMPLER_OK;
@@ -99,13 +100,17 @@ void sampler_destroy(sampler_state *sampler) {
     if (sampler == NULL) {
         return;
     }
+    const sampler_chain *chain = smp_chain_of(sampler);
     const sampler_allocator *allocator = smp_allocator_of(sampler);
-    if (sampler->owns_workspace) {
-        sampler_workspace_destroy(sampler->workspace);
-    }
+    sampler_workspace_destroy(sampler->workspace);
     smp_derived_release(&sampler->derived);
     release_record(allocator, &sampler->record);
     smp_release(allocator, sampler);
+    sampler_chain_destroy((sampler_chain *)chain);
+}
+
+const sampler_chain *sampler_get_chain(const sampler_state *sampler) {
+    return sampler != NULL ? smp_chain_of(sampler) : NULL;
 }
 
 sampler_status smp_check_sampler(const sampler_state *sampler, sampler_error *error) {
@@ -117,7 +122,7 @@ sampler_status smp_check_sampler(const sampler_state *sampler, sampler_error *er
     return SAMPLER_OK;
 }
 
-static sampler_status grow_to(sampler_state *sampler, size_t capacity, sampler_error *error) {
+sampler_status smp_grow_to(sampler_state *sampler, size_t capacity, sampler_error *error) {
     if (capacity <= sampler->capacity) {
         return SAMPLER_OK;
     }
@@ -152,14 +157,14 @@ sampler_status smp_make_room(sampler_state *sampler, size_t count, sampler_error
     /* A long prompt gets room for an answer too, so that its first token does not index it again.
      */
     const size_t roomy = smp_max_size(2 * sampler->capacity, length + count + count / 8);
-    return grow_to(sampler, smp_min_size(roomy, SAMPLER_MAX_HISTORY), error);
+    return smp_grow_to(sampler, smp_min_size(roomy, SAMPLER_MAX_HISTORY), error);
 }
 
 sampler_status sampler_reserve(sampler_state *sampler, size_t history_length,
                                sampler_error *error) {
     SMP_TRY(smp_check_sampler(sampler, error));
     SMP_TRY(check_history_limit(0, history_length, error));
-    SMP_TRY(grow_to(sampler, history_length, error));
+    SMP_TRY(smp_grow_to(sampler, history_length, error));
     return smp_need_workspace(sampler, error);
 }
 
@@ -201,6 +206,8 @@ sampler_status sampler_set_chain(sampler_state *sampler, const sampler_chain *ch
     }
     smp_release(smp_allocator_of(sampler), record->learned);
     smp_derived_release(&sampler->derived);
+    smp_add_owner(&chain->references);
+    sampler_chain_destroy((sampler_chain *)smp_chain_of(sampler));
     sampler->derived = derived;
     record->learned = learned;
     record->pending = keeps_learned ? record->pending : SMP_NO_UPDATE;

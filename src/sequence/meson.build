@@ -1,2 +1,2 @@
-core_sources += files('accept.c', 'derived.c', 'details.c', 'lifetime.c', 'results.c', 'rewind.c',
+core_sources += files('accept.c', 'copy.c', 'derived.c', 'from_string.c', 'details.c', 'lifetime.c', 'results.c', 'rewind.c',
                       'safe_text.c', 'sample.c', 'speculate.c', 'step.c', 'workspace.c')

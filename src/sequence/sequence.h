@@ -42,6 +42,7 @@ typedef struct smp_record {
 } smp_record;
 
 struct sampler_workspace {
+    smp_references references;
     sampler_allocator allocator;
     smp_candidates *candidates;
 };
@@ -52,7 +53,7 @@ struct sampler_state {
     size_t capacity; /* of the history, and of all that follows it */
     size_t turn_capacity;
     sampler_workspace *workspace;
-    bool owns_workspace;
+    bool owns_workspace; /* it is a private one, not the caller's */
 };
 
 static inline const sampler_chain *smp_chain_of(const sampler_state *sampler) {
@@ -88,6 +89,10 @@ SMP_INTERNAL sampler_status smp_check_sampler(const sampler_state *sampler, samp
 
 /* Refuses what smp_check_sampler does, and a sampler whose output has finished. */
 SMP_INTERNAL sampler_status smp_check_running(const sampler_state *sampler, sampler_error *error);
+
+/* Makes room for a history of `capacity` tokens, which is within the limit. */
+SMP_INTERNAL sampler_status smp_grow_to(sampler_state *sampler, size_t capacity,
+                                        sampler_error *error);
 
 /* Makes room for `count` more tokens. */
 SMP_INTERNAL sampler_status smp_make_room(sampler_state *sampler, size_t count,

@@ -7,7 +7,7 @@ sampler_status sampler_workspace_create(const sampler_vocab *vocab, sampler_work
     SMP_REQUIRE(workspace, error);
     *workspace = NULL;
     SMP_REQUIRE(vocab, error);
-    const sampler_workspace made = {vocab->allocator,
+    const sampler_workspace made = {0, vocab->allocator,
                                     smp_candidates_create(&vocab->allocator, vocab->size)};
     if (made.candidates != NULL) {
         *workspace = smp_duplicate(&vocab->allocator, &made, 1, sizeof made);
@@ -20,7 +20,7 @@ sampler_status sampler_workspace_create(const sampler_vocab *vocab, sampler_work
 }
 
 void sampler_workspace_destroy(sampler_workspace *workspace) {
-    if (workspace != NULL) {
+    if (workspace != NULL && smp_drop_owner(&workspace->references)) {
         const sampler_allocator allocator = workspace->allocator;
         smp_candidates_destroy(&allocator, workspace->candidates);
         smp_release(&allocator, workspace);
@@ -43,12 +43,12 @@ sampler_status sampler_use_workspace(sampler_state *sampler, sampler_workspace *
                                      sampler_error *error) {
     SMP_REQUIRE(sampler, error);
     SMP_TRY(smp_check_workspace(sampler, workspace, error));
-    if (sampler->owns_workspace) {
-        if (workspace == NULL) {
-            return SAMPLER_OK;
-        }
-        sampler_workspace_destroy(sampler->workspace);
+    if (workspace != NULL) {
+        smp_add_owner(&workspace->references);
+    } else if (sampler->owns_workspace) {
+        return SAMPLER_OK;
     }
+    sampler_workspace_destroy(sampler->workspace);
     sampler->workspace = workspace;
     sampler->owns_workspace = false;
     return SAMPLER_OK;

@@ -6,6 +6,7 @@
 #include "base/memory.h"
 #include "base/sized_struct.h"
 #include "kernels/cpu.h"
+#include "vocab/piece_format.h"
 
 #include <string.h>
 
@@ -47,6 +48,10 @@ static sampler_status check_vocab_def(const sampler_vocab_def *def, sampler_erro
     }
     if (def->end_token_count > 0) {
         SMP_REQUIRE(def->end_tokens, error);
+    }
+    if ((unsigned)def->piece_format > SAMPLER_PIECES_SENTENCEPIECE) {
+        return SMP_FAIL(error, SAMPLER_ERROR_ARGUMENT, "piece_format %d is unknown",
+                        (int)def->piece_format);
     }
     if (def->special_token_count > SAMPLER_MAX_VOCAB_SIZE) {
         return SMP_FAIL(error, SAMPLER_ERROR_LIMIT, "%zu special tokens are past the limit of %d",
@@ -133,6 +138,36 @@ static sampler_status mark_special_tokens(sampler_vocab *vocab, const sampler_vo
     return SAMPLER_OK;
 }
 
+/* In place, since no piece gets longer. A special token's spelling is plain text in any format. */
+static void decode_pieces(sampler_vocab *vocab, sampler_piece_format format) {
+    uint32_t *offsets = vocab->piece_offsets;
+    uint32_t start = 0;
+    for (size_t id = 0; id < vocab->piece_count; id++) {
+        const uint32_t end = offsets[id + 1];
+        const bool is_plain = smp_vocab_is_special(vocab, (sampler_token)id);
+        offsets[id + 1] =
+            offsets[id] + (uint32_t)smp_decode_piece(is_plain ? SAMPLER_PIECES_BYTES : format,
+                                                     vocab->piece_bytes + start, end - start,
+                                                     vocab->piece_bytes + offsets[id]);
+        start = end;
+    }
+}
+
+/* The way of writing a space with which most pieces begin. */
+static sampler_piece_format likeliest_format(const sampler_vocab *vocab) {
+    size_t votes[SAMPLER_PIECES_SENTENCEPIECE + 1] = {0};
+    sampler_piece_format best = SAMPLER_PIECES_BYTES;
+    for (size_t id = 0; id < vocab->piece_count; id++) {
+        const smp_piece piece = smp_vocab_piece(vocab, (sampler_token)id);
+        const sampler_piece_format format = smp_format_of_space(piece.bytes, piece.length);
+        if (format != SAMPLER_PIECES_BYTES || (piece.length > 0 && piece.bytes[0] == ' ')) {
+            votes[format]++;
+            best = votes[format] > votes[best] ? format : best;
+        }
+    }
+    return votes[best] > votes[SAMPLER_PIECES_BYTES] ? best : SAMPLER_PIECES_BYTES;
+}
+
 static uint64_t fold_in(uint64_t hash, uint64_t value) {
     return smp_mix(hash + SMP_GOLDEN_RATIO + value);
 }
@@ -181,6 +216,11 @@ sampler_status sampler_vocab_create(const sampler_vocab_def *def, sampler_vocab 
         sampler_vocab_destroy(made);
         return status;
     }
+    if (def->piece_format == SAMPLER_PIECES_BYTES) {
+        made->unclaimed_format = likeliest_format(made);
+    } else {
+        decode_pieces(made, def->piece_format);
+    }
     made->fingerprint = fingerprint_of(made);
     made->cpu_features = smp_cpu_features();
     *vocab = made;
@@ -188,7 +228,7 @@ sampler_status sampler_vocab_create(const sampler_vocab_def *def, sampler_vocab 
 }
 
 void sampler_vocab_destroy(sampler_vocab *vocab) {
-    if (vocab == NULL) {
+    if (vocab == NULL || !smp_drop_owner(&vocab->references)) {
         return;
     }
     const sampler_allocator allocator = vocab->allocator;
@@ -201,4 +241,13 @@ void sampler_vocab_destroy(sampler_vocab *vocab) {
 
 size_t sampler_vocab_size(const sampler_vocab *vocab) {
     return vocab != NULL ? vocab->size : 0;
+}
+
+const char *sampler_vocab_piece(const sampler_vocab *vocab, sampler_token token, size_t *length) {
+    const bool is_known = token >= 0 && (size_t)token < sampler_vocab_size(vocab);
+    const smp_piece piece = is_known ? smp_vocab_spelling(vocab, token) : (smp_piece){NULL, 0};
+    if (length != NULL) {
+        *length = piece.length;
+    }
+    return (const char *)piece.bytes;
 }

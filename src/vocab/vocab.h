@@ -2,10 +2,11 @@
 #ifndef SMP_VOCAB_H
 #define SMP_VOCAB_H
 
-#include "base/linkage.h"
+#include "base/references.h"
 #include "sampler.h"
 
 struct sampler_vocab {
+    smp_references references;
     sampler_allocator allocator;
     size_t size;
     size_t piece_count;      /* 0 if the vocabulary has no bytes */
@@ -16,7 +17,20 @@ struct sampler_vocab {
     size_t end_token_count;
     uint64_t fingerprint;  /* of all the above, so that a snapshot can tell vocabularies apart */
     unsigned cpu_features; /* asked once here, since asking traps in a virtual machine */
+
+    /* What pieces that were given as plain bytes seem to be written in. */
+    sampler_piece_format unclaimed_format;
 };
+
+/* An object that keeps a vocabulary is one of its owners, until it lets go. */
+static inline const sampler_vocab *smp_vocab_share(const sampler_vocab *vocab) {
+    smp_add_owner(&vocab->references);
+    return vocab;
+}
+
+static inline void smp_vocab_let_go(const sampler_vocab *vocab) {
+    sampler_vocab_destroy((sampler_vocab *)vocab);
+}
 
 typedef struct smp_piece {
     const uint8_t *bytes;

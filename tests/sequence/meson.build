@@ -1,4 +1,5 @@
-foreach name : ['finishing', 'memory', 'replay', 'reports', 'snapshots', 'speculation', 'streaming']
+foreach name : ['finishing', 'memory', 'ownership', 'pieces', 'replay', 'reports', 'snapshots',
+                'speculation', 'streaming']
   test(name, executable('test_' + name, 'test_' + name + '.c', dependencies: support_dep),
        suite: 'sequence')
 endforeach

@@ -1,4 +1,4 @@
-foreach name : ['numbers', 'store', 'layers', 'orders', 'by_span']
+foreach name : ['assignments', 'numbers', 'store', 'layers', 'orders', 'by_span']
   test(name, executable('test_' + name, 'test_' + name + '.c', dependencies: support_dep),
        suite: 'settings')
 endforeach
