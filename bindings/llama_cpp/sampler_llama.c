@@ -13,11 +13,11 @@ static sampler_status refuse(sampler_error *error, sampler_status status, const 
 
 /* ---- The vocabulary ---- */
 
-/* Control tokens have no bytes. Given no room, llama.cpp answers with minus the length. */
+/* A control token gives its spelling. Given no room, llama.cpp answers with minus the length. */
 static size_t read_piece(const struct llama_vocab *model_vocab, size_t token, char *bytes,
                          size_t capacity) {
     return (size_t)abs(
-        llama_token_to_piece(model_vocab, (llama_token)token, bytes, (int32_t)capacity, 0, false));
+        llama_token_to_piece(model_vocab, (llama_token)token, bytes, (int32_t)capacity, 0, true));
 }
 
 sampler_status sampler_llama_vocab_create(const struct llama_vocab *model_vocab,
@@ -37,9 +37,10 @@ sampler_status sampler_llama_vocab_create(const struct llama_vocab *model_vocab,
     const char **pieces = calloc(size + 1, sizeof *pieces);
     size_t *lengths = calloc(size + 1, sizeof *lengths);
     sampler_token *ends = calloc(size + 1, sizeof *ends);
+    sampler_token *specials = calloc(size + 1, sizeof *specials);
 
     sampler_status status;
-    if (bytes && pieces && lengths && ends) {
+    if (bytes && pieces && lengths && ends && specials) {
         sampler_vocab_def def = sampler_vocab_def_init(size);
         for (size_t token = 0, used = 0; token < size; token++) {
             pieces[token] = bytes + used;
@@ -48,20 +49,53 @@ sampler_status sampler_llama_vocab_create(const struct llama_vocab *model_vocab,
             if (llama_vocab_is_eog(model_vocab, (llama_token)token)) {
                 ends[def.end_token_count++] = (sampler_token)token;
             }
+            if (llama_vocab_get_attr(model_vocab, (llama_token)token) &
+                (LLAMA_TOKEN_ATTR_CONTROL | LLAMA_TOKEN_ATTR_UNKNOWN)) {
+                specials[def.special_token_count++] = (sampler_token)token;
+            }
         }
         def.pieces = pieces;
         def.piece_lengths = lengths;
         def.piece_count = size;
         def.end_tokens = ends;
+        def.special_tokens = specials;
         status = sampler_vocab_create(&def, vocab, error);
     } else {
         status = refuse(error, SAMPLER_ERROR_MEMORY, "no memory for the model's tokens");
     }
+    free(specials);
     free(ends);
     free(lengths);
     free(pieces);
     free(bytes);
     return status;
+}
+
+/* Build 9222 of llama.cpp lacks this call, and llama.h has no version to test. A weak reference
+ * works with any build, but only in ELF. */
+#if defined(__ELF__) && !defined(SAMPLER_LLAMA_HAS_SUPPRESS_TOKENS)
+/* NOLINTNEXTLINE(readability-redundant-declaration): it adds the attribute */
+__attribute__((weak)) const llama_token *llama_vocab_get_suppress_tokens(const struct llama_vocab *,
+                                                                         int32_t *);
+#endif
+
+sampler_status sampler_llama_suppress_tokens(const struct llama_vocab *model_vocab,
+                                             sampler_settings *settings, sampler_error *error) {
+    if (!model_vocab) {
+        return refuse(error, SAMPLER_ERROR_ARGUMENT, "the model has no vocabulary");
+    }
+    const llama_token *tokens = NULL;
+    int32_t count = 0;
+#if defined(SAMPLER_LLAMA_HAS_SUPPRESS_TOKENS)
+    tokens = llama_vocab_get_suppress_tokens(model_vocab, &count);
+#elif defined(__ELF__)
+    if (llama_vocab_get_suppress_tokens) {
+        tokens = llama_vocab_get_suppress_tokens(model_vocab, &count);
+    }
+#endif
+    return count > 0
+               ? sampler_settings_set_ids(settings, "suppress_tokens", tokens, (size_t)count, error)
+               : SAMPLER_OK;
 }
 
 /* ---- The sampler ---- */

@@ -9,12 +9,19 @@
 extern "C" {
 #endif
 
-/* The model's tokens, with their bytes. Its end-of-generation tokens are the end tokens. */
+/* The model's tokens, with their bytes. Its end-of-generation tokens are the end tokens, and its
+ * control tokens are special. */
 sampler_status sampler_llama_vocab_create(const struct llama_vocab *model_vocab,
                                           sampler_vocab **vocab, sampler_error *error);
 
+/* Sets `suppress_tokens` to those that the model's file says must never be drawn, if it has any.
+ * Pass the model's layer. Recent builds of llama.cpp tell them; on macOS and Windows, define
+ * SAMPLER_LLAMA_HAS_SUPPRESS_TOKENS if yours has llama_vocab_get_suppress_tokens. */
+sampler_status sampler_llama_suppress_tokens(const struct llama_vocab *model_vocab,
+                                             sampler_settings *settings, sampler_error *error);
+
 /* Creates a llama_sampler that runs `chain` and selects the token, so it goes last in a llama.cpp
- * chain. Free it with llama_sampler_free, before `chain`.
+ * chain. Free it with llama_sampler_free.
  *
  * apply   Takes the candidates as earlier samplers left them: cut, reordered or changed.
  * accept  A token is output if an apply came before it, and otherwise prompt. Prompt after some

@@ -100,7 +100,8 @@ static void generate_through_adapter(decoder *sequence, const sampler_chain *cha
     llama_sampler_free(host);
 }
 
-static sampler_chain *compile_chain(const sampler_vocab *vocab, char **assignments) {
+static sampler_chain *compile_chain(const struct llama_vocab *model_vocab,
+                                    const sampler_vocab *vocab, char **assignments) {
     sampler_error error;
     sampler_settings *defaults;
     sampler_settings *request;
@@ -108,6 +109,7 @@ static sampler_chain *compile_chain(const sampler_vocab *vocab, char **assignmen
     check(sampler_settings_set_string(defaults, "dialect", "llama.cpp", &error), &error);
     check(sampler_settings_set_integer(defaults, "max_tokens", 256, &error), &error);
     check(sampler_settings_set_string(defaults, "loop_detection", "auto", &error), &error);
+    check(sampler_llama_suppress_tokens(model_vocab, defaults, &error), &error);
     check(sampler_settings_create(NULL, &request, &error), &error);
     for (; *assignments; assignments++) {
         char *equals = strchr(*assignments, '=');
@@ -156,7 +158,7 @@ int main(int argc, char **argv) {
     sampler_error error;
     sampler_vocab *vocab;
     check(sampler_llama_vocab_create(model_vocab, &vocab, &error), &error);
-    sampler_chain *chain = compile_chain(vocab, argv + next + 2);
+    sampler_chain *chain = compile_chain(llama_model_get_vocab(model), vocab, argv + next + 2);
 
     decoder sequence = decoder_start(model, argv[next + 1], 1);
     if (use_adapter) {

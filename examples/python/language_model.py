@@ -6,7 +6,7 @@ from typing import Any
 
 import torch
 import transformers
-from libsampler import Sampler, Vocab, token_bytes
+from libsampler import Sampler, Vocab
 
 SMALL_CHAT_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 SHORT_NAMES = {"gpt2": "openai-community/gpt2", "smollm2-135m-instruct": SMALL_CHAT_MODEL}
@@ -25,17 +25,18 @@ class LanguageModel:
             self.tokenizer = transformers.AutoTokenizer.from_pretrained(
                 source, trust_remote_code=False
             )
-            pieces = token_bytes(self.tokenizer)
+            config = self.network.config.get_text_config()
+            ends = self.network.generation_config.eos_token_id
+            self.vocab = Vocab.from_tokenizer(
+                self.tokenizer,
+                size=config.vocab_size,
+                end_tokens=[ends] if isinstance(ends, int) else ends or [],
+            )
         except (OSError, ValueError) as error:
             cause = str(error).strip().partition("\n")[0]
             sys.exit(f"error: cannot load the model {name!r}: {cause}\nTry {SMALL_CHAT_MODEL}.")
 
-        config = self.network.config.get_text_config()
         self.context_length: int = getattr(config, "max_position_embeddings", sys.maxsize)
-        ends = self.network.generation_config.eos_token_id
-        ends = [ends] if isinstance(ends, int) else ends or []
-        size = min(len(pieces), config.vocab_size)  # either one may be padded
-        self.vocab = Vocab(size, pieces=pieces[:size], end_tokens=ends)
 
     @property
     def is_chat(self) -> bool:

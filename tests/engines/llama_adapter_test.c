@@ -180,6 +180,35 @@ static void another_sampler_is_not_taken_for_the_adapter(void **state) {
     llama_sampler_free(other);
 }
 
+static void control_tokens_are_special_and_keep_their_spelling(void **state) {
+    (void)state;
+    const llama_token control = llama_vocab_bos(model_vocab);
+    struct llama_sampler *adapter = CREATE("stop", llama_vocab_get_text(model_vocab, control));
+    sampler_state *sampler = sampler_llama_state(adapter);
+    assert_int_equal(sampler_accept(sampler, control, NULL), SAMPLER_OK);
+    assert_int_equal(sampler_finish_reason(sampler), SAMPLER_FINISH_STOP_STRING);
+    assert_int_equal(sampler_text_length(sampler), 0);
+    llama_sampler_free(adapter);
+}
+
+/* Stands in for llama.cpp's, since the test model suppresses nothing. */
+const llama_token *llama_vocab_get_suppress_tokens(const struct llama_vocab *of, int32_t *count) {
+    static const llama_token suppressed[] = {FIRST, THIRD};
+    *count = of == model_vocab ? 2 : 0;
+    return suppressed;
+}
+
+static void the_models_suppressed_tokens_become_a_setting(void **state) {
+    (void)state;
+    sampler_settings *settings;
+    char ids[32];
+    assert_int_equal(sampler_settings_create(NULL, &settings, NULL), SAMPLER_OK);
+    assert_int_equal(sampler_llama_suppress_tokens(model_vocab, settings, NULL), SAMPLER_OK);
+    sampler_settings_format(settings, "suppress_tokens", ids, sizeof ids);
+    assert_string_equal(ids, "[1000, 2000]");
+    sampler_settings_destroy(settings);
+}
+
 int main(int argc, char **argv) {
     if (argc != 2) {
         die("expected a model", "");
@@ -198,6 +227,8 @@ int main(int argc, char **argv) {
         cmocka_unit_test(a_clone_keeps_the_penalties_and_then_goes_its_own_way),
         cmocka_unit_test(a_reset_repeats_the_draws),
         cmocka_unit_test(a_failure_selects_the_end_token_and_keeps_its_cause),
+        cmocka_unit_test(control_tokens_are_special_and_keep_their_spelling),
+        cmocka_unit_test(the_models_suppressed_tokens_become_a_setting),
         cmocka_unit_test(another_sampler_is_not_taken_for_the_adapter),
     };
     int failures = cmocka_run_group_tests(tests, NULL, NULL);

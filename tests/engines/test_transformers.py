@@ -8,8 +8,9 @@ import unittest
 import torch
 from json_grammar import PROMPT, SCHEMA, generate_json
 from language_model import SMALL_CHAT_MODEL, LanguageModel
-from libsampler import Chain, Sampler, token_bytes
+from libsampler import Chain, Sampler, Vocab, token_bytes
 from libsampler.for_transformers import BatchSampling
+from tokenizers import Tokenizer, decoders, models
 from transformers import AutoTokenizer
 
 PROMPTS = ["1, 2, 3,", "When the ferry finally came in, the passengers", "The tide"]
@@ -93,6 +94,31 @@ class TokenBytes(unittest.TestCase):
             pieces = token_bytes(tokenizer)
             ids = [*tokenizer.encode(expected), tokenizer.eos_token_id]
             self.assertEqual(b"".join(pieces[token] for token in ids).decode(), expected)
+
+    def test_every_piece_decodes_as_its_tokenizer_does(self):
+        for name in ["openai-community/gpt2", SMALL_CHAT_MODEL, "google-t5/t5-small"]:
+            self.assert_decodes_alike(AutoTokenizer.from_pretrained(name).backend_tokenizer)
+
+    def test_byte_fallback_decodes_as_tokenizers_does(self):
+        names = ["<s>", "a", "\u2581a", *(f"<0x{byte:02X}>" for byte in range(256))]
+        ids = {name: token for token, name in enumerate(names)}
+        tokenizer = Tokenizer(models.BPE(ids, [], byte_fallback=True))
+        tokenizer.decoder = decoders.Sequence(
+            [decoders.Replace("\u2581", " "), decoders.ByteFallback(), decoders.Fuse()]
+        )
+        tokenizer.add_special_tokens(["<s>"])
+        self.assert_decodes_alike(tokenizer)
+        pieces = token_bytes(tokenizer)
+        text = b"".join(pieces[token] for token in tokenizer.encode("a灯🌊").ids)
+        self.assertEqual(text.decode(), "a灯🌊")
+
+    def assert_decodes_alike(self, tokenizer):
+        """Each token follows a letter, since decoders strip the first one's space."""
+        vocab = Vocab.from_tokenizer(tokenizer)
+        letter = tokenizer.token_to_id("a")
+        pairs = [[letter, token] for token in range(vocab.size)]
+        for token, text in enumerate(tokenizer.decode_batch(pairs, skip_special_tokens=False)):
+            self.assertEqual("a" + vocab.piece(token).decode(errors="replace"), text)
 
 
 class Grammar(unittest.TestCase):

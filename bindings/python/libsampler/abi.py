@@ -42,6 +42,9 @@ class VocabDef(Sized):
         ("end_tokens", POINTER(c_int32)),
         ("end_token_count", c_size_t),
         ("allocator", c_void_p),
+        ("piece_format", c_int),
+        ("special_tokens", POINTER(c_int32)),
+        ("special_token_count", c_size_t),
     ]
 
 
@@ -95,6 +98,7 @@ class Escape(Structure):
 
 _object, _created, _tokens = c_void_p, POINTER(c_void_p), POINTER(c_int32)
 
+
 class Value(Structure):
     _fields_ = [
         ("type", c_int),
@@ -137,6 +141,7 @@ FALLIBLE: dict[str, tuple[Any, ...]] = {
 # The others: the result, then the arguments.
 INFALLIBLE: dict[str, tuple[Any, ...]] = {
     "sampler_vocab_destroy": (None, _object),
+    "sampler_vocab_piece": (c_void_p, _object, c_int32, POINTER(c_size_t)),
     "sampler_setting_find": (c_void_p, c_char_p),
     "sampler_settings_destroy": (None, _object),
     "sampler_chain_destroy": (None, _object),

@@ -1,31 +1,10 @@
-"""The read-only objects that samplers share."""
+"""The stages and stopping rules that samplers share."""
 
 import ctypes
-from collections.abc import Iterable, Sequence
 
-from . import abi
-from .native import Handle, call, token_array, unsigned
+from .native import Handle, call
 from .settings import Settings, create_settings
-
-
-class Vocab:
-    """A model's tokens. Text, stop strings and string breakers need `pieces`: see token_bytes."""
-
-    def __init__(
-        self, size: int, *, pieces: Sequence[bytes] | None = None, end_tokens: Iterable[int] = ()
-    ) -> None:
-        ends = token_array(end_tokens)
-        definition = abi.VocabDef(
-            size=unsigned(size, "size"), end_tokens=ends, end_token_count=len(ends)
-        )
-        if pieces is not None:
-            definition.pieces = (ctypes.c_char_p * len(pieces))(*pieces)
-            definition.piece_lengths = (ctypes.c_size_t * len(pieces))(*map(len, pieces))
-            definition.piece_count = len(pieces)
-        self.size = size
-        self.handle = Handle(
-            "sampler_vocab_create", definition, destroy="sampler_vocab_destroy", parent=None
-        )
+from .vocab import Vocab as Vocab
 
 
 class Chain:
