@@ -117,6 +117,24 @@ class Replies(WithFiles):
         self.assertIn("line 4", replies[1]["error"])
         self.assertEqual(done.returncode, 1)
 
+    def test_request_may_be_pretty_printed_and_a_cut_one_spares_the_next(self):
+        request = {"settings": {"stop": ['"{']}, "pieces": ["a", "b"], "logits": [1, 2]}
+        pretty = json.dumps(request, indent=2)
+        feed = "\n".join([pretty, '{"logits": [1,', pretty.replace("\n", "\r\n\r\n"), "{\n x\n}"])
+        replies = [
+            json.loads(line) for line in run("--json", feed=feed.encode()).stdout.splitlines()
+        ]
+        self.assertEqual(replies[::2], [ask(**request)] * 2)
+        self.assertIn(f"line {len(pretty.splitlines()) + 1}:", replies[1]["error"])
+        self.assertIn("invalid JSON at line 2", replies[3]["error"])
+
+    def test_table_draws_probabilities_as_bars(self):
+        table = run(
+            "--logits", "0,0,0,-99", "--logit-bias", f'{{"0": {math.log(2)}}}'
+        ).stdout.decode()
+        self.assertIn("0.500000  " + "\u2588" * 12 + "\n", table)
+        self.assertIn("0.250000  " + "\u2588" * 6 + "\n", table)
+
     def test_token_text_stays_text(self):
         request = {
             "pieces": ["\x1b[2J\u202e", [0xFF, 0x9B], "\0é"],
@@ -130,12 +148,16 @@ class Replies(WithFiles):
 
 
 class NpyFiles(WithFiles):
-    def test_row_is_picked_from_float32_or_float16(self):
-        for descr, code in [("<f4", "f"), ("<f2", "e")]:
+    def test_row_is_picked_from_floats_of_any_width(self):
+        for descr, code in [("<f8", "d"), ("<f4", "f"), ("<f2", "e")]:
             path = self.save(npy(header(descr), struct.pack(f"<6{code}", 9, 0, 0, 0, 0, 9)))
             self.assertEqual(ask(logits_file=path)["candidates"][0][0], 0)
             self.assertEqual(ask(logits_file=path, row=1)["candidates"][0][0], 2)
             self.assertIn("row 2", ask(logits_file=path, row=2)["error"])
+
+    def test_column_of_logits_gets_a_warning(self):
+        path = self.save(npy(header(shape=(6, 1)), bytes(24)))
+        self.assertIn("one logit long", ask(logits_file=path)["warnings"][0])
 
     def test_other_files_are_refused_with_the_cause(self):
         for content, words in [
@@ -144,7 +166,8 @@ class NpyFiles(WithFiles):
             (npy(header(), bytes(23)), "shorter"),
             (npy(header(shape=(2**63, 2)), bytes(24)), "shorter"),
             (npy(header(shape=(0, 3)), b""), "no values"),
-            (npy(header("<f8"), bytes(48)), "float32"),
+            (npy(header("<c8"), bytes(48)), "float32"),
+            (npy(header("<f8"), bytes(47)), "shorter"),
             (npy(header(">f4"), bytes(24)), "little-endian"),
             (npy(header(order=True), bytes(24)), "Fortran"),
         ]:

@@ -50,18 +50,67 @@ bool read_file(const char *path, size_t limit, byte_buffer *buffer, sampler_erro
     return true;
 }
 
-bool read_line(FILE *file, size_t limit, byte_buffer *line) {
-    line->length = 0;
-    make_room(line, limit + 1);
+static void add_byte(byte_buffer *text, size_t limit, int byte) {
+    if (text->length <= limit) {
+        make_room(text, limit + 1);
+        text->data[text->length++] = (char)byte;
+    }
+}
+
+static bool add_line(FILE *file, size_t limit, byte_buffer *line) {
+    const size_t before = line->length;
     int byte = 0;
     while ((byte = getc(file)) != EOF && byte != '\n' && byte != '\r') {
-        if (line->length <= limit) {
-            make_room(line, limit + 1);
-            line->data[line->length++] = (char)byte;
-        }
+        add_byte(line, limit, byte);
     }
     if (byte == '\r' && (byte = getc(file)) != '\n') {
         (void)ungetc(byte, file);
     }
-    return byte != EOF || line->length > 0;
+    return byte != EOF || line->length > before;
+}
+
+/* How far a JSON text has got. */
+typedef struct json_scan {
+    size_t at;
+    long depth;
+    bool in_string;
+    char last; /* that is not space */
+} json_scan;
+
+static void scan_json(json_scan *scan, const byte_buffer *text) {
+    for (; scan->at < text->length; scan->at++) {
+        const char byte = text->data[scan->at];
+        if (scan->in_string) {
+            scan->at += byte == '\\';
+        } else {
+            scan->depth += (byte == '{' || byte == '[') - (byte == '}' || byte == ']');
+        }
+        scan->in_string ^= byte == '"';
+        scan->last = (char)((unsigned char)byte > ' ' ? byte : scan->last);
+    }
+}
+
+static bool next_byte_is_among(FILE *file, const char *set) {
+    const int byte = ungetc(getc(file), file);
+    return byte > 0 && strchr(set, byte) != NULL;
+}
+
+size_t read_request(FILE *file, size_t limit, byte_buffer *text) {
+    text->length = 0;
+    make_room(text, limit + 1);
+    if (!add_line(file, limit, text)) {
+        return 0;
+    }
+    json_scan scan = {0};
+    scan_json(&scan, text);
+    size_t lines = 1;
+    /* A line that was cut short must not swallow the next request, which starts with a brace. */
+    const bool goes_on = scan.last != '\0' && strchr("{[,:", scan.last) != NULL;
+    while (goes_on && scan.depth > 0 && !scan.in_string &&
+           next_byte_is_among(file, " \t\r\n\"}]")) {
+        add_byte(text, limit, '\n');
+        lines += add_line(file, limit, text);
+        scan_json(&scan, text);
+    }
+    return lines;
 }

@@ -15,8 +15,9 @@ typedef struct byte_buffer {
 
 bool read_file(const char *path, size_t limit, byte_buffer *buffer, sampler_error *error);
 
-/* Reads up to LF, CRLF or CR, and returns false at the end of input. Of a line past the limit it
- * keeps one byte more than the limit. */
-bool read_line(FILE *file, size_t limit, byte_buffer *line);
+/* Reads a line, up to LF, CRLF or CR, and the rest of a pretty-printed request that it begins.
+ * Returns the number of lines, which is 0 at the end of input. Of a text past the limit it keeps
+ * one byte more than the limit. */
+size_t read_request(FILE *file, size_t limit, byte_buffer *text);
 
 #endif

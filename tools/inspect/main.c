@@ -52,15 +52,17 @@ static bool serve(const options *chosen, json_t *json, sampler_error *error) {
     return served;
 }
 
-static bool serve_line(const options *chosen, const byte_buffer *line, size_t number) {
+static bool serve_line(const options *chosen, const byte_buffer *line, size_t number,
+                       size_t lines) {
     sampler_error error;
     json_t *json = NULL;
     const bool parsed = !sampler_json_parse(line->data, line->length, &json, &error);
     const bool served = parsed && serve(chosen, json, &error);
     json_decref(json);
     if (!served) {
-        char place[32];
-        (void)snprintf(place, sizeof place, "line %zu", number);
+        char place[64];
+        (void)snprintf(place, sizeof place, "%sline %zu", lines > 1 ? "the request from " : "",
+                       number);
         /* A JSON reply to a request that could be read is the same wherever the request stands. */
         if (!parsed || !chosen->as_json) {
             complain_of(place, &error);
@@ -87,12 +89,13 @@ static int serve_file(const options *chosen, sampler_error *error) {
     int status = EXIT_SUCCESS;
     byte_buffer line = {0};
     size_t served = 0;
-    for (size_t number = 1;
-         file != NULL && !ferror(stdout) && read_line(file, SAMPLER_MAX_JSON_BYTES, &line);
-         number++) {
+    for (size_t number = 1, lines = 0;
+         file != NULL && !ferror(stdout) &&
+         (lines = read_request(file, SAMPLER_MAX_JSON_BYTES, &line)) > 0;
+         number += lines) {
         if (!is_blank(&line)) {
             (void)fputs(served++ > 0 && !chosen->as_json ? "\n" : "", stdout);
-            status = serve_line(chosen, &line, number) ? status : EXIT_REQUEST_FAILED;
+            status = serve_line(chosen, &line, number, lines) ? status : EXIT_REQUEST_FAILED;
             (void)fflush(stdout); /* a program at the other end may be waiting for this reply */
         }
     }

@@ -6,8 +6,8 @@ enum { MAGIC_LENGTH = 6, LONGEST_HEADER = 4095 };
 
 static const char MALFORMED[] = "its header is malformed";
 
-static size_t value_size(sampler_dtype dtype) {
-    return dtype == SAMPLER_F32 ? 4 : 2;
+static size_t value_size(const npy_rows *rows) {
+    return rows->is_float64 ? 8 : rows->dtype == SAMPLER_F32 ? 4 : 2;
 }
 
 static const char *skip_spaces(const char *text) {
@@ -24,15 +24,16 @@ static const char *value_of(const char *header, const char *key) {
     return *at == ':' ? skip_spaces(at + 1) : "";
 }
 
-static const char *read_dtype(const char *text, sampler_dtype *dtype) {
+static const char *read_dtype(const char *text, npy_rows *rows) {
     if (*text == '\0') {
         return MALFORMED;
     }
     if (strlen(text) < sizeof "'<f4'" - 1 || text[4] != text[0] || text[2] != 'f' ||
-        (text[3] != '4' && text[3] != '2')) {
-        return "its values are not float32 or float16; save them with astype('float32')";
+        strchr("248", text[3]) == NULL) {
+        return "its values are not float64, float32 or float16; save them with astype('float32')";
     }
-    *dtype = text[3] == '4' ? SAMPLER_F32 : SAMPLER_F16;
+    rows->dtype = text[3] == '2' ? SAMPLER_F16 : SAMPLER_F32;
+    rows->is_float64 = text[3] == '8';
     return text[1] == '<' ? NULL : "its values are not little-endian; save them with astype('<f4')";
 }
 
@@ -67,9 +68,9 @@ static const char *read_shape(const char *text, size_t most, npy_rows *rows) {
 }
 
 static const char *read_header(const char *header, size_t data_size, npy_rows *rows) {
-    const char *fault = read_dtype(value_of(header, "descr"), &rows->dtype);
+    const char *fault = read_dtype(value_of(header, "descr"), rows);
     if (fault == NULL) {
-        fault = read_shape(value_of(header, "shape"), data_size / value_size(rows->dtype), rows);
+        fault = read_shape(value_of(header, "shape"), data_size / value_size(rows), rows);
     }
     if (fault != NULL) {
         return fault;
@@ -107,7 +108,21 @@ const char *npy_read(const uint8_t *bytes, size_t size, npy_rows *rows) {
     return read_header(header, size - header_at - header_length, rows);
 }
 
+void npy_narrow(uint8_t *bytes, npy_rows *rows) {
+    if (!rows->is_float64) {
+        return;
+    }
+    for (size_t at = 0; at < rows->count * rows->length; at++) {
+        double wide = 0;
+        memcpy(&wide, rows->values + at * sizeof wide, sizeof wide);
+        const float narrow = (float)wide;
+        memcpy(bytes + at * sizeof narrow, &narrow, sizeof narrow);
+    }
+    rows->values = bytes;
+    rows->is_float64 = false;
+}
+
 sampler_row npy_row(const npy_rows *rows, size_t index) {
-    return sampler_row_init(rows->values + index * rows->length * value_size(rows->dtype),
-                            rows->dtype, rows->length);
+    return sampler_row_init(rows->values + index * rows->length * value_size(rows), rows->dtype,
+                            rows->length);
 }

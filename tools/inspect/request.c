@@ -124,7 +124,7 @@ static bool read_listed_logits(const json_t *array, request *asked, sampler_erro
     }
     float *logits = allocate_or_exit(length * sizeof *logits);
     asked->logits.data = (char *)logits;
-    asked->rows = (npy_rows){(const uint8_t *)logits, SAMPLER_F32, 1, length};
+    asked->rows = (npy_rows){(const uint8_t *)logits, SAMPLER_F32, 1, length, false};
     for (size_t at = 0; at < length; at++) {
         double logit = 0;
         if (!read_number(json_array_get(array, at), &logit)) {
@@ -142,7 +142,11 @@ static bool read_logits_file(const char *path, request *asked, sampler_error *er
     }
     const char *fault =
         npy_read((const uint8_t *)asked->logits.data, asked->logits.length, &asked->rows);
-    return fault == NULL || COMPLAIN(error, "logits_file %.300s: %s", path, fault);
+    if (fault != NULL) {
+        return COMPLAIN(error, "logits_file %.300s: %s", path, fault);
+    }
+    npy_narrow((uint8_t *)asked->logits.data, &asked->rows);
+    return true;
 }
 
 static bool read_logits(const json_t *json, request *asked, sampler_error *error) {
@@ -160,7 +164,13 @@ static bool read_logits(const json_t *json, request *asked, sampler_error *error
         return COMPLAIN(error, "row %zu is not among the %zu rows of logits", asked->row,
                         asked->rows.count);
     }
-    return true;
+    if (asked->rows.length != 1) {
+        return true;
+    }
+    sampler_error warning;
+    set_complaint(&warning, "the row is one logit long, so there is nothing to choose%s",
+                  path != NULL ? "; the last dimension of logits_file must be the vocabulary" : "");
+    return !sampler_settings_add_warning(asked->layers[LAYER_REQUEST], warning.message, error);
 }
 
 static bool read_piece(const json_t *piece, char **bytes, size_t *length, sampler_error *error) {

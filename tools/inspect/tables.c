@@ -5,6 +5,8 @@
 #include <math.h>
 #include <string.h>
 
+enum { BAR_WIDTH = 24, EIGHTHS = 8 };
+
 static long long integer_at(const json_t *object, const char *key) {
     return json_integer_value(json_object_get(object, key));
 }
@@ -29,11 +31,24 @@ static void print_stages(const request *asked, const json_t *stages) {
     }
 }
 
+/* In eighths of a character, as long as the column where p is 1. */
+static void print_bar(double p, bool is_padded) {
+    long left = (long)(p * BAR_WIDTH * EIGHTHS + 0.5);
+    (void)fputs(left > 0 || is_padded ? "  " : "", stdout);
+    for (int cell = 0; cell < BAR_WIDTH && (left > 0 || is_padded); cell++, left -= EIGHTHS) {
+        /* U+2588 is the full block, and the next seven are each an eighth narrower. */
+        const char block[] = {'\xE2', '\x96', (char)(left < EIGHTHS ? 0x90 - left : 0x88), '\0'};
+        (void)fputs(left > 0 ? block : " ", stdout);
+    }
+}
+
 static void print_pairs(const request *asked, const char *heading, const json_t *pairs) {
+    const bool has_bars = strcmp(heading, "p") == 0;
     if (json_array_size(pairs) == 0) {
         return;
     }
-    (void)printf("\n%8s %17s%s\n", "id", heading, asked->pieces != NULL ? "  text" : "");
+    (void)printf("\n%8s %17s", "id", heading);
+    (void)printf(asked->pieces != NULL ? "%*s  text\n" : "\n", has_bars ? BAR_WIDTH + 2 : 0, "");
     for (size_t at = 0; at < json_array_size(pairs); at++) {
         const long long id = json_integer_value(json_array_get(json_array_get(pairs, at), 0));
         const json_t *value = json_array_get(json_array_get(pairs, at), 1);
@@ -45,6 +60,9 @@ static void print_pairs(const request *asked, const char *heading, const json_t 
         } else {
             (void)printf(number != 0 && fabs(number) < 1e-5 ? "%8lld %17.2e" : "%8lld %17.6f", id,
                          number);
+        }
+        if (has_bars) {
+            print_bar(number, asked->pieces != NULL);
         }
         end_line_with_piece(asked, id);
     }
