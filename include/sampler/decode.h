@@ -9,7 +9,15 @@
 extern "C" {
 #endif
 
-typedef enum sampler_dtype { SAMPLER_F32 = 0, SAMPLER_F16 = 1, SAMPLER_BF16 = 2 } sampler_dtype;
+typedef enum sampler_dtype {
+    SAMPLER_F32 = 0,
+    SAMPLER_F16 = 1,
+    SAMPLER_BF16 = 2,
+    SAMPLER_I8 = 3, /* the integers need a `scale` */
+    SAMPLER_U8 = 4,
+    SAMPLER_I16 = 5,
+    SAMPLER_U16 = 6
+} sampler_dtype;
 
 /* The model's logits for one position. They are never written, and need no alignment. */
 typedef struct sampler_row {
@@ -25,11 +33,23 @@ typedef struct sampler_row {
 
     /* Optional, for a sparse row: the distinct id of each logit. Other tokens are banned. */
     const sampler_token *ids;
+
+    /* For a row of integers, and else unused: q stands for the float32 (q - zero_point) * scale.
+     * The scale is finite and above 0, and the zero point is within +-2^23. */
+    float scale;
+    int32_t zero_point;
 } sampler_row;
 
 SAMPLER_INLINE sampler_row sampler_row_init(const void *logits, sampler_dtype dtype,
                                             size_t length) {
-    sampler_row row = {sizeof(sampler_row), logits, dtype, length, NULL, 0, NULL};
+    sampler_row row = {sizeof(sampler_row), logits, dtype, length, NULL, 0, NULL, 0.0F, 0};
+    return row;
+}
+
+SAMPLER_INLINE sampler_row sampler_row_quantized(const void *logits, sampler_dtype dtype,
+                                                 size_t length, float scale, int32_t zero_point) {
+    sampler_row row = {sizeof(sampler_row), logits, dtype, length, NULL, 0, NULL, scale,
+                       zero_point};
     return row;
 }
 
@@ -41,14 +61,14 @@ SAMPLER_INLINE sampler_row sampler_row_f32(const float *logits, size_t length) {
  * the draw depends only on the seed, the count of output tokens and the final distribution.
  *
  * It fails, leaving `token` unwritten, with
- *   SAMPLER_ERROR_FINISHED       once the output has finished;
- *   SAMPLER_ERROR_NAN            for a NaN that neither the mask nor `nan_policy` bans;
- *   SAMPLER_ERROR_NO_CANDIDATES  if the mask, the row and the stages ban every token;
- *   SAMPLER_ERROR_ARGUMENT       for a null pointer, a short row, an unknown dtype, an id that
- *                                comes twice in a sparse row, or a chain that has gained a stage;
- *   SAMPLER_ERROR_TOKEN          for a sparse row's id outside the vocabulary;
- *   SAMPLER_ERROR_CUSTOM_STAGE   if a caller's own stage fails;
- *   SAMPLER_ERROR_MEMORY         if the first call cannot make its workspace. */
+ * - SAMPLER_ERROR_FINISHED once the output has finished;
+ * - SAMPLER_ERROR_NAN for a NaN that the mask does not hide, unless `nan_policy` is `ban`;
+ * - SAMPLER_ERROR_NO_CANDIDATES if the mask, the row and the stages ban every token;
+ * - SAMPLER_ERROR_ARGUMENT for a null pointer, a short row, an unknown dtype, a bad scale or zero
+ *   point, an id that comes twice in a sparse row, or a chain that has since gained a stage;
+ * - SAMPLER_ERROR_TOKEN for a sparse row's id outside the vocabulary;
+ * - SAMPLER_ERROR_CUSTOM_STAGE if a caller's own stage fails;
+ * - SAMPLER_ERROR_MEMORY if the first call cannot make its workspace. */
 SAMPLER_API sampler_status sampler_sample(sampler_state *sampler, const sampler_row *row,
                                           sampler_token *token, sampler_error *error);
 
@@ -143,8 +163,8 @@ SAMPLER_INLINE sampler_draft sampler_draft_init(const sampler_token *tokens, siz
 }
 
 /* Accepts a prefix of the draft, then draws one more token and accepts that too, stopping early at
- * a finish or at the start of an escape. `tokens`, with room for the draft's count + 1, receives
- * all that were accepted. */
+ * a finish, or where a loop begins an escape or closes a thought. `tokens`, with room for the
+ * draft's count + 1, receives all that were accepted. */
 SAMPLER_API sampler_status sampler_speculate(sampler_state *sampler, const sampler_draft *draft,
                                              sampler_token *tokens, size_t *count,
                                              sampler_error *error);

@@ -1,6 +1,11 @@
-/* The tokens still in play, and all that a stage may ask of them.
+/* The tokens still in play, and all that a stage may ask of them. store.h says how they are kept.
  *
- * Logits are stored before temperature: the true logit is the stored one over `temperature`. */
+ * Logits are stored before temperature: the true logit is the stored one over the temperature. A
+ * candidate's *weight* is its unnormalized probability, where the best candidate's is 1.
+ *
+ * A step loads a row, runs the stages and draws. An edit leaves the candidates *unsettled*, and
+ * they must be settled again before a question, a filter or the draw; debug builds assert that.
+ * Penalties and filters may be put off until their result is needed, which no caller can see. */
 #ifndef SMP_CANDIDATES_H
 #define SMP_CANDIDATES_H
 
@@ -11,19 +16,21 @@
 
 typedef struct smp_candidates smp_candidates;
 
-/* Uninitialized apart from the scratch, until a row is loaded. Null if there is no memory. */
+/* There are no candidates until a row is loaded. Null if there is no memory. */
 SMP_INTERNAL smp_candidates *smp_candidates_create(const sampler_allocator *allocator,
                                                    size_t vocab_size);
 SMP_INTERNAL void smp_candidates_destroy(const sampler_allocator *allocator, smp_candidates *c);
-
 SMP_INTERNAL size_t smp_candidates_vocab_size(const smp_candidates *c);
 
-/* Starts from a row whose pointers, type and length have been checked. */
+/* Starts from a row whose pointers, type, scale and length have been checked. */
 SMP_INTERNAL sampler_status smp_candidates_load(smp_candidates *c, const smp_kernels *kernels,
                                                 const sampler_row *row, bool ban_nan,
                                                 sampler_error *error);
 
-/* ---- Editing single tokens. These need no settling, and unsettle. ---- */
+/* Starts again from the row that was last loaded, without its mask and with any NaN banned. */
+SMP_INTERNAL void smp_candidates_reload_unmasked(smp_candidates *c, const sampler_row *row);
+
+/* ---- Edits ---- */
 
 SMP_INTERNAL void smp_candidates_ban(smp_candidates *c, sampler_token id);
 
@@ -41,35 +48,35 @@ typedef struct smp_penalty {
     double presence;
 } smp_penalty;
 
-/* What `penalty` points at must last until the next row is loaded. */
+/* What `penalty` points at must stay unchanged for as long as these candidates are in use. */
 SMP_INTERNAL void smp_candidates_penalize(smp_candidates *c, const smp_penalty *penalty);
+
+/* Changes the true logits of the `count` tokens in `ids`, and returns false if it fails. */
+typedef bool smp_rewriter(void *context, const sampler_token *ids, double *logits, size_t count);
+
+/* Hands every settled candidate to `rewrite`, in id order. Returns SAMPLER_ERROR_CUSTOM_STAGE if
+ * that fails, and SAMPLER_ERROR_NAN, with the token in `nan_id`, if it writes a NaN. */
+SMP_INTERNAL sampler_status smp_candidates_rewrite(smp_candidates *c, smp_rewriter *rewrite,
+                                                   void *context, sampler_token *nan_id);
 
 /* Takes stock after edits, and lets tokens at +inf take over. False if no candidate is left. */
 SMP_INTERNAL bool smp_candidates_settle(smp_candidates *c);
 
-/* As settling and counting would give, but without settling. */
+/* How many candidates there are, or would be once settled. */
 SMP_INTERNAL size_t smp_candidates_count(smp_candidates *c);
 
-/* ---- Questions. These, and all below, need settled candidates. ---- */
+/* ---- Questions ---- */
 
 typedef struct smp_mass {
-    double total; /* of the weights, where the best candidate's is 1 */
+    double total; /* of the weights: the softmax's denominator */
     double mean;  /* of the weights' logarithms, weighted; 0 unless entropy was asked for */
 } smp_mass;
 
-/* Also sets the weight of every entry. */
 SMP_INTERNAL smp_mass smp_candidates_sum_exp(smp_candidates *c, bool with_entropy);
 
 static inline double smp_entropy(smp_mass mass) {
     return smp_log(mass.total) - mass.mean;
 }
-
-/* The logarithm of the weight of a candidate with this stored logit, and the inverse. */
-SMP_INTERNAL double smp_log_weight(const smp_candidates *c, double logit);
-SMP_INTERNAL double smp_logit_of_weight(const smp_candidates *c, double log_weight);
-
-SMP_INTERNAL double smp_candidates_max(const smp_candidates *c);
-SMP_INTERNAL double smp_candidates_temperature(const smp_candidates *c);
 
 /* Writes the softmax by id, over the whole vocabulary. */
 SMP_INTERNAL void smp_candidates_write_probabilities(smp_candidates *c, float *probabilities);
@@ -80,8 +87,12 @@ SMP_INTERNAL double smp_candidates_deviation(smp_candidates *c);
 /* A token's stored logit, or -inf if it is out. */
 SMP_INTERNAL double smp_candidates_logit(smp_candidates *c, sampler_token id);
 
-/* Some candidates written out. Counting, summing and banning one of them leave them in place,
- * and any other call may move them. */
+/* A stored logit that parts the candidates as the probability `p` does: those above it are more
+ * likely than that, and those below it less. */
+SMP_INTERNAL double smp_candidates_logit_parting(smp_candidates *c, double p);
+
+/* Some candidates written out. Counting the candidates, and banning one of these, leave them in
+ * place; any other call may move them. */
 typedef struct smp_entries {
     const smp_entry *at;
     size_t count;
@@ -90,18 +101,22 @@ typedef struct smp_entries {
 /* The best `count` candidates, best first. */
 SMP_INTERNAL smp_entries smp_candidates_rank(smp_candidates *c, size_t count);
 
-/* Every candidate, in id order. */
+/* Every candidate, in id order. Summing their exponentials leaves them in place too. */
 SMP_INTERNAL smp_entries smp_candidates_materialize_all(smp_candidates *c);
 
 /* Every candidate whose stored logit is at least `low`, and perhaps others, in no order. */
 SMP_INTERNAL smp_entries smp_candidates_reaching(smp_candidates *c, double low);
 
-/* A token drawn from the softmax, as a pure function of `key` and the distribution. */
-SMP_INTERNAL sampler_token smp_candidates_draw(smp_candidates *c, uint64_t key);
+/* These four are for use after one of the questions above, with no filter in between. The first two
+ * go from a stored logit to the logarithm of its weight, and back. */
+SMP_INTERNAL double smp_log_weight(const smp_candidates *c, double logit);
+SMP_INTERNAL double smp_logit_of_weight(const smp_candidates *c, double log_weight);
+SMP_INTERNAL double smp_candidates_max(const smp_candidates *c);
+SMP_INTERNAL double smp_candidates_temperature(const smp_candidates *c);
 
 /* ---- Filters. Each leaves at least one candidate, and leaves them settled. ---- */
 
-/* How few a filter may leave, and whether its last candidate's equals stay too. */
+/* How few a filter may leave, and whether the equals of the last one that it keeps stay too. */
 typedef struct smp_min_keep {
     size_t count;
     bool keeps_ties;
@@ -120,33 +135,41 @@ static inline smp_ranking smp_by_logit(void) {
 
 SMP_INTERNAL void smp_keep_best(smp_candidates *c, size_t count, bool keeps_ties);
 SMP_INTERNAL void smp_keep_at_least(smp_candidates *c, double stored_logit, smp_min_keep min_keep);
+SMP_INTERNAL void smp_keep_weight(smp_candidates *c, double least, smp_min_keep min_keep);
 
-static inline void smp_keep_weight(smp_candidates *c, double least, smp_min_keep min_keep) {
-    smp_keep_at_least(c, smp_logit_of_weight(c, smp_log(least)), min_keep);
-}
+/* The least weight that stays, given the mass. It must not fall as the mean rises, and must move
+ * only one way as the total does. */
+typedef double smp_cutoff(double setting, smp_mass mass);
 
-/* Keeps the shortest prefix whose weight reaches `target`. `total` is the result of
- * smp_candidates_sum_exp, which must be the call before this one. */
+SMP_INTERNAL void smp_keep_by_cutoff(smp_candidates *c, smp_cutoff *cutoff, double setting,
+                                     bool needs_entropy, smp_min_keep min_keep);
+
+/* Keeps the shortest prefix, best first, whose probability reaches `share`. */
+SMP_INTERNAL void smp_keep_nucleus(smp_candidates *c, double share, smp_min_keep min_keep);
+
+/* Keeps the shortest prefix of `order` whose weight reaches `target`, out of `total`, which
+ * smp_candidates_sum_exp has just returned. */
 SMP_INTERNAL void smp_keep_mass(smp_candidates *c, smp_ranking order, double target, double total,
                                 smp_min_keep min_keep);
 
 /* Divides the true logits by `temperature`, where 0 keeps the best candidate. */
 SMP_INTERNAL void smp_candidates_apply_temperature(smp_candidates *c, double temperature);
 
-/* ---- Rewriting every logit. These unsettle. ---- */
+/* ---- Adaptive-p, which no stage may follow ---- */
 
-/* Changes the true logits of the `count` tokens in `ids`, and returns false if it fails. */
-typedef bool smp_rewriter(void *context, const sampler_token *ids, double *logits, size_t count);
-
-/* Hands every candidate to `rewrite`, in id order. Returns SAMPLER_ERROR_CUSTOM_STAGE if that
- * fails, and SAMPLER_ERROR_NAN, with the token in `nan_id`, if it writes a NaN. */
-SMP_INTERNAL sampler_status smp_candidates_rewrite(smp_candidates *c, smp_rewriter *rewrite,
-                                                   void *context, sampler_token *nan_id);
-
-/* Gives each candidate the logit that adaptive-p assigns to its probability, for this aim. */
+/* Gives each candidate the logit that stages/adaptive_p.c assigns to its probability. */
 SMP_INTERNAL void smp_candidates_aim_at(smp_candidates *c, double aim);
 
 /* A candidate's probability before smp_candidates_aim_at. */
 SMP_INTERNAL double smp_candidates_prior(smp_candidates *c, sampler_token id);
+
+/* ---- The draw ---- */
+
+/* A token drawn from the softmax, as a pure function of `key` and the distribution. */
+SMP_INTERNAL sampler_token smp_candidates_draw(smp_candidates *c, uint64_t key);
+
+/* Applies the penalties and filters that have been put off. That is never needed, but before a draw
+ * that questions will follow, it saves time and keeps their last bits from depending on the key. */
+SMP_INTERNAL void smp_candidates_force(smp_candidates *c);
 
 #endif

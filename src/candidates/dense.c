@@ -1,4 +1,5 @@
-#include "candidates/dense.h"
+/* Selecting dense tokens, and materializing or dropping them. */
+#include "candidates/store.h"
 
 void smp_dense_select_blocks(const smp_candidates *c, float low, smp_selection *selection) {
     SMP_ASSERT(c->has_dense && low >= -FLT_MAX);
@@ -18,6 +19,9 @@ void smp_dense_refresh(smp_candidates *c) {
     const size_t padded = smp_padded_blocks(c->block_count);
     for (size_t group = 0; group < padded / 64; group++) {
         uint64_t left = c->stale[group];
+        if (left == 0) {
+            continue;
+        }
         if (smp_count_ones(left) > 24) {
             c->kernels->scan(&c->row, c->words, group * 64,
                              smp_min_size(group * 64 + 64, c->block_count), c->maxima);
@@ -34,21 +38,26 @@ void smp_dense_refresh(smp_candidates *c) {
 }
 
 void smp_dense_materialize(smp_candidates *c, const smp_selection *selection) {
-    const smp_entry *entry = c->sparse + c->sparse_count;
-    c->sparse_count += c->kernels->gather(&c->row, selection, c->sparse + c->sparse_count);
-    for (; entry < c->sparse + c->sparse_count; entry++) {
+    smp_entry *first = c->sparse + c->sparse_count;
+    const size_t count = c->kernels->gather(&c->row, selection, first);
+    c->sparse_count += count;
+    for (const smp_entry *entry = first; entry < first + count; entry++) {
         const size_t block = (size_t)entry->id / SMP_BLOCK;
-        if (entry->logit >= c->maxima[block]) {
+        if (entry->logit >= (double)c->maxima[block]) {
             smp_mark_stale(c, block);
         }
     }
     for (size_t at = 0; at < selection->count; at++) {
         c->words[selection->parts[at].block] &= ~selection->parts[at].word;
     }
+    smp_penalize_new_entries(c, first, count);
 }
 
 void smp_dense_materialize_only(smp_candidates *c, const smp_selection *selection) {
-    c->sparse_count += c->kernels->gather(&c->row, selection, c->sparse + c->sparse_count);
+    smp_entry *first = c->sparse + c->sparse_count;
+    const size_t count = c->kernels->gather(&c->row, selection, first);
+    c->sparse_count += count;
+    smp_penalize_new_entries(c, first, count);
     c->has_dense = false;
 }
 
@@ -70,12 +79,12 @@ void smp_dense_keep(smp_candidates *c, const smp_selection *selection, bool lowe
     smp_dense_refresh(c);
 }
 
-void smp_candidates_materialize_from(smp_candidates *c, double low) {
-    if (!c->has_dense || low > c->dense_max) {
+void smp_dense_materialize_from(smp_candidates *c, double low) {
+    if (!c->has_dense || low > (double)c->dense_max) {
         return;
     }
     smp_dense_select(c, smp_float_at_least(low), INFINITY, &c->selections[0]);
-    if (low <= -FLT_MAX) {
+    if (low <= -SMP_FLOAT_MAX) {
         smp_dense_materialize_only(c, &c->selections[0]);
     } else {
         smp_dense_materialize(c, &c->selections[0]);

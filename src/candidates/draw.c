@@ -4,22 +4,47 @@
  *
  * Times are made top down, so that most are never made at all: a block's earliest time is
  * exponential at rate 64 and falls on a random token, and the others wait an exponential time
- * longer. With the block's maximum logit, that one number rules out nearly every block. */
+ * longer. With the block's maximum logit, that one number rules out nearly every block.
+ *
+ * If cuts have been deferred, the winner is then tested against them. A cut keeps a prefix of an
+ * order, so if it drops the winner it drops all that follow, and the race is run again among those
+ * that come before. Each such round removes a random share of what is left, so few are needed. */
 #include "base/random.h"
-#include "candidates/dense.h"
+#include "candidates/entries.h"
+#include "candidates/store.h"
 
 #define LOG_BLOCK 4.1588830833596715
 
 /* Covers the rounding in a bound, so that bounds change the time taken and never the winner. */
 #define BOUND_SLACK 1e-6
 
+/* Unless its random bits start with this many zeros, a block has little Gumbel noise. */
+enum { RARE_ZEROS = 6 };
+
+/* After this many winners have been dropped, the cuts are made. */
+enum { MOST_ROUNDS = 20 };
+
+/* Below this score, rounding would swallow some of the noise, so the cuts are made too. */
+#define LOWEST_TRUSTED_SCORE (-1000.0)
+
 typedef struct race {
+    const smp_candidates *c;
     uint64_t block_key;
     uint64_t token_key;
+
+    /* A score is (logit - max) / temperature plus noise, where the logit is the final one. */
     double max;
+    double temperature;
     double inverse_temperature;
+
+    /* Who may run: stored logits of at least `low` that come before `limit`, if its id is not -1.
+     */
+    double low;
+    smp_ranking order;
+    smp_entry limit;
+
     double best_score;
-    sampler_token winner;
+    smp_entry winner;
 } race;
 
 static double waiting_time(uint64_t bits) {
@@ -33,73 +58,175 @@ static inline double gumbel_bound(uint64_t bits) {
     return smp_mul((double)below_one, SMP_LN2 / 0x1p52) + BOUND_SLACK;
 }
 
+static inline bool is_rare(uint64_t block_bits) {
+    return block_bits >> (64 - RARE_ZEROS) == 0;
+}
+
 static inline double scaled_logit(const race *run, double logit) {
     return smp_mul(logit - run->max, run->inverse_temperature);
 }
 
-static inline void enter(race *run, const smp_entry *entry, uint64_t block_bits,
-                         double block_noise) {
-    const double start = scaled_logit(run, entry->logit);
-    if (start + block_noise < run->best_score) {
-        return;
+/* No stored logit below this can take the lead with so much noise. */
+static double least_contender(const race *run, double noise) {
+    if (run->c->aim.is_deferred) {
+        return -SMP_INFINITY;
     }
+    const double behind = run->best_score - noise - BOUND_SLACK;
+    return smp_max(run->low, run->max + smp_mul(behind, run->temperature));
+}
+
+static double least_contender_unless_rare(const race *run) {
+    return least_contender(run, LOG_BLOCK + RARE_ZEROS * SMP_LN2 + BOUND_SLACK);
+}
+
+/* Returns whether the entry takes the lead. */
+static bool enter(race *run, const smp_entry *entry, uint64_t block_bits) {
+    const double scaled = scaled_logit(
+        run, run->c->aim.is_deferred ? smp_aimed_logit(run->c, entry->logit) : entry->logit);
     const bool is_earliest = (uint64_t)entry->id % SMP_BLOCK == block_bits % SMP_BLOCK;
     const uint64_t bits = smp_random_at(run->token_key, (uint64_t)entry->id);
-    if (!is_earliest && start + gumbel_bound(bits) < run->best_score) {
-        return;
+    if ((!is_earliest && scaled + gumbel_bound(bits) < run->best_score) ||
+        scaled + (LOG_BLOCK + gumbel_bound(block_bits)) < run->best_score ||
+        entry->logit < run->low ||
+        (run->limit.id >= 0 && !smp_comes_before(run->order, entry, &run->limit))) {
+        return false;
     }
     const double time = smp_mul(waiting_time(block_bits), 1 / (double)SMP_BLOCK) +
                         (is_earliest ? 0 : waiting_time(bits));
-    const double score = start - smp_log(time);
-    if (score > run->best_score || (score == run->best_score && entry->id < run->winner)) {
+    const double score = scaled - smp_log(time);
+    if (score > run->best_score || (score == run->best_score && entry->id < run->winner.id)) {
         run->best_score = score;
-        run->winner = entry->id;
+        run->winner = *entry;
+        return true;
     }
+    return false;
 }
 
-static void enter_block(race *run, const smp_candidates *c, smp_part part) {
-    const uint64_t block_bits = smp_random_at(run->block_key, part.block);
-    const double block_noise = LOG_BLOCK + gumbel_bound(block_bits);
+/* `bound` is at least the final logit of each of the block's dense tokens. */
+static void enter_block(race *run, size_t block, double bound) {
+    const smp_candidates *c = run->c;
+    const uint64_t block_bits = smp_random_at(run->block_key, block);
+    const double noise = LOG_BLOCK + gumbel_bound(block_bits);
+    if (scaled_logit(run, bound) + noise < run->best_score) {
+        return;
+    }
+    smp_part part = {c->words[block], (uint32_t)block};
     smp_selection selection = {&part, 1};
-    const double low = smp_logit_of_weight(c, run->best_score - block_noise - BOUND_SLACK);
-    c->kernels->narrow(&c->row, &selection, smp_float_at_least(low), INFINITY, &selection);
+    c->kernels->narrow(&c->row, &selection, smp_float_at_least(least_contender(run, noise)),
+                       INFINITY, &selection);
     smp_entry entries[SMP_BLOCK];
     const size_t count = c->kernels->gather(&c->row, &selection, entries);
+    smp_penalize_new_entries(c, entries, count);
     for (size_t at = 0; at < count; at++) {
-        enter(run, &entries[at], block_bits, block_noise);
+        enter(run, &entries[at], block_bits);
     }
 }
 
-static void enter_dense(race *run, smp_candidates *c) {
-    /* The favourite runs first, which sets a score that rules out most of the field. */
-    smp_selection *favourites = &c->selections[0];
-    smp_dense_select_blocks(c, c->dense_max, favourites);
-    const size_t favourite = favourites->parts[0].block;
-    enter_block(run, c, favourites->parts[0]);
-
-    for (size_t block = 0; block < c->block_count; block++) {
-        const double noise = LOG_BLOCK + gumbel_bound(smp_random_at(run->block_key, block));
-        if (scaled_logit(run, c->maxima[block]) + noise >= run->best_score && block != favourite) {
-            enter_block(run, c, (smp_part){c->words[block], (uint32_t)block});
+static void enter_sparse(race *run) {
+    const smp_candidates *c = run->c;
+    double least = least_contender_unless_rare(run);
+    for (const smp_entry *entry = c->sparse; entry < c->sparse + c->sparse_count; entry++) {
+        const uint64_t block_bits = smp_random_at(run->block_key, (uint64_t)entry->id / SMP_BLOCK);
+        if ((entry->logit >= least || is_rare(block_bits)) && enter(run, entry, block_bits)) {
+            least = least_contender_unless_rare(run);
         }
     }
 }
 
+static void enter_dense(race *run, smp_selection *blocks) {
+    const smp_candidates *c = run->c;
+    if (c->aim.is_deferred) {
+        const double bound = smp_aimed_dense_bound(c);
+        for (size_t block = 0; block < c->block_count; block++) {
+            enter_block(run, block, bound);
+        }
+        return;
+    }
+    /* The favourite runs first, which sets a score that rules out most of the field. */
+    smp_dense_select_blocks(c, c->dense_max, blocks);
+    const size_t favourite = blocks->parts[0].block;
+    enter_block(run, favourite, (double)c->dense_max);
+
+    const double least = least_contender_unless_rare(run);
+    const float least_float = smp_float_at_least(least);
+    smp_dense_select_blocks(c, least_float, blocks);
+    for (const smp_part *part = blocks->parts; part < blocks->parts + blocks->count; part++) {
+        if (part->block != favourite) {
+            enter_block(run, part->block, (double)c->maxima[part->block]);
+        }
+    }
+    const uint64_t key = run->block_key;
+    for (size_t block = 0, end = least > run->low ? c->block_count : 0; block < end; block++) {
+        if (is_rare(smp_random_at(key, block)) && c->maxima[block] < least_float &&
+            c->maxima[block] > -INFINITY) {
+            enter_block(run, block, (double)c->maxima[block]);
+        }
+    }
+}
+
+static void run_race(race *run, smp_candidates *c) {
+    /* No waiting time reaches 40, so the best candidate, if it runs, scores more than -ln 40. */
+    const bool best_runs = !c->aim.is_deferred && !run->order.by_distance;
+    run->best_score = best_runs ? -4 : -SMP_INFINITY;
+    run->winner.id = -1;
+    enter_sparse(run);
+    if (c->has_dense && (double)c->dense_max >= run->low) {
+        enter_dense(run, &c->selections[0]);
+    }
+    SMP_ASSERT(run->winner.id >= 0);
+}
+
+static race open_race(const smp_candidates *c, uint64_t key) {
+    const double temperature = c->aim.is_deferred ? 1 : c->temperature;
+    race run = {.c = c,
+                .block_key = smp_random_at(key, 0),
+                .token_key = smp_random_at(key, 1),
+                .max = c->aim.is_deferred ? SMP_AIMED_PEAK : c->max,
+                .temperature = temperature,
+                .inverse_temperature = 1 / temperature,
+                .low = -SMP_INFINITY,
+                .limit = {0, -1}};
+    for (const smp_cut *cut = c->deferred; cut < c->deferred + c->deferred_count; cut++) {
+        run.order = cut->order;
+        if (cut->kind == SMP_CUT_LOGIT && cut->min_keep.count == 1) {
+            run.low = smp_max(run.low, smp_min(cut->value, c->max));
+        }
+    }
+    return run;
+}
+
+/* The winner among the candidates that the deferred cuts keep, or -1 if the cuts must be made. */
+static sampler_token draw_before_cutting(smp_candidates *c, uint64_t key) {
+    race run = open_race(c, key);
+    smp_known_sums known = {0};
+    for (unsigned round = 0; round < MOST_ROUNDS; round++) {
+        run_race(&run, c);
+        smp_fate verdict = run.best_score > LOWEST_TRUSTED_SCORE ? SMP_KEPT : SMP_TOO_CLOSE;
+
+        /* Only the first cut can need sums, so it is asked last. */
+        for (size_t at = c->deferred_count; at-- > 0 && verdict == SMP_KEPT;) {
+            verdict = smp_cut_fate(c, &c->deferred[at], run.winner, &known);
+        }
+        if (verdict != SMP_DROPPED) {
+            return verdict == SMP_KEPT ? run.winner.id : -1;
+        }
+        run.limit = run.winner;
+        run.low = smp_max(run.low, run.order.by_distance ? run.low : run.winner.logit);
+    }
+    return -1;
+}
+
 sampler_token smp_candidates_draw(smp_candidates *c, uint64_t key) {
     SMP_ASSERT(c->settled);
+    const sampler_token token = c->deferred_count > 0 ? draw_before_cutting(c, key) : -1;
+    if (token >= 0) {
+        return token;
+    }
+    smp_force_cuts(c);
     if (!c->has_dense && c->sparse_count == 1) {
         return c->sparse[0].id;
     }
-    /* No waiting time reaches 40, so the best candidate scores more than -ln 40. */
-    race run = {smp_random_at(key, 0), smp_random_at(key, 1), c->max, 1 / c->temperature, -4, -1};
-    if (c->has_dense) {
-        enter_dense(&run, c);
-    }
-    for (size_t at = 0; at < c->sparse_count; at++) {
-        const uint64_t block_bits =
-            smp_random_at(run.block_key, (uint64_t)c->sparse[at].id / SMP_BLOCK);
-        enter(&run, &c->sparse[at], block_bits, LOG_BLOCK + gumbel_bound(block_bits));
-    }
-    SMP_ASSERT(run.winner >= 0);
-    return run.winner;
+    race run = open_race(c, key);
+    run_race(&run, c);
+    return run.winner.id;
 }

@@ -2,11 +2,31 @@
 
 enum { SHORT_LIST = 8, SHORT_FOR_RADIX = 48, RADIX_BITS = 8, RADIX = 1 << RADIX_BITS };
 
-/* Bitwise operators keep this free of branches, which would be mispredicted half the time. */
-static inline bool comes_before(smp_ranking order, const smp_entry *a, const smp_entry *b) {
-    const double key_a = smp_ranking_key(order, a->logit);
-    const double key_b = smp_ranking_key(order, b->logit);
-    return (int)(key_a < key_b) | ((int)(key_a <= key_b) & (int)(a->id < b->id));
+/* Of the floats from `inside` toward `outside`, the last whose key is at most the radius. */
+static float interval_edge(smp_ranking order, double radius, int64_t inside, int64_t outside) {
+    while (inside - outside > 1 || outside - inside > 1) {
+        const int64_t middle = inside + (outside - inside) / 2;
+        if (smp_ranking_key(order, (double)smp_float_at_ordinal(middle)) <= radius) {
+            inside = middle;
+        } else {
+            outside = middle;
+        }
+    }
+    return smp_float_at_ordinal(inside);
+}
+
+smp_interval smp_interval_within(smp_ranking order, double radius, bool inclusive) {
+    const double reach = inclusive ? radius : -smp_next_double(-radius);
+    if (!order.by_distance) {
+        /* A host that flushes denormals makes the float after 0 equal to 0. */
+        const float low = smp_float_at_least(-reach);
+        return (smp_interval){!inclusive && radius == 0 && low == 0 ? FLT_MIN : low, FLT_MAX};
+    }
+    /* Each side starts from the other's first float, so that a side with none comes out empty. */
+    const int64_t above = smp_float_ordinal(smp_float_at_least(order.center));
+    const int64_t infinity = smp_float_ordinal(INFINITY);
+    return (smp_interval){interval_edge(order, reach, above, -infinity),
+                          interval_edge(order, reach, above - 1, infinity)};
 }
 
 static inline void swap_entries(smp_entry *a, smp_entry *b) {
@@ -18,8 +38,8 @@ static inline void swap_entries(smp_entry *a, smp_entry *b) {
 static void sift_entry_down(smp_entry *heap, size_t at, size_t count, smp_ranking order) {
     const smp_entry sifted = heap[at];
     for (size_t child = 2 * at + 1; child < count; child = 2 * at + 1) {
-        child += child + 1 < count && comes_before(order, &heap[child], &heap[child + 1]);
-        if (!comes_before(order, &sifted, &heap[child])) {
+        child += child + 1 < count && smp_comes_before(order, &heap[child], &heap[child + 1]);
+        if (!smp_comes_before(order, &sifted, &heap[child])) {
             break;
         }
         heap[at] = heap[child];
@@ -47,7 +67,7 @@ static smp_entry *choose_pivot(smp_entry *entries, size_t count, smp_ranking ord
     for (size_t taken = 0; taken < sample_count; taken++) {
         smp_entry *sample = &entries[taken * stride + stride / 2];
         size_t at = taken;
-        for (; at > 0 && comes_before(order, sample, samples[at - 1]); at--) {
+        for (; at > 0 && smp_comes_before(order, sample, samples[at - 1]); at--) {
             samples[at] = samples[at - 1];
         }
         samples[at] = sample;
@@ -60,7 +80,7 @@ SMP_ALWAYS_INLINE size_t partition_in(smp_entry *entries, size_t count, smp_rank
     const smp_entry pivot = entries[count - 1];
     size_t before = 0;
     for (size_t at = 0; at + 1 < count; at++) {
-        const bool goes_before = comes_before(order, &entries[at], &pivot);
+        const bool goes_before = smp_comes_before(order, &entries[at], &pivot);
         swap_entries(&entries[at], &entries[before]);
         before += goes_before;
     }
@@ -99,24 +119,27 @@ void smp_entries_take_count(smp_entry *entries, size_t count, smp_ranking order,
     smp_entries_sort(entries, count, order);
 }
 
-static double weight_of(const smp_entry *entries, size_t count) {
-    double even = 0;
-    double odd = count % 2 == 1 ? entries[count - 1].weight : 0;
-    for (size_t at = 0; at + 1 < count; at += 2) {
-        even += entries[at].weight;
-        odd += entries[at + 1].weight;
+double smp_entries_weight(const smp_entry *entries, size_t count, const smp_softmax *softmax) {
+    const double *table = smp_exp_table();
+    double total = 0;
+    for (size_t at = 0; at < count; at++) {
+        const double log_weight =
+            smp_mul(entries[at].logit - softmax->max, softmax->inverse_temperature);
+        const float weight = (float)smp_exp_with(table, log_weight);
+        total += (double)(weight * (entries[at].id < 0 ? softmax->stride : 1));
     }
-    return even + odd;
+    return total;
 }
 
-size_t smp_entries_take_mass(smp_entry *entries, size_t count, smp_ranking order, double target) {
+size_t smp_entries_take_mass(smp_entry *entries, size_t count, smp_ranking order,
+                             const smp_softmax *softmax, double target) {
     size_t first = 0;
     size_t end = count;
     double reached = 0;
     for (unsigned budget = partition_budget(count); end - first > SHORT_LIST && budget > 0;
          budget--) {
         const size_t through = partition(entries + first, end - first, order, 0.5) + 1;
-        const double with_pivot = reached + weight_of(entries + first, through);
+        const double with_pivot = reached + smp_entries_weight(entries + first, through, softmax);
         if (with_pivot >= target) {
             end = first + through - 1;
         } else {
@@ -126,7 +149,7 @@ size_t smp_entries_take_mass(smp_entry *entries, size_t count, smp_ranking order
     }
     smp_entries_sort(entries + first, end - first, order);
     for (; first < end; first++) {
-        reached += entries[first].weight;
+        reached += smp_entries_weight(entries + first, 1, softmax);
         if (reached >= target) {
             return first + 1;
         }
@@ -186,7 +209,23 @@ static void distribute_by_digit(const smp_entry *from, smp_entry *to, size_t cou
     }
 }
 
-void smp_entries_sort_by_id(smp_entry *entries, size_t count, smp_entry *spare) {
+/* With no room for a second copy, each entry is swapped to the index of its id. */
+static void sort_by_id_in_place(smp_entry *entries, size_t count, size_t capacity) {
+    for (size_t at = count; at < capacity; at++) {
+        entries[at] = (smp_entry){0, -1};
+    }
+    for (size_t at = 0; at < count; at++) {
+        while (entries[at].id >= 0 && (size_t)entries[at].id != at) {
+            swap_entries(&entries[at], &entries[entries[at].id]);
+        }
+    }
+    for (size_t at = 0, kept = 0; kept < count; at++) {
+        entries[kept] = entries[at];
+        kept += entries[at].id >= 0;
+    }
+}
+
+void smp_entries_sort_by_id(smp_entry *entries, size_t count, size_t capacity) {
     size_t ascending = 1;
     while (ascending < count && entries[ascending - 1].id < entries[ascending].id) {
         ascending++;
@@ -198,6 +237,11 @@ void smp_entries_sort_by_id(smp_entry *entries, size_t count, smp_entry *spare) 
         insertion_sort_by_id(entries, count);
         return;
     }
+    if (count > capacity / 2) {
+        sort_by_id_in_place(entries, count, capacity);
+        return;
+    }
+    smp_entry *spare = entries + count;
     _Static_assert(SAMPLER_MAX_VOCAB_SIZE <= 1 << 3 * RADIX_BITS, "an id has three digits");
     distribute_by_digit(entries, spare, count, 0);
     distribute_by_digit(spare, entries, count, RADIX_BITS);

@@ -1,8 +1,8 @@
-/* The first pass over a row: the mask, each block's maximum, and NaN. */
+/* The candidates' memory, and the first pass over a row: the mask, each block's maximum, and NaN.
+ */
 #include "base/error.h"
 #include "base/memory.h"
-#include "candidates/dense.h"
-#include "candidates/entries.h"
+#include "candidates/store.h"
 
 smp_candidates *smp_candidates_create(const sampler_allocator *allocator, size_t vocab_size) {
     smp_candidates *c = smp_allocate_zeroed(allocator, 1, sizeof *c);
@@ -14,15 +14,14 @@ smp_candidates *smp_candidates_create(const sampler_allocator *allocator, size_t
     const size_t padded = smp_padded_blocks(c->block_count);
     c->words = smp_allocate(allocator, c->block_count, sizeof *c->words);
     c->maxima = smp_allocate(allocator, padded, sizeof *c->maxima);
+    c->row_maxima = smp_allocate(allocator, c->block_count, sizeof *c->row_maxima);
     c->stale = smp_allocate(allocator, padded / 64, sizeof *c->stale);
-    c->selections[0].parts = smp_allocate(allocator, c->block_count, sizeof(smp_part));
-    c->selections[1].parts = smp_allocate(allocator, c->block_count, sizeof(smp_part));
+    c->selections[0].parts = smp_allocate(allocator, c->block_count + 1, sizeof(smp_part));
+    c->selections[1].parts = smp_allocate(allocator, c->block_count + 1, sizeof(smp_part));
     c->sparse = smp_allocate(allocator, vocab_size, sizeof *c->sparse);
-    c->spare = smp_allocate(allocator, vocab_size, sizeof *c->spare);
-    c->prior = smp_allocate(allocator, vocab_size, sizeof *c->prior);
-    c->slots = smp_allocate_zeroed(allocator, vocab_size, sizeof *c->slots);
-    if (!c->words || !c->maxima || !c->stale || !c->selections[0].parts ||
-        !c->selections[1].parts || !c->sparse || !c->spare || !c->prior || !c->slots) {
+    c->slots = smp_allocate_zeroed(allocator, vocab_size, SMP_SLOT_BYTES);
+    if (!c->words || !c->maxima || !c->row_maxima || !c->stale || !c->selections[0].parts ||
+        !c->selections[1].parts || !c->sparse || !c->slots) {
         smp_candidates_destroy(allocator, c);
         return NULL;
     }
@@ -38,12 +37,11 @@ void smp_candidates_destroy(const sampler_allocator *allocator, smp_candidates *
     }
     void *const parts[] = {c->words,
                            c->maxima,
+                           c->row_maxima,
                            c->stale,
                            c->selections[0].parts,
                            c->selections[1].parts,
                            c->sparse,
-                           c->spare,
-                           c->prior,
                            c->slots,
                            c};
     for (size_t at = 0; at < SMP_COUNT_OF(parts); at++) {
@@ -101,22 +99,35 @@ static sampler_status handle_nan(smp_candidates *c, bool ban_nan, sampler_error 
     return SAMPLER_OK;
 }
 
-static sampler_status load_dense(smp_candidates *c, const sampler_row *row, bool ban_nan,
-                                 sampler_error *error) {
-    smp_row_open(&c->row, row->logits, row->dtype, c->vocab_size);
-    read_mask(c, row);
-    memset(c->stale, 0, smp_padded_blocks(c->block_count) / 64 * sizeof *c->stale);
-
+static sampler_status scan_row(smp_candidates *c, const sampler_row *row, bool ban_nan,
+                               sampler_error *error) {
     const size_t unmasked = row->mask == NULL ? c->row.whole_blocks : 0;
     bool may_have_nan = c->kernels->scan(&c->row, NULL, 0, unmasked, c->maxima);
     may_have_nan |= c->kernels->scan(&c->row, c->words, unmasked, c->block_count, c->maxima);
     if (may_have_nan) {
-        SMP_TRY(handle_nan(c, ban_nan, error));
+        return handle_nan(c, ban_nan, error);
+    }
+    if (row->mask == NULL) {
+        memcpy(c->row_maxima, c->maxima, c->block_count * sizeof *c->maxima);
+        c->has_row_maxima = true;
+    }
+    return SAMPLER_OK;
+}
+
+static sampler_status load_dense(smp_candidates *c, const sampler_row *row, bool ban_nan,
+                                 sampler_error *error) {
+    smp_row_open(&c->row, row, c->vocab_size);
+    read_mask(c, row);
+    memset(c->stale, 0, smp_padded_blocks(c->block_count) / 64 * sizeof *c->stale);
+    if (c->has_row_maxima) {
+        memcpy(c->maxima, c->row_maxima, c->block_count * sizeof *c->maxima);
+    } else {
+        SMP_TRY(scan_row(c, row, ban_nan, error));
     }
     c->has_dense = true;
     if (c->vocab_size <= SMP_FEW) {
         smp_dense_refresh(c);
-        smp_candidates_materialize_from(c, -SMP_INFINITY);
+        smp_dense_materialize_from(c, -SMP_INFINITY);
     }
     return SAMPLER_OK;
 }
@@ -127,17 +138,17 @@ static bool mask_allows(const sampler_row *row, size_t id) {
 
 static sampler_status load_sparse(smp_candidates *c, const sampler_row *row, bool ban_nan,
                                   sampler_error *error) {
+    smp_row_open(&c->row, row, row->length);
     for (size_t at = 0; at < row->length; at++) {
-        c->sparse[at].logit = smp_logit_at(row->logits, row->dtype, at);
-        c->sparse[at].id = row->ids[at];
-    }
-    smp_entries_sort_by_id(c->sparse, row->length, c->spare);
-    for (size_t at = 1; at < row->length; at++) {
-        if (c->sparse[at].id == c->sparse[at - 1].id) {
+        if (smp_sparse_find(c, row->ids[at]) != NULL) {
             return SMP_FAIL(error, SAMPLER_ERROR_ARGUMENT, "the sparse row has token %ld twice",
-                            (long)c->sparse[at].id);
+                            (long)row->ids[at]);
         }
+        c->sparse[c->sparse_count++] =
+            (smp_entry){(double)smp_row_logit(&c->row, at), row->ids[at]};
     }
+    smp_sparse_put_in_id_order(c);
+    smp_sparse_changed(c, 0);
     for (size_t at = 0; at < row->length; at++) {
         const smp_entry entry = c->sparse[at];
         if (!mask_allows(row, (size_t)entry.id)) {
@@ -153,16 +164,30 @@ static sampler_status load_sparse(smp_candidates *c, const sampler_row *row, boo
     return SAMPLER_OK;
 }
 
-sampler_status smp_candidates_load(smp_candidates *c, const smp_kernels *kernels,
-                                   const sampler_row *row, bool ban_nan, sampler_error *error) {
-    c->kernels = kernels;
+static sampler_status load_row(smp_candidates *c, const sampler_row *row, bool ban_nan,
+                               sampler_error *error) {
     c->temperature = 1;
-    c->has_temperature = false;
     c->has_dense = false;
     c->shuffled = false;
     c->has_bans = false;
     c->settled = false;
+    c->owed_count = 0;
+    c->deferred_count = 0;
+    c->aim.is_deferred = false;
     smp_sparse_changed(c, 0);
     return row->ids != NULL ? load_sparse(c, row, ban_nan, error)
                             : load_dense(c, row, ban_nan, error);
+}
+
+sampler_status smp_candidates_load(smp_candidates *c, const smp_kernels *kernels,
+                                   const sampler_row *row, bool ban_nan, sampler_error *error) {
+    c->kernels = kernels;
+    c->has_row_maxima = false;
+    return load_row(c, row, ban_nan, error);
+}
+
+void smp_candidates_reload_unmasked(smp_candidates *c, const sampler_row *row) {
+    sampler_row unmasked = *row;
+    unmasked.mask = NULL;
+    load_row(c, &unmasked, true, NULL);
 }

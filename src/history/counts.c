@@ -18,6 +18,11 @@ static uint32_t *link_to(const smp_counts *counts, sampler_token id) {
     return link;
 }
 
+uint32_t smp_counts_of(const smp_counts *counts, sampler_token id) {
+    const uint32_t link = counts->distinct > 0 ? *link_to(counts, id) : 0;
+    return link != 0 ? counts->tokens[link - 1].count : 0;
+}
+
 uint32_t *smp_counts_at(smp_counts *counts, sampler_token id) {
     uint32_t *link = link_to(counts, id);
     if (*link == 0) {

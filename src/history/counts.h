@@ -27,6 +27,9 @@ SMP_INTERNAL bool smp_counts_reserve(smp_counts *counts, const sampler_allocator
                                      size_t capacity);
 SMP_INTERNAL void smp_counts_release(smp_counts *counts, const sampler_allocator *allocator);
 
+/* 0 for a token that is not there. */
+SMP_INTERNAL uint32_t smp_counts_of(const smp_counts *counts, sampler_token id);
+
 /* Forgets every token, in time that is linear in their number. */
 SMP_INTERNAL void smp_counts_clear(smp_counts *counts);
 

@@ -1,3 +1,4 @@
+/* The kernel table for x86-64 with AVX2: eight floats a vector. */
 #include "base/bits.h"
 #include "kernels/kernels.h"
 
@@ -10,7 +11,7 @@
 #define V_LANES 8
 #define V_READS_HALVES 1
 #define V_MAX_KEEPS_NAN 0
-#ifdef __GNUC__
+#ifdef SMP_GNU_C
 #define V_TARGET __attribute__((target("avx2,f16c,bmi,bmi2,popcnt")))
 #else
 #define V_TARGET
@@ -39,6 +40,13 @@ AVX2_OP avx2_vec avx2_load_bf16(const void *from) {
                          -1, 10, 11, -1, -1, 12, 13, -1, -1, 14, 15);
     const __m256i twice = _mm256_broadcastsi128_si256(_mm_loadu_si128(from));
     return _mm256_castsi256_ps(_mm256_shuffle_epi8(twice, spread));
+}
+
+#define V_READS_KEYS
+AVX2_OP avx2_vec avx2_load_keys(const void *from, size_t size, uint32_t flip) {
+    const __m256i integers = size == 1 ? _mm256_cvtepu8_epi32(_mm_loadl_epi64(from))
+                                       : _mm256_cvtepu16_epi32(_mm_loadu_si128(from));
+    return _mm256_cvtepi32_ps(_mm256_xor_si256(integers, _mm256_set1_epi32((int)flip)));
 }
 
 AVX2_OP void avx2_store(float *to, avx2_vec v) {
@@ -74,6 +82,10 @@ AVX2_OP avx2_vec avx2_raise(avx2_vec v, avx2_vec n) {
     return _mm256_castsi256_ps(_mm256_add_epi32(_mm256_castps_si256(v), exponent));
 }
 
+AVX2_OP avx2_vec avx2_as_bits(avx2_vec v) {
+    return _mm256_castsi256_ps(_mm256_cvttps_epi32(v));
+}
+
 AVX2_OP avx2_vec avx2_keep(avx2_vec v, uint32_t bits, unsigned at, avx2_vec fill) {
     const int first = 31 - (int)at;
     const __m256i to_sign = _mm256_setr_epi32(first, first - 1, first - 2, first - 3, first - 4,
@@ -107,7 +119,7 @@ AVX2_OP bool avx2_scan_halves(const uint8_t *bytes, size_t first, size_t end, fl
     __m256i most_positive = _mm256_setzero_si256();
     for (size_t block = first; block < end; block++) {
         const uint8_t *from = bytes + block * SMP_BLOCK * sizeof(uint16_t);
-        smp_prefetch_ahead(from, dtype);
+        smp_prefetch_ahead(from, sizeof(uint16_t));
         __m256i high = _mm256_loadu_si256((const void *)from);
         __m256i low = high;
         __m256i negative = high;

@@ -1,3 +1,4 @@
+/* The kernel table for x86-64 with AVX-512F: sixteen floats a vector. */
 #include "base/bits.h"
 #include "kernels/kernels.h"
 
@@ -13,7 +14,7 @@
 #define V_LANES 16
 #define V_READS_HALVES 1
 #define V_MAX_KEEPS_NAN 0
-#if defined(__GNUC__) && !defined(SMP_AVX512_EMULATED)
+#if defined(SMP_GNU_C) && !defined(SMP_AVX512_EMULATED)
 #define V_TARGET __attribute__((target("avx512f,bmi,bmi2,popcnt")))
 #else
 #define V_TARGET
@@ -38,6 +39,13 @@ AVX512_OP avx512_vec avx512_load_f16(const void *from) {
 AVX512_OP avx512_vec avx512_load_bf16(const void *from) {
     const __m512i widened = _mm512_cvtepu16_epi32(_mm256_loadu_si256(from));
     return _mm512_castsi512_ps(_mm512_slli_epi32(widened, 16));
+}
+
+#define V_READS_KEYS
+AVX512_OP avx512_vec avx512_load_keys(const void *from, size_t size, uint32_t flip) {
+    const __m512i integers = size == 1 ? _mm512_cvtepu8_epi32(_mm_loadu_si128(from))
+                                       : _mm512_cvtepu16_epi32(_mm256_loadu_si256(from));
+    return _mm512_cvtepi32_ps(_mm512_xor_si512(integers, _mm512_set1_epi32((int)flip)));
 }
 
 AVX512_OP void avx512_store(float *to, avx512_vec v) {
@@ -71,6 +79,10 @@ AVX512_OP float avx512_top(avx512_vec v) {
 AVX512_OP avx512_vec avx512_raise(avx512_vec v, avx512_vec n) {
     const __m512i exponent = _mm512_slli_epi32(_mm512_castps_si512(n), 23);
     return _mm512_castsi512_ps(_mm512_add_epi32(_mm512_castps_si512(v), exponent));
+}
+
+AVX512_OP avx512_vec avx512_as_bits(avx512_vec v) {
+    return _mm512_castsi512_ps(_mm512_cvttps_epi32(v));
 }
 
 AVX512_OP avx512_vec avx512_keep(avx512_vec v, uint32_t bits, unsigned at, avx512_vec fill) {

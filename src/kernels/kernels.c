@@ -1,3 +1,4 @@
+/* Choosing a table of kernels, and reading a row without one. */
 #include "kernels/kernels.h"
 
 const smp_kernels *smp_kernels_at(unsigned cpu_features, size_t index) {
@@ -15,21 +16,23 @@ const smp_kernels *smp_kernels_at(unsigned cpu_features, size_t index) {
 }
 
 const smp_kernels *smp_kernels_choose(unsigned cpu_features, const char *isa) {
-    const smp_kernels *table = NULL;
-    for (size_t index = 0; (table = smp_kernels_at(cpu_features, index)) != NULL; index++) {
-        if (strcmp(table->name, isa) == 0) {
-            return table;
-        }
+    const smp_kernels *chosen = smp_scalar_kernels();
+    const smp_kernels *next = NULL;
+    for (size_t index = 1;
+         strcmp(chosen->name, isa) != 0 && (next = smp_kernels_at(cpu_features, index)) != NULL;
+         index++) {
+        chosen = next;
     }
-    /* AVX-512 has run only in emulation, so it must be asked for by name. */
-    table = smp_kernels_at(cpu_features, 1);
-    return table != NULL ? table : smp_scalar_kernels();
+    return chosen;
 }
 
-void smp_row_open(smp_row *row, const void *logits, sampler_dtype dtype, size_t length) {
-    const size_t size = smp_dtype_size(dtype);
-    row->bytes = logits;
-    row->dtype = dtype;
+void smp_row_open(smp_row *row, const sampler_row *given, size_t length) {
+    const size_t size = smp_dtype_size(given->dtype);
+    row->bytes = given->logits;
+    row->dtype = given->dtype;
+    row->flip = given->dtype == SAMPLER_I8 ? 0x80 : given->dtype == SAMPLER_I16 ? 0x8000 : 0;
+    row->zero_key = given->zero_point + (int32_t)row->flip;
+    row->scale = given->scale;
     row->whole_blocks = length / SMP_BLOCK;
     if (length % SMP_BLOCK > 0) {
         memset(row->tail, 0, sizeof row->tail);
@@ -38,16 +41,16 @@ void smp_row_open(smp_row *row, const void *logits, sampler_dtype dtype, size_t 
     }
 }
 
-void smp_row_widen(const smp_row *row, size_t block, float *widened) {
-    uint16_t halves[SMP_BLOCK];
-    memcpy(halves, smp_row_block(row, block, SAMPLER_F16), sizeof halves);
-    if (row->dtype == SAMPLER_F16) {
-        for (size_t at = 0; at < SMP_BLOCK; at++) {
-            widened[at] = smp_float_from_half(halves[at]);
-        }
-    } else {
-        for (size_t at = 0; at < SMP_BLOCK; at++) {
-            widened[at] = smp_float_from_bits((uint32_t)halves[at] << 16);
-        }
+float smp_row_logit(const smp_row *row, size_t index) {
+    if (row->dtype == SAMPLER_F32) {
+        float logit = 0;
+        memcpy(&logit, row->bytes + index * sizeof logit, sizeof logit);
+        return logit;
     }
+    const uint32_t bits =
+        smp_dtype_size(row->dtype) == 1 ? row->bytes[index] : smp_half_at(row->bytes, index);
+    if (smp_dtype_is_integer(row->dtype)) {
+        return (float)((int32_t)(bits ^ row->flip) - row->zero_key) * row->scale;
+    }
+    return row->dtype == SAMPLER_F16 ? smp_float_from_half(bits) : smp_float_from_bits(bits << 16);
 }

@@ -9,26 +9,38 @@
 
 enum { SMP_BLOCK = 64 };
 
-#ifdef __GNUC__
+#ifdef SMP_GNU_C
 #define SMP_ALWAYS_INLINE static inline __attribute__((always_inline))
+#define SMP_NEVER_INLINE static __attribute__((noinline))
 #else
 #define SMP_ALWAYS_INLINE static inline
+#define SMP_NEVER_INLINE static
 #endif
 
-#if defined(__clang__)
+#if defined(__OPTIMIZE_SIZE__) || !defined(__OPTIMIZE__)
+#define SMP_UNROLL
+#elif defined(__clang__)
 #define SMP_UNROLL _Pragma("unroll")
-#elif defined(__GNUC__) && __GNUC__ >= 8 && defined(__OPTIMIZE__)
+#elif defined(__GNUC__) && __GNUC__ >= 8
 #define SMP_UNROLL _Pragma("GCC unroll 16")
 #else
 #define SMP_UNROLL
 #endif
 
+/* A caller's row, as the kernels read it. An integer q is read as the unsigned key q ^ `flip`,
+ * which sorts as q does, and stands for the logit (key - `zero_key`) * `scale`. */
 typedef struct smp_row {
     const uint8_t *bytes;
     sampler_dtype dtype;
+    uint32_t flip;
+    int32_t zero_key;
+    float scale;
     size_t whole_blocks;
     uint8_t tail[SMP_BLOCK * sizeof(float)]; /* a last, partial block, padded so it can be read */
 } smp_row;
+
+/* These two make up most of a workspace, so they are stored without padding. */
+#pragma pack(push, 4)
 
 /* Some of one block's tokens. A selection is an array of these, in id order. */
 typedef struct smp_part {
@@ -36,17 +48,18 @@ typedef struct smp_part {
     uint32_t block;
 } smp_part;
 
-typedef struct smp_selection {
-    smp_part *parts;
-    size_t count;
-} smp_selection;
-
 /* A candidate written out. */
 typedef struct smp_entry {
     double logit;
     sampler_token id;
-    float weight; /* its unnormalized probability, set when exponentials are summed */
 } smp_entry;
+
+#pragma pack(pop)
+
+typedef struct smp_selection {
+    smp_part *parts;
+    size_t count;
+} smp_selection;
 
 typedef struct smp_sums {
     double first;
@@ -56,9 +69,13 @@ typedef struct smp_sums {
 /* Smaller values of x are taken as this. */
 #define SMP_LEAST_EXPONENT (-100.0F)
 
+/* The most by which the chord of 2^x over an octave exceeds the curve, rounded up. */
+#define SMP_ROUGH_RATIO 1.0616
+
 typedef enum smp_terms {
     SMP_TERMS_MASS,    /* with x = (logit - origin) * scale <= 0: the sum of 2^x */
-    SMP_TERMS_ENTROPY, /* that, and the sum of x 2^x */
+    SMP_TERMS_ROUGH,   /* that, with each term too large by a factor of up to SMP_ROUGH_RATIO */
+    SMP_TERMS_ENTROPY, /* the sums of 2^x and of x 2^x */
     SMP_TERMS_SPREAD   /* with d = logit - origin: the sums of d and of d^2 */
 } smp_terms;
 
@@ -94,7 +111,7 @@ typedef struct smp_kernels {
 /* The tables that the CPU can run, slowest first. Null past the end. */
 SMP_INTERNAL const smp_kernels *smp_kernels_at(unsigned cpu_features, size_t index);
 
-/* The table called `isa` if it can run, and else the best one that has been proven on hardware. */
+/* The table called `isa` if it can run, and else the fastest that can. */
 SMP_INTERNAL const smp_kernels *smp_kernels_choose(unsigned cpu_features, const char *isa);
 
 SMP_INTERNAL const smp_kernels *smp_scalar_kernels(void);
@@ -109,37 +126,46 @@ SMP_INTERNAL const smp_kernels *smp_neon_kernels(void);
 SMP_INTERNAL const smp_kernels *smp_wasm_kernels(void);
 #endif
 
-SMP_INTERNAL void smp_row_open(smp_row *row, const void *logits, sampler_dtype dtype,
-                               size_t length);
+/* `given` has been checked, and holds at least `length` logits. */
+SMP_INTERNAL void smp_row_open(smp_row *row, const sampler_row *given, size_t length);
 
-static inline size_t smp_dtype_size(sampler_dtype dtype) {
-    return dtype == SAMPLER_F32 ? sizeof(float) : sizeof(uint16_t);
+/* One logit. The kernels are far faster for more than a few of a block. */
+SMP_INTERNAL float smp_row_logit(const smp_row *row, size_t index);
+
+static inline bool smp_dtype_is_integer(sampler_dtype dtype) {
+    return dtype >= SAMPLER_I8;
 }
 
-SMP_ALWAYS_INLINE const uint8_t *smp_row_block(const smp_row *row, size_t block,
-                                               sampler_dtype dtype) {
-    return block < row->whole_blocks ? row->bytes + block * SMP_BLOCK * smp_dtype_size(dtype)
-                                     : row->tail;
+static inline size_t smp_dtype_size(sampler_dtype dtype) {
+    return dtype == SAMPLER_F32 ? 4 : dtype == SAMPLER_I8 || dtype == SAMPLER_U8 ? 1 : 2;
+}
+
+SMP_ALWAYS_INLINE const uint8_t *smp_row_block(const smp_row *row, size_t block, size_t item_size) {
+    return block < row->whole_blocks ? row->bytes + block * SMP_BLOCK * item_size : row->tail;
+}
+
+SMP_ALWAYS_INLINE uint16_t smp_half_at(const uint8_t *bytes, size_t index) {
+    uint16_t half = 0;
+    memcpy(&half, bytes + index * sizeof half, sizeof half);
+    return half;
 }
 
 /* Asks for a block well ahead of this one. Past the row's end that is harmless. */
-SMP_ALWAYS_INLINE void smp_prefetch_ahead(const uint8_t *block, sampler_dtype dtype) {
-#if defined(__GNUC__) && defined(__x86_64__)
+SMP_ALWAYS_INLINE void smp_prefetch_ahead(const uint8_t *block, size_t item_size) {
+#if defined(SMP_GNU_C) && defined(__x86_64__)
     SMP_UNROLL
-    for (size_t line = 0; line < smp_dtype_size(dtype); line++) {
+    for (size_t line = 0; line < item_size; line++) {
         /* NOLINTNEXTLINE(performance-no-int-to-ptr): a pointer may not leave the row */
         __builtin_prefetch((const void *)((uintptr_t)block + 4096 + 64 * line));
     }
 #else
     (void)block;
-    (void)dtype;
+    (void)item_size;
 #endif
 }
 
-/* One block of a 16-bit row, as floats. */
-SMP_INTERNAL void smp_row_widen(const smp_row *row, size_t block, float *widened);
-
-/* Has no branch, so that it vectorizes, and meets no denormal, so that flush-to-zero is moot. */
+/* Float16 to float32. It has no branch, so that it vectorizes, and meets no denormal, so that a
+ * host's flush-to-zero mode cannot change it. */
 static inline float smp_float_from_half(uint32_t half) {
     const uint32_t magnitude = (half & 0x7FFFU) << 13;
     const uint32_t tiny = 0U - (magnitude < 0x00800000U);
@@ -148,18 +174,6 @@ static inline float smp_float_from_half(uint32_t half) {
         magnitude + 0x38000000U + (special & 0x38000000U) + (tiny & 0x00800000U);
     const float value = smp_float_from_bits(rebased) - smp_float_from_bits(tiny & 0x38800000U);
     return smp_float_from_bits(smp_float_bits(value) | (half & 0x8000U) << 16);
-}
-
-SMP_ALWAYS_INLINE float smp_logit_at(const uint8_t *bytes, sampler_dtype dtype, size_t index) {
-    if (dtype == SAMPLER_F32) {
-        float value = 0;
-        memcpy(&value, bytes + index * sizeof value, sizeof value);
-        return value;
-    }
-    uint16_t half = 0;
-    memcpy(&half, bytes + index * sizeof half, sizeof half);
-    return dtype == SAMPLER_F16 ? smp_float_from_half(half)
-                                : smp_float_from_bits((uint32_t)half << 16);
 }
 
 #endif

@@ -1,3 +1,4 @@
+/* The kernel table for 64-bit ARM: four floats a vector. */
 #include "base/bits.h"
 #include "kernels/kernels.h"
 
@@ -62,6 +63,10 @@ SMP_ALWAYS_INLINE float neon_top(neon_vec v) {
 SMP_ALWAYS_INLINE neon_vec neon_raise(neon_vec v, neon_vec n) {
     const uint32x4_t exponent = vshlq_n_u32(vreinterpretq_u32_f32(n), 23);
     return vreinterpretq_f32_u32(vaddq_u32(vreinterpretq_u32_f32(v), exponent));
+}
+
+SMP_ALWAYS_INLINE neon_vec neon_as_bits(neon_vec v) {
+    return vreinterpretq_f32_s32(vcvtq_s32_f32(v));
 }
 
 SMP_ALWAYS_INLINE uint32x4_t neon_lane_bits(unsigned at) {

@@ -65,7 +65,7 @@ SMP_ALWAYS_INLINE scalar_vec scalar_mul(scalar_vec a, scalar_vec b) {
         a.lane[i] *= b.lane[i];
     }
     /* The barrier goes through memory, so leave it out where there is nothing to fuse with. */
-#if defined(__GNUC__) && !defined(__wasm__) &&                                                     \
+#if defined(SMP_GNU_C) && !defined(__wasm__) &&                                                    \
     (!defined(__x86_64__) || defined(__FMA__) || defined(__FMA4__) || defined(__AVX512F__))
     __asm__("" : "+m"(a));
 #endif
@@ -89,6 +89,13 @@ SMP_ALWAYS_INLINE scalar_vec scalar_raise(scalar_vec v, scalar_vec n) {
     SCALAR_EACH_LANE {
         v.lane[i] =
             smp_float_from_bits(smp_float_bits(v.lane[i]) + (smp_float_bits(n.lane[i]) << 23));
+    }
+    return v;
+}
+
+SMP_ALWAYS_INLINE scalar_vec scalar_as_bits(scalar_vec v) {
+    SCALAR_EACH_LANE {
+        v.lane[i] = smp_float_from_bits((uint32_t)(int32_t)v.lane[i]);
     }
     return v;
 }

@@ -2,7 +2,8 @@
  *
  *   V(name)      its prefix for names          V_NAME     the table's name
  *   V_TARGET     its function attributes       V_LANES    floats in a vector: 4, 8 or 16
- *   V_READS_HALVES    1 if it has V(load_f16) and V(load_bf16); else blocks are widened first
+ *   V_READS_HALVES    1 if it has V(load_f16) and V(load_bf16)
+ *   V_READS_KEYS      optional: it has V(load_keys)(from, size, flip), integers ^ flip as floats
  *   V_SCANS_HALVES    optional: it has V(scan_halves), a faster unmasked scan of 16-bit rows
  *   V_MAX_KEEPS_NAN   1 if V(max) of a NaN and a number is NaN
  *
@@ -10,6 +11,7 @@
  *   V(mul)                         a product that is never fused into a sum
  *   V(top)(v)                      the largest lane
  *   V(raise)(v, n)                 v with the low bits of n added to its exponent
+ *   V(as_bits)(v)                  the floats whose bits are the whole numbers in v
  *   V(keep)(v, bits, at, fill)     lane i is v's if bit at + i is set, and else fill's
  *   V(marks), V(no_marks)()        32 bits, in the form that is cheapest to build
  *   V(mark)(marks, at, v, lo, hi)  also sets bit at + i where lo <= lane i <= hi
@@ -19,22 +21,11 @@
 #define V_INLINE SMP_ALWAYS_INLINE V_TARGET
 #define V_KERNEL static V_TARGET
 
-/* Calls a function whose last argument is the dtype, with that as a constant. */
-#define V_FOR_DTYPE(dtype, function, ...)                                                          \
-    (!V_READS_HALVES || (dtype) == SAMPLER_F32 ? function(__VA_ARGS__, SAMPLER_F32)                \
-     : (dtype) == SAMPLER_F16                  ? function(__VA_ARGS__, SAMPLER_F16)                \
-                                               : function(__VA_ARGS__, SAMPLER_BF16))
 /* NOLINTEND(bugprone-macro-parentheses) */
 
-/* `widened` is room for one block of floats, which only a table that reads no halves uses. */
-V_INLINE const uint8_t *V(block_bytes)(const smp_row *row, size_t block, float *widened,
-                                       sampler_dtype dtype) {
-    if (!V_READS_HALVES && row->dtype != SAMPLER_F32) {
-        smp_row_widen(row, block, widened);
-        return (const uint8_t *)widened;
-    }
-    return smp_row_block(row, block, dtype);
-}
+/* ---- Reading ----
+ * Only the unmasked scan, which is most of a step, is written out for each dtype. Every other
+ * kernel takes a narrower row one block at a time, widened to float32. */
 
 V_INLINE V(vec) V(read)(const uint8_t *bytes, unsigned at, sampler_dtype dtype) {
     bytes += at * smp_dtype_size(dtype);
@@ -44,6 +35,63 @@ V_INLINE V(vec) V(read)(const uint8_t *bytes, unsigned at, sampler_dtype dtype) 
     }
 #endif
     return V(load)(bytes);
+}
+
+V_INLINE void V(widen_halves)(const uint8_t *restrict bytes, float *restrict widened,
+                              sampler_dtype dtype) {
+#if V_READS_HALVES
+    SMP_UNROLL
+    for (unsigned at = 0; at < SMP_BLOCK; at += V_LANES) {
+        V(store)(widened + at, V(read)(bytes, at, dtype));
+    }
+#else
+    for (size_t at = 0; at < SMP_BLOCK; at++) {
+        const uint32_t half = smp_half_at(bytes, at);
+        widened[at] =
+            dtype == SAMPLER_F16 ? smp_float_from_half(half) : smp_float_from_bits(half << 16);
+    }
+#endif
+}
+
+V_INLINE void V(widen_integers)(const smp_row *row, const uint8_t *restrict bytes,
+                                float *restrict widened, size_t item_size) {
+    const uint32_t flip = row->flip;
+    const float zero_key = (float)row->zero_key;
+    const float scale = row->scale;
+#ifdef V_READS_KEYS
+    SMP_UNROLL
+    for (size_t at = 0; at < SMP_BLOCK; at += V_LANES) {
+        const V(vec) keys = V(load_keys)(bytes + at * item_size, item_size, flip);
+        V(store)(widened + at, V(mul)(V(sub)(keys, V(splat)(zero_key)), V(splat)(scale)));
+    }
+#else
+    for (size_t at = 0; at < SMP_BLOCK; at++) {
+        const uint32_t key = (item_size == 1 ? bytes[at] : smp_half_at(bytes, at)) ^ flip;
+        widened[at] = ((float)(int32_t)key - zero_key) * scale;
+    }
+#endif
+}
+
+/* Out of line, which keeps the code small, and keeps its products from being fused into a sum. */
+SMP_NEVER_INLINE V_TARGET void V(widen)(const smp_row *row, size_t block, float *restrict widened) {
+    if (row->dtype == SAMPLER_F16) {
+        V(widen_halves)(smp_row_block(row, block, 2), widened, SAMPLER_F16);
+    } else if (row->dtype == SAMPLER_BF16) {
+        V(widen_halves)(smp_row_block(row, block, 2), widened, SAMPLER_BF16);
+    } else if (smp_dtype_size(row->dtype) == 1) {
+        V(widen_integers)(row, smp_row_block(row, block, 1), widened, 1);
+    } else {
+        V(widen_integers)(row, smp_row_block(row, block, 2), widened, 2);
+    }
+}
+
+/* A block's float32 logits, where they lie or else in `widened`. */
+V_INLINE const uint8_t *V(floats)(const smp_row *row, size_t block, float *widened) {
+    if (row->dtype == SAMPLER_F32) {
+        return smp_row_block(row, block, sizeof(float));
+    }
+    V(widen)(row, block, widened);
+    return (const uint8_t *)widened;
 }
 
 V_INLINE V(vec) V(masked)(V(vec) logits, uint64_t word, unsigned at, V(vec) fill) {
@@ -72,34 +120,79 @@ V_INLINE float V(scan_block)(const uint8_t *bytes, uint64_t word, bool masked, V
     return V(top)(best);
 }
 
-V_INLINE bool V(scan_as)(const smp_row *row, const uint64_t *words, size_t first, size_t end,
-                         float *maxima, sampler_dtype dtype) {
-#ifdef V_SCANS_HALVES
-    if (words == NULL && dtype != SAMPLER_F32) {
-        return V(scan_halves)(row->bytes, first, end, maxima, dtype);
-    }
-#endif
-    float widened[SMP_BLOCK];
-    V(vec) probe = V(splat)(0);
-    for (size_t block = first; words == NULL && block < end; block++) {
-        const uint8_t *bytes = V(block_bytes)(row, block, widened, dtype);
-        smp_prefetch_ahead(bytes, dtype);
-        maxima[block] = V(scan_block)(bytes, 0, false, &probe, dtype);
-    }
-    for (size_t block = first; words != NULL && block < end; block++) {
-        maxima[block] = words[block] == 0
-                            ? -INFINITY
-                            : V(scan_block)(V(block_bytes)(row, block, widened, dtype),
-                                            words[block], true, &probe, dtype);
-    }
+V_INLINE bool V(has_nan)(V(vec) probe) {
     const V(marks) numbers =
         V(mark)(V(no_marks)(), 0, probe, V(splat)(-INFINITY), V(splat)(INFINITY));
     return V(marked)(numbers) != (1U << V_LANES) - 1;
 }
 
+V_INLINE bool V(scan_floats)(const uint8_t *bytes, size_t first, size_t end, float *maxima,
+                             sampler_dtype dtype) {
+    V(vec) probe = V(splat)(0);
+    for (size_t block = first; block < end; block++) {
+        const uint8_t *from = bytes + block * SMP_BLOCK * smp_dtype_size(dtype);
+        smp_prefetch_ahead(from, smp_dtype_size(dtype));
+        maxima[block] = V(scan_block)(from, 0, false, &probe, dtype);
+    }
+    return V(has_nan)(probe);
+}
+
+/* The scale is positive, so a block's largest key gives its largest logit. Compilers vectorize the
+ * inner loop for the table's instruction set. */
+V_INLINE void V(scan_integers)(const smp_row *row, size_t first, size_t end, float *maxima,
+                               size_t item_size) {
+    const smp_row kept = *row;
+    for (size_t block = first; block < end; block++) {
+        const uint8_t *from = kept.bytes + block * SMP_BLOCK * item_size;
+        smp_prefetch_ahead(from, item_size);
+        uint8_t best_byte = 0;
+        uint16_t best_half = 0;
+        for (size_t at = 0; at < SMP_BLOCK; at++) {
+            if (item_size == 1) {
+                const uint8_t key = (uint8_t)(from[at] ^ kept.flip);
+                best_byte = key > best_byte ? key : best_byte;
+            } else {
+                const uint16_t key = (uint16_t)(smp_half_at(from, at) ^ kept.flip);
+                best_half = key > best_half ? key : best_half;
+            }
+        }
+        maxima[block] = (float)((best_byte | best_half) - kept.zero_key) * kept.scale;
+    }
+}
+
 V_KERNEL bool V(scan)(const smp_row *row, const uint64_t *words, size_t first, size_t end,
                       float *maxima) {
-    return V_FOR_DTYPE(row->dtype, V(scan_as), row, words, first, end, maxima);
+    if (words == NULL && row->dtype == SAMPLER_F32) {
+        return V(scan_floats)(row->bytes, first, end, maxima, SAMPLER_F32);
+    }
+    if (words == NULL && smp_dtype_size(row->dtype) == 1) {
+        V(scan_integers)(row, first, end, maxima, 1);
+        return false;
+    }
+    if (words == NULL && smp_dtype_is_integer(row->dtype)) {
+        V(scan_integers)(row, first, end, maxima, 2);
+        return false;
+    }
+#if defined(V_SCANS_HALVES)
+    if (words == NULL) {
+        return V(scan_halves)(row->bytes, first, end, maxima, row->dtype);
+    }
+#elif V_READS_HALVES
+    if (words == NULL) {
+        return row->dtype == SAMPLER_F16
+                   ? V(scan_floats)(row->bytes, first, end, maxima, SAMPLER_F16)
+                   : V(scan_floats)(row->bytes, first, end, maxima, SAMPLER_BF16);
+    }
+#endif
+    float widened[SMP_BLOCK];
+    V(vec) probe = V(splat)(0);
+    for (size_t block = first; block < end; block++) {
+        const uint64_t word = words != NULL ? words[block] : UINT64_MAX;
+        maxima[block] = word == 0 ? -INFINITY
+                                  : V(scan_block)(V(floats)(row, block, widened), word, true,
+                                                  &probe, SAMPLER_F32);
+    }
+    return V(has_nan)(probe);
 }
 
 V_KERNEL float V(largest)(const float *maxima, size_t count) {
@@ -115,19 +208,19 @@ V_KERNEL float V(largest)(const float *maxima, size_t count) {
 
 /* ---- Selections ---- */
 
-V_INLINE uint64_t V(between)(const uint8_t *bytes, V(vec) low, V(vec) high, sampler_dtype dtype) {
+V_INLINE uint64_t V(between)(const uint8_t *floats, V(vec) low, V(vec) high) {
     V(marks) first = V(no_marks)();
     V(marks) second = V(no_marks)();
     SMP_UNROLL
     for (unsigned at = 0; at < 32; at += V_LANES) {
-        first = V(mark)(first, at, V(read)(bytes, at, dtype), low, high);
-        second = V(mark)(second, at, V(read)(bytes, at + 32, dtype), low, high);
+        first = V(mark)(first, at, V(read)(floats, at, SAMPLER_F32), low, high);
+        second = V(mark)(second, at, V(read)(floats, at + 32, SAMPLER_F32), low, high);
     }
     return V(marked)(first) | (uint64_t)V(marked)(second) << 32;
 }
 
 V_INLINE uint64_t V(reaching)(const float *maxima, float low) {
-    return V(between)((const uint8_t *)maxima, V(splat)(low), V(splat)(INFINITY), SAMPLER_F32);
+    return V(between)((const uint8_t *)maxima, V(splat)(low), V(splat)(INFINITY));
 }
 
 V_KERNEL size_t V(count_reaching)(const float *maxima, size_t count, float low) {
@@ -143,13 +236,6 @@ V_KERNEL void V(select_reaching)(const float *maxima, size_t count, float low,
     smp_part *part = selection->parts;
     for (size_t first = 0; first < count; first += SMP_BLOCK) {
         uint64_t left = V(reaching)(maxima + first, low);
-        if (left == UINT64_MAX) {
-            for (size_t block = first; block < first + SMP_BLOCK; block++, part++) {
-                part->word = words[block];
-                part->block = (uint32_t)block;
-            }
-            continue;
-        }
         for (; left != 0; left &= left - 1) {
             const size_t block = first + smp_trailing_zeros(left);
             part->word = words[block];
@@ -160,16 +246,16 @@ V_KERNEL void V(select_reaching)(const float *maxima, size_t count, float low,
     selection->count = (size_t)(part - selection->parts);
 }
 
-V_INLINE size_t V(narrow_as)(const smp_row *row, smp_selection from, float low, float high,
-                             smp_selection *to, sampler_dtype dtype) {
+V_KERNEL size_t V(narrow)(const smp_row *row, const smp_selection *from, float low, float high,
+                          smp_selection *to) {
     float widened[SMP_BLOCK];
+    const smp_part *const end = from->parts + from->count;
     smp_part *kept = to->parts;
     size_t tokens = 0;
-    for (size_t at = 0; at < from.count; at++) {
-        const uint32_t block = from.parts[at].block;
-        const uint64_t word =
-            from.parts[at].word & V(between)(V(block_bytes)(row, block, widened, dtype),
-                                             V(splat)(low), V(splat)(high), dtype);
+    for (const smp_part *part = from->parts; part < end; part++) {
+        const uint32_t block = part->block;
+        const uint8_t *floats = V(floats)(row, block, widened);
+        const uint64_t word = part->word & V(between)(floats, V(splat)(low), V(splat)(high));
         kept->word = word;
         kept->block = block;
         kept += word != 0;
@@ -179,30 +265,22 @@ V_INLINE size_t V(narrow_as)(const smp_row *row, smp_selection from, float low, 
     return tokens;
 }
 
-V_KERNEL size_t V(narrow)(const smp_row *row, const smp_selection *from, float low, float high,
-                          smp_selection *to) {
-    return V_FOR_DTYPE(row->dtype, V(narrow_as), row, *from, low, high, to);
-}
-
-V_INLINE size_t V(gather_as)(const smp_row *row, smp_selection selection, smp_entry *entries,
-                             sampler_dtype dtype) {
+V_KERNEL size_t V(gather)(const smp_row *row, const smp_selection *selection, smp_entry *entries) {
     float widened[SMP_BLOCK];
     smp_entry *entry = entries;
-    for (size_t at = 0; at < selection.count; at++) {
-        const smp_part part = selection.parts[at];
-        const uint8_t *bytes = V(block_bytes)(row, part.block, widened, dtype);
+    for (size_t at = 0; at < selection->count; at++) {
+        const smp_part part = selection->parts[at];
+        const uint8_t *floats = V(floats)(row, part.block, widened);
         for (uint64_t left = part.word; left != 0; left &= left - 1) {
             const unsigned lane = smp_trailing_zeros(left);
-            entry->logit = smp_logit_at(bytes, dtype, lane);
+            float logit = 0;
+            memcpy(&logit, floats + lane * sizeof logit, sizeof logit);
+            entry->logit = (double)logit;
             entry->id = (sampler_token)(part.block * SMP_BLOCK + lane);
             entry++;
         }
     }
     return (size_t)(entry - entries);
-}
-
-V_KERNEL size_t V(gather)(const smp_row *row, const smp_selection *selection, smp_entry *entries) {
-    return V_FOR_DTYPE(row->dtype, V(gather_as), row, *selection, entries);
 }
 
 /* ---- Sums ----
@@ -246,23 +324,30 @@ V_INLINE void V(add_four)(float *lanes, const V(vec) * terms) {
     V(store)(lanes, V(add)(V(load)(lanes), sum));
 }
 
-V_INLINE void V(read_four)(V(vec) * logits, const uint8_t *bytes, unsigned lane,
-                           sampler_dtype dtype) {
+/* The chord of 2^x between whole x (Schraudolph, 1999): a float's bits, read as a number, are
+ * nearly its logarithm. `scale` has been multiplied by 2^23. */
+V_INLINE V(vec) V(rough_exp2)(V(vec) distance, float scale) {
+    const V(vec) x =
+        V(max)(V(mul)(distance, V(splat)(scale)), V(splat)(SMP_LEAST_EXPONENT * 0x1p23F));
+    return V(as_bits)(V(add)(x, V(splat)(127 * 0x1p23F + 256)));
+}
+
+V_INLINE void V(read_four)(V(vec) * logits, const uint8_t *floats, unsigned lane) {
     SMP_UNROLL
     for (unsigned i = 0; i < 4; i++) {
-        logits[i] = V(read)(bytes, lane + 16 * i, dtype);
+        logits[i] = V(read)(floats, lane + 16 * i, SAMPLER_F32);
     }
 }
 
-/* Tokens that are left out weigh 2^-100, which no sum that holds the origin's own 1 can notice. */
+/* A token that is left out adds 2^-100, which no sum that holds the origin's own 1 can notice. */
 V_INLINE void V(sum_block)(const smp_row *row, smp_part part, smp_terms terms, float origin,
                            float scale, float *lanes) {
     float widened[SMP_BLOCK];
-    const uint8_t *bytes = V(block_bytes)(row, part.block, widened, row->dtype);
+    const uint8_t *floats = V(floats)(row, part.block, widened);
     for (unsigned lane = 0; lane < 16; lane += V_LANES) {
         V(vec) x[4];
         V(vec) y[4];
-        V_FOR_DTYPE(row->dtype, V(read_four), x, bytes, lane);
+        V(read_four)(x, floats, lane);
         if (part.word != UINT64_MAX) {
             const V(vec) fill = V(splat)(terms == SMP_TERMS_SPREAD ? origin : -INFINITY);
             SMP_UNROLL
@@ -274,15 +359,17 @@ V_INLINE void V(sum_block)(const smp_row *row, smp_part part, smp_terms terms, f
         for (unsigned i = 0; i < 4; i++) {
             x[i] = V(sub)(x[i], V(splat)(origin));
             y[i] = x[i];
-            if (terms != SMP_TERMS_SPREAD) {
+            if (terms == SMP_TERMS_ROUGH) {
+                y[i] = V(rough_exp2)(x[i], scale);
+            } else if (terms != SMP_TERMS_SPREAD) {
                 x[i] = V(exponent)(x[i], scale);
             }
         }
-        if (terms != SMP_TERMS_SPREAD) {
+        if (terms == SMP_TERMS_MASS || terms == SMP_TERMS_ENTROPY) {
             V(exp2_of_four)(x, y);
         }
         V(add_four)(lanes + lane, y);
-        if (terms != SMP_TERMS_MASS) {
+        if (terms >= SMP_TERMS_ENTROPY) {
             SMP_UNROLL
             for (unsigned i = 0; i < 4; i++) {
                 y[i] = V(mul)(x[i], y[i]);
@@ -294,7 +381,7 @@ V_INLINE void V(sum_block)(const smp_row *row, smp_part part, smp_terms terms, f
 
 V_INLINE smp_sums V(sum_of)(const smp_row *row, smp_selection selection, smp_terms terms,
                             float origin, float scale) {
-    const unsigned lane_count = terms == SMP_TERMS_MASS ? 16 : 32;
+    const unsigned lane_count = terms >= SMP_TERMS_ENTROPY ? 32 : 16;
     double totals[32] = {0};
     for (size_t first = 0; first < selection.count; first += 4) {
         float lanes[32];
@@ -306,7 +393,7 @@ V_INLINE smp_sums V(sum_of)(const smp_row *row, smp_selection selection, smp_ter
             V(sum_block)(row, selection.parts[at], terms, origin, scale, lanes);
         }
         for (unsigned lane = 0; lane < lane_count; lane++) {
-            totals[lane] += lanes[lane];
+            totals[lane] += (double)lanes[lane];
         }
     }
     smp_sums sums = {0, 0};
@@ -319,6 +406,13 @@ V_INLINE smp_sums V(sum_of)(const smp_row *row, smp_selection selection, smp_ter
 
 V_KERNEL smp_sums V(sum)(const smp_row *row, const smp_selection *selection, smp_terms terms,
                          float origin, float scale) {
+    scale = terms == SMP_TERMS_ROUGH ? scale * 0x1p23F : scale;
+#ifdef __OPTIMIZE_SIZE__
+    return V(sum_of)(row, *selection, terms, origin, scale);
+#else
+    if (terms == SMP_TERMS_ROUGH) {
+        return V(sum_of)(row, *selection, SMP_TERMS_ROUGH, origin, scale);
+    }
     if (terms == SMP_TERMS_MASS) {
         return V(sum_of)(row, *selection, SMP_TERMS_MASS, origin, scale);
     }
@@ -326,16 +420,17 @@ V_KERNEL smp_sums V(sum)(const smp_row *row, const smp_selection *selection, smp
         return V(sum_of)(row, *selection, SMP_TERMS_ENTROPY, origin, scale);
     }
     return V(sum_of)(row, *selection, SMP_TERMS_SPREAD, origin, scale);
+#endif
 }
 
 V_KERNEL void V(write_weights)(const smp_row *row, smp_part part, float origin, float scale,
                                float factor, float *weights) {
     float widened[SMP_BLOCK];
-    const uint8_t *bytes = V(block_bytes)(row, part.block, widened, row->dtype);
+    const uint8_t *floats = V(floats)(row, part.block, widened);
     for (unsigned lane = 0; lane < 16; lane += V_LANES) {
         V(vec) x[4];
         V(vec) y[4];
-        V_FOR_DTYPE(row->dtype, V(read_four), x, bytes, lane);
+        V(read_four)(x, floats, lane);
         SMP_UNROLL
         for (unsigned i = 0; i < 4; i++) {
             x[i] = V(exponent)(V(sub)(x[i], V(splat)(origin)), scale);
@@ -366,9 +461,9 @@ static const smp_kernels V(table) = {
 #undef V_NAME
 #undef V_TARGET
 #undef V_LANES
+#undef V_READS_KEYS
 #undef V_SCANS_HALVES
 #undef V_READS_HALVES
 #undef V_MAX_KEEPS_NAN
 #undef V_INLINE
 #undef V_KERNEL
-#undef V_FOR_DTYPE

@@ -1,3 +1,4 @@
+/* The kernel table for WebAssembly's 128-bit SIMD: four floats a vector. */
 #include "base/bits.h"
 #include "kernels/kernels.h"
 
@@ -70,6 +71,10 @@ SMP_ALWAYS_INLINE float simd128_top(v128_t v) {
 
 SMP_ALWAYS_INLINE v128_t simd128_raise(v128_t v, v128_t n) {
     return wasm_i32x4_add(v, wasm_i32x4_shl(n, 23));
+}
+
+SMP_ALWAYS_INLINE v128_t simd128_as_bits(v128_t v) {
+    return wasm_i32x4_trunc_sat_f32x4(v);
 }
 
 SMP_ALWAYS_INLINE v128_t simd128_keep(v128_t v, uint32_t bits, unsigned at, v128_t fill) {

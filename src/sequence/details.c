@@ -69,19 +69,21 @@ static void write_final(smp_candidates *c, sampler_token token, smp_details *who
     }
 }
 
-void smp_write_details(smp_candidates *c, const smp_kernels *kernels, const sampler_row *row,
-                       sampler_token token, smp_details *whole) {
+void smp_write_details(smp_candidates *c, const sampler_row *row, sampler_token token,
+                       smp_details *whole) {
     const sampler_details *details = &whole->wanted;
-    if (details->final_logprobs != NULL || details->probabilities != NULL) {
+    if (smp_details_want_final(whole)) {
         write_final(c, token, whole);
     }
     if (details->raw_logprobs != NULL) {
-        /* This cannot fail: the row has loaded once, and a NaN that the mask hid is banned. */
-        sampler_row unmasked = *row;
-        unmasked.mask = NULL;
-        smp_candidates_load(c, kernels, &unmasked, true, NULL);
-        smp_candidates_settle(c);
-        write_logprobs(c, token, &whole->raw);
+        smp_candidates_reload_unmasked(c, row);
+        if (smp_candidates_settle(c)) {
+            write_logprobs(c, token, &whole->raw);
+        } else {
+            /* Only a forced token can come from a row that bans everything. */
+            whole->raw.token_logprob = -SMP_INFINITY;
+            whole->raw.top_count = 0;
+        }
         smp_write_struct(details->raw_logprobs, &whole->raw, sizeof whole->raw);
     }
 }

@@ -16,9 +16,12 @@ SMP_INTERNAL sampler_status smp_read_details(const sampler_chain *chain,
                                              const sampler_details *given, smp_details *whole,
                                              sampler_error *error);
 
+static inline bool smp_details_want_final(const smp_details *details) {
+    return details->wanted.final_logprobs != NULL || details->wanted.probabilities != NULL;
+}
+
 /* `c` holds the final distribution of `row`, and is used up. */
-SMP_INTERNAL void smp_write_details(smp_candidates *c, const smp_kernels *kernels,
-                                    const sampler_row *row, sampler_token token,
+SMP_INTERNAL void smp_write_details(smp_candidates *c, const sampler_row *row, sampler_token token,
                                     smp_details *whole);
 
 #endif

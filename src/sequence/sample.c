@@ -21,10 +21,13 @@ static sampler_status sample_in(sampler_state *sampler, sampler_workspace *works
     smp_step step;
     SMP_TRY(smp_run_chain(sampler, workspace, &row, details != NULL ? details->wanted.kept : NULL,
                           &step, error));
+    if (details != NULL && smp_details_want_final(details)) {
+        smp_candidates_force(step.candidates);
+    }
     *token = smp_step_draw(&step);
     smp_step_choose(sampler, &step, *token);
     if (details != NULL) {
-        smp_write_details(step.candidates, smp_chain_of(sampler)->kernels, &row, *token, details);
+        smp_write_details(step.candidates, &row, *token, details);
     }
     return SAMPLER_OK;
 }

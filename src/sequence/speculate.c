@@ -45,8 +45,10 @@ static double probability_of(smp_candidates *c, double total, sampler_token toke
     return smp_exp(smp_log_weight(c, smp_candidates_logit(c, token))) / total;
 }
 
-static double excess_of(const smp_entry *entry, double total, const float *q) {
-    return smp_max(entry->weight / total - smp_max(q[entry->id], 0), 0);
+static double excess_of(const smp_candidates *c, const smp_entry *entry, double total,
+                        const float *q) {
+    const float weight = (float)smp_exp(smp_log_weight(c, entry->logit));
+    return smp_max((double)weight / total - smp_max((double)q[entry->id], 0), 0);
 }
 
 static sampler_token walk_residual(smp_candidates *c, const float *q, uint64_t key) {
@@ -54,12 +56,12 @@ static sampler_token walk_residual(smp_candidates *c, const float *q, uint64_t k
     const double total = smp_candidates_sum_exp(c, false).total;
     double residual = 0;
     for (size_t at = 0; at < all.count; at++) {
-        residual += excess_of(&all.at[at], total, q);
+        residual += excess_of(c, &all.at[at], total, q);
     }
     const double target = smp_mul(smp_random_uniform(key), residual);
     double reached = 0;
     for (size_t at = 0; at < all.count; at++) {
-        reached += excess_of(&all.at[at], total, q);
+        reached += excess_of(c, &all.at[at], total, q);
         if (reached > target) {
             return all.at[at].id;
         }

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/random.h"
 #include "base/sized_struct.h"
+#include "settings/decimal.h"
 #include "stages/custom.h"
 
 sampler_status smp_read_row(const sampler_row *given, const char *name, sampler_row *row,
@@ -10,12 +11,34 @@ sampler_status smp_read_row(const sampler_row *given, const char *name, sampler_
     return SMP_READ_STRUCT(sampler_row, ids, given, row, name, error);
 }
 
+/* Within this, a float holds every q - zero_point exactly. */
+enum { MOST_ZERO_POINT = 1 << 23 };
+
+static sampler_status check_quantization(const sampler_row *row, sampler_error *error) {
+    const double scale = (double)row->scale;
+    if (smp_is_nan(scale) || scale <= 0 || scale > DBL_MAX) {
+        return SMP_FAIL(
+            error, SAMPLER_ERROR_ARGUMENT,
+            "a row with an integer dtype needs a scale that is finite and above 0; its scale is %s",
+            smp_double_text(scale).text);
+    }
+    if (row->zero_point < -MOST_ZERO_POINT || row->zero_point > MOST_ZERO_POINT) {
+        return SMP_FAIL(error, SAMPLER_ERROR_ARGUMENT,
+                        "the row's zero_point is %ld, further from 0 than %ld",
+                        (long)row->zero_point, (long)MOST_ZERO_POINT);
+    }
+    return SAMPLER_OK;
+}
+
 sampler_status smp_check_row(const sampler_vocab *vocab, const sampler_row *row,
                              sampler_error *error) {
     SMP_REQUIRE(row->logits, error);
-    if ((unsigned)row->dtype > SAMPLER_BF16) {
+    if ((unsigned)row->dtype > SAMPLER_U16) {
         return SMP_FAIL(error, SAMPLER_ERROR_ARGUMENT, "the row's dtype %d is unknown",
                         (int)row->dtype);
+    }
+    if (smp_dtype_is_integer(row->dtype)) {
+        SMP_TRY(check_quantization(row, error));
     }
     if (row->mask == NULL && row->mask_words > 0) {
         return SMP_FAIL(error, SAMPLER_ERROR_ARGUMENT,

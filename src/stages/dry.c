@@ -38,11 +38,16 @@ static sampler_status apply_dry(const smp_stage *stage, const smp_step *step) {
     for (size_t at = 0; at < found->distinct; at++) {
         longest = smp_max_size(longest, found->tokens[at].count);
     }
-    const size_t limit = smp_breakers_limit(stage->tables, step->history, begin, longest);
-
     const size_t allowed = smp_stage_count(stage, SMP_SET_DRY_ALLOWED_LENGTH);
     const double multiplier = smp_stage_number(stage, SMP_SET_DRY_MULTIPLIER);
     const double base = smp_stage_number(stage, SMP_SET_DRY_BASE);
+
+    /* Past this length the power overflows, so breakers further back make no difference. */
+    const double overflow = base > 1 ? 710 / smp_log(base) + 2 : 0;
+    if ((double)longest > (double)allowed + overflow) {
+        longest = allowed + (size_t)overflow;
+    }
+    const size_t limit = smp_breakers_limit(stage->tables, step->history, begin, longest);
     for (size_t at = 0; at < found->distinct; at++) {
         const sampler_token id = found->tokens[at].id;
         const size_t length = smp_min_size(found->tokens[at].count, limit);

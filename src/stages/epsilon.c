@@ -6,15 +6,18 @@ static bool epsilon_is_on(const sampler_settings *settings) {
     return smp_settings_number(settings, SMP_SET_EPSILON_CUTOFF) > 0;
 }
 
+static double epsilon_cutoff(double epsilon, smp_mass mass) {
+    return epsilon * mass.total;
+}
+
 static sampler_status apply_epsilon(const smp_stage *stage, const smp_step *step) {
     if (!epsilon_is_on(stage->settings)) {
         return SAMPLER_OK;
     }
-    const double total = smp_candidates_sum_exp(step->candidates, false).total;
     const smp_min_keep min_keep = {smp_stage_min_keep(stage),
                                    smp_settings_edge_rules(stage->settings).cutoffs_keep_ties};
-    smp_keep_weight(step->candidates, smp_stage_number(stage, SMP_SET_EPSILON_CUTOFF) * total,
-                    min_keep);
+    smp_keep_by_cutoff(step->candidates, epsilon_cutoff,
+                       smp_stage_number(stage, SMP_SET_EPSILON_CUTOFF), false, min_keep);
     return SAMPLER_OK;
 }
 

@@ -6,18 +6,19 @@ static bool eta_is_on(const sampler_settings *settings) {
     return smp_settings_number(settings, SMP_SET_ETA_CUTOFF) > 0;
 }
 
+/* As a weight, exp(-H) is exp(mean). */
+static double eta_cutoff(double eta, smp_mass mass) {
+    return smp_min(eta * mass.total, smp_sqrt(eta) * smp_exp(mass.mean));
+}
+
 static sampler_status apply_eta(const smp_stage *stage, const smp_step *step) {
     if (!eta_is_on(stage->settings)) {
         return SAMPLER_OK;
     }
-    const double eta = smp_stage_number(stage, SMP_SET_ETA_CUTOFF);
-    const smp_mass mass = smp_candidates_sum_exp(step->candidates, true);
-
-    /* As a weight, exp(-H) is exp(mean). */
-    const double least = smp_min(eta * mass.total, smp_sqrt(eta) * smp_exp(mass.mean));
     const smp_min_keep min_keep = {smp_stage_min_keep(stage),
                                    smp_settings_edge_rules(stage->settings).cutoffs_keep_ties};
-    smp_keep_weight(step->candidates, least, min_keep);
+    smp_keep_by_cutoff(step->candidates, eta_cutoff, smp_stage_number(stage, SMP_SET_ETA_CUTOFF),
+                       true, min_keep);
     return SAMPLER_OK;
 }
 

@@ -18,8 +18,8 @@ static double mirostat_first_value(const smp_stage *stage) {
 
 static double mirostat_learn(const smp_stage *stage, const smp_step *step, sampler_token token) {
     smp_candidates *c = step->candidates;
-    const double log_q = smp_log_weight(c, smp_candidates_logit(c, token)) -
-                         smp_log(smp_candidates_sum_exp(c, false).total);
+    const double log_total = smp_log(smp_candidates_sum_exp(c, false).total);
+    const double log_q = smp_log_weight(c, smp_candidates_logit(c, token)) - log_total;
     const double excess =
         -smp_mul(log_q, SMP_LOG2E) - smp_stage_number(stage, SMP_SET_MIROSTAT_TAU);
     const double moved =

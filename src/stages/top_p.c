@@ -11,11 +11,8 @@ static sampler_status apply_top_p(const smp_stage *stage, const smp_step *step) 
     if (!top_p_is_on(stage->settings)) {
         return SAMPLER_OK;
     }
-    smp_candidates *c = step->candidates;
-    const double total = smp_candidates_sum_exp(c, false).total;
-    const double target = smp_mul(smp_stage_number(stage, SMP_SET_TOP_P), total);
-    smp_keep_mass(c, smp_by_logit(), target, total,
-                  (smp_min_keep){smp_stage_min_keep(stage), false});
+    smp_keep_nucleus(step->candidates, smp_stage_number(stage, SMP_SET_TOP_P),
+                     (smp_min_keep){smp_stage_min_keep(stage), false});
     return SAMPLER_OK;
 }
 

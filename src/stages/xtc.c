@@ -69,9 +69,8 @@ static sampler_status apply_xtc(const smp_stage *stage, const smp_step *step) {
         return SAMPLER_OK;
     }
     smp_candidates *c = step->candidates;
-    const double total = smp_candidates_sum_exp(c, false).total;
     const double low =
-        smp_logit_of_weight(c, smp_log(smp_stage_number(stage, SMP_SET_XTC_THRESHOLD) * total));
+        smp_candidates_logit_parting(c, smp_stage_number(stage, SMP_SET_XTC_THRESHOLD));
     const smp_entries top = smp_candidates_reaching(c, low);
     const bool spares = smp_settings_edge_rules(stage->settings).xtc_spares_protected;
     const smp_entry *last = last_top_choice(top, low, !spares);

@@ -28,10 +28,11 @@ static void malformed_draft_is_refused(void **state) {
     test_rig rig = rig_open(4, "");
     const sampler_token drafted[5] = {1};
     const sampler_row good = sampler_row_f32(logits, 4);
-    const sampler_row rows[][2] = {{good, good},
-                                   {good, sampler_row_f32(logits, 3)},
-                                   {good, {sizeof good, logits, SAMPLER_F32, 4, NULL, 1, NULL}},
-                                   {good, {sizeof good, logits, SAMPLER_F32, 5, NULL, 0, drafted}}};
+    const sampler_row rows[][2] = {
+        {good, good},
+        {good, sampler_row_f32(logits, 3)},
+        {good, {sizeof good, logits, SAMPLER_F32, 4, NULL, 1, NULL, 0, 0}},
+        {good, {sizeof good, logits, SAMPLER_F32, 5, NULL, 0, drafted, 0, 0}}};
     const float q[4] = {0, 2, 0, 0};
     const float *const probabilities[1] = {q};
     const sampler_draft drafts[] = {sampler_draft_init(drafted, 1, NULL),
@@ -54,11 +55,11 @@ static void pieces_that_do_not_fit_their_counts_are_refused(void **state) {
     const char *const holed[2] = {"a", NULL};
     const size_t lengths[2] = {1, 1};
     const size_t size = sizeof(sampler_vocab_def);
-    const sampler_vocab_def defs[] = {{size, 1, holed, NULL, 2, NULL, 0, NULL, NULL, 0},
-                                      {size, 2, holed, NULL, 0, NULL, 0, NULL, NULL, 0},
-                                      {size, 2, NULL, NULL, 2, NULL, 0, NULL, NULL, 0},
-                                      {size, 2, holed, NULL, 2, NULL, 0, NULL, NULL, 0},
-                                      {size, 2, holed, lengths, 2, NULL, 0, NULL, NULL, 0}};
+    const sampler_vocab_def defs[] = {{size, 1, holed, NULL, 2, NULL, 0, NULL, 0, NULL, 0},
+                                      {size, 2, holed, NULL, 0, NULL, 0, NULL, 0, NULL, 0},
+                                      {size, 2, NULL, NULL, 2, NULL, 0, NULL, 0, NULL, 0},
+                                      {size, 2, holed, NULL, 2, NULL, 0, NULL, 0, NULL, 0},
+                                      {size, 2, holed, lengths, 2, NULL, 0, NULL, 0, NULL, 0}};
     for (size_t i = 0; i < COUNT_OF(defs); i++) {
         sampler_vocab *vocab = NULL;
         assert_bad_argument(sampler_vocab_create(&defs[i], &vocab, &error), "piece");

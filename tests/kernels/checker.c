@@ -40,6 +40,10 @@ static uint64_t random_bits(void) {
 /* Any finite value of the type below 16, denormals included, or now and then -inf. */
 static void put_logit(uint8_t *to, sampler_dtype dtype, bool may_ban) {
     const uint64_t bits = random_bits();
+    if (smp_dtype_is_integer(dtype)) {
+        memcpy(to, &bits, smp_dtype_size(dtype));
+        return;
+    }
     const bool is_banned = may_ban && bits % 16 == 0;
     const uint32_t wide =
         is_banned ? 0xFF800000U : smp_float_bits((float)(bits >> 40) / 0x1p19F - 16);
@@ -55,7 +59,11 @@ static void make_inputs(sampler_dtype dtype, unsigned trial) {
     for (size_t id = 0; id < LENGTH; id++) {
         put_logit(logits + id * smp_dtype_size(dtype), dtype, trial % 3 == 1);
     }
-    smp_row_open(&in.row, logits, dtype, LENGTH);
+    /* Every logit stays below 16, the origin of the sums. */
+    const float scale = smp_dtype_size(dtype) == 1 ? 0.0571F : 0.000233F;
+    const sampler_row given =
+        sampler_row_quantized(logits, dtype, LENGTH, scale, (int32_t)trial - 3);
+    smp_row_open(&in.row, &given, LENGTH);
     in.selection = (smp_selection){in.parts, 0};
     for (uint32_t block = 0; block < BLOCKS; block++) {
         const uint64_t kind = trial > 0 ? random_bits() % 4 : 0;
@@ -106,6 +114,10 @@ static void run_mass(const smp_kernels *table, outputs *out) {
     out->numbers = table->sum(&in.row, &in.selection, SMP_TERMS_MASS, 16, 1.7F);
 }
 
+static void run_rough(const smp_kernels *table, outputs *out) {
+    out->numbers = table->sum(&in.row, &in.selection, SMP_TERMS_ROUGH, 16, 1.7F);
+}
+
 static void run_entropy(const smp_kernels *table, outputs *out) {
     out->numbers = table->sum(&in.row, &in.selection, SMP_TERMS_ENTROPY, 16, 4.3F);
 }
@@ -132,6 +144,7 @@ static const struct kernel {
     {"narrow", run_narrow},
     {"gather", run_gather},
     {"sum, mass", run_mass},
+    {"sum, rough", run_rough},
     {"sum, entropy", run_entropy},
     {"sum, spread", run_spread},
     {"write_weights", run_write_weights},
@@ -166,7 +179,8 @@ static bool notices_nan(const smp_kernels *table, sampler_dtype dtype) {
         uint8_t block[SMP_BLOCK * sizeof(float)] = {0};
         memset(block + lane * smp_dtype_size(dtype), 0xFF, smp_dtype_size(dtype));
         smp_row row;
-        smp_row_open(&row, block, dtype, SMP_BLOCK);
+        const sampler_row given = sampler_row_init(block, dtype, SMP_BLOCK);
+        smp_row_open(&row, &given, SMP_BLOCK);
         const uint64_t words[2] = {UINT64_C(1) << lane, ~(UINT64_C(1) << lane)};
         float max = 0;
         is_right &= table->scan(&row, NULL, 0, 1, &max) &&
@@ -177,8 +191,9 @@ static bool notices_nan(const smp_kernels *table, sampler_dtype dtype) {
 }
 
 static unsigned check_table(const smp_kernels *table, sampler_dtype dtype, double seconds) {
-    static const char *const dtype_names[] = {"f32", "f16", "bf16"};
-    bool is_wrong[SMP_COUNT_OF(kernels)] = {!notices_nan(table, dtype)};
+    static const char *const dtype_names[] = {"f32", "f16", "bf16", "i8", "u8", "i16", "u16"};
+    bool is_wrong[SMP_COUNT_OF(kernels)] = {!smp_dtype_is_integer(dtype) &&
+                                            !notices_nan(table, dtype)};
     for (unsigned trial = TRIALS; trial-- > 0;) {
         make_inputs(dtype, trial);
         for (size_t at = 0; at < SMP_COUNT_OF(kernels); at++) {
@@ -195,6 +210,24 @@ static unsigned check_table(const smp_kernels *table, sampler_dtype dtype, doubl
     return wrong;
 }
 
+/* Deferred cuts are exact only if a rough term is never too small, nor too large by more than
+ * SMP_ROUGH_RATIO. */
+static bool rough_terms_are_within_bounds(void) {
+    bool is_right = true;
+    for (unsigned step = 0; step < 60000; step++) {
+        const float block[SMP_BLOCK] = {(float)step / -1024};
+        const smp_row row = {.bytes = (const uint8_t *)block, .whole_blocks = 1};
+        smp_part first_token = {1, 0};
+        const smp_selection selection = {&first_token, 1};
+        const double rough =
+            smp_scalar_kernels()->sum(&row, &selection, SMP_TERMS_ROUGH, 0, 1).first;
+        const double ratio = rough / smp_exp((double)block[0] * SMP_LN2);
+        is_right &= ratio >= 1 && ratio <= SMP_ROUGH_RATIO;
+    }
+    printf("rough terms within bounds: %s\n", is_right ? "ok" : "WRONG");
+    return is_right;
+}
+
 int main(int argc, char **argv) {
     const double seconds = argc > 1 && strcmp(argv[1], "--time") == 0 ? 0.03 : 0;
 #ifdef SMP_AVX512_EMULATED
@@ -204,10 +237,10 @@ int main(int argc, char **argv) {
     const unsigned features = smp_cpu_features();
     const size_t first_table = 0;
 #endif
-    unsigned wrong = 0;
+    unsigned wrong = !rough_terms_are_within_bounds();
     const smp_kernels *table = NULL;
     for (size_t at = first_table; (table = smp_kernels_at(features, at)) != NULL; at++) {
-        for (int dtype = SAMPLER_F32; dtype <= SAMPLER_BF16; dtype++) {
+        for (int dtype = SAMPLER_F32; dtype <= SAMPLER_U16; dtype++) {
             wrong += check_table(table, (sampler_dtype)dtype, seconds);
         }
     }

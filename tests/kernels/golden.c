@@ -10,7 +10,7 @@
 #include <string.h>
 
 #define GOLDEN_TOKENS UINT64_C(0x42f344b66a38727c)
-#define GOLDEN_PROBABILITIES UINT64_C(0x038b41f7529eae6c)
+#define GOLDEN_PROBABILITIES UINT64_C(0x54142fe4229e6f0f)
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 
@@ -153,7 +153,14 @@ static void hash_step(golden *run, sampler_state *sampler, const sampler_row *ro
     details.kept = kept;
     details.kept_count = COUNT_OF(kept);
     sampler_token token = 0;
+    sampler_token token_alone = 0;
+    (void)sampler_sample(sampler, row, &token_alone, NULL);
     const sampler_status status = sampler_sample_details(sampler, row, &details, &token, &error);
+
+    /* A draw without details puts its cuts off, and must come out the same. */
+    if (token_alone != token) {
+        fold(&run->tokens, 1);
+    }
     fold(&run->tokens, status == SAMPLER_OK ? (uint64_t)token : UINT64_MAX);
     if (status == SAMPLER_ERROR_NO_CANDIDATES) {
         return;

@@ -140,11 +140,27 @@ static void sampler_with_a_shared_workspace_holds_under_16_kb(void **state) {
     free(logits);
 }
 
+static void workspace_takes_at_most_16_bytes_a_token(void **state) {
+    (void)state;
+    const size_t sizes[] = {8000, 32000, 262144};
+    for (size_t i = 0; i < COUNT_OF(sizes); i++) {
+        memory_ledger ledger;
+        test_rig rig = open_counted(&ledger, sizes[i], "");
+        const size_t before = ledger.live_bytes;
+        sampler_workspace *workspace = NULL;
+        assert_ok(sampler_workspace_create(rig.vocab, &workspace, &error));
+        assert_in_range(ledger.live_bytes - before, 1, 16 * sizes[i]);
+        sampler_workspace_destroy(workspace);
+        rig_close(&rig);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(nothing_allocates_once_the_history_is_reserved),
         cmocka_unit_test(history_that_is_not_reserved_grows_by_doubling),
         cmocka_unit_test(prompt_may_be_the_samplers_own_history_while_that_grows),
+        cmocka_unit_test(workspace_takes_at_most_16_bytes_a_token),
         cmocka_unit_test(sampler_with_a_shared_workspace_holds_under_16_kb),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -54,6 +54,18 @@ static void nan_is_an_error_that_names_the_id(void **state) {
     assert_row_refused(state, sparse, SAMPLER_ERROR_NAN, "10");
 }
 
+static void bad_scale_or_zero_point_is_refused_by_name(void **state) {
+    const int8_t logits[WORDS_SIZE] = {0};
+    const float scales[] = {0, -0.5F, INFINITY, NAN};
+    for (size_t at = 0; at < COUNT_OF(scales); at++) {
+        assert_row_refused(state,
+                           sampler_row_quantized(logits, SAMPLER_I8, WORDS_SIZE, scales[at], 0),
+                           SAMPLER_ERROR_ARGUMENT, "scale");
+    }
+    assert_row_refused(state, sampler_row_quantized(logits, SAMPLER_U8, WORDS_SIZE, 1, INT32_MAX),
+                       SAMPLER_ERROR_ARGUMENT, "zero_point is 2147483647");
+}
+
 static void nan_is_found_anywhere_in_a_wide_row(void **state) {
     (void)state;
     enum { SIZE = 1100 };
@@ -89,7 +101,7 @@ static void row_with_no_candidate_is_an_error(void **state) {
 static void malformed_row_is_refused(void **state) {
     assert_row_refused(state, sampler_row_f32(zeros, 15), SAMPLER_ERROR_ARGUMENT, "15");
     assert_row_refused(state, sampler_row_f32(NULL, WORDS_SIZE), SAMPLER_ERROR_ARGUMENT, "logits");
-    assert_row_refused(state, sampler_row_init(zeros, (sampler_dtype)3, WORDS_SIZE),
+    assert_row_refused(state, sampler_row_init(zeros, (sampler_dtype)7, WORDS_SIZE),
                        SAMPLER_ERROR_ARGUMENT, "dtype");
     sampler_row row = sampler_row_f32(zeros, WORDS_SIZE);
     row.struct_size = 0;
@@ -280,6 +292,7 @@ static void null_objects_read_as_empty(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         LEAVES_NO_TRACE(nan_is_an_error_that_names_the_id),
+        LEAVES_NO_TRACE(bad_scale_or_zero_point_is_refused_by_name),
         cmocka_unit_test(nan_is_found_anywhere_in_a_wide_row),
         LEAVES_NO_TRACE(row_with_no_candidate_is_an_error),
         LEAVES_NO_TRACE(malformed_row_is_refused),

@@ -63,8 +63,29 @@ static double from_half(uint16_t bits) {
     return bits >> 15 ? -size : size;
 }
 
+static size_t item_size(sampler_dtype dtype) {
+    return dtype == SAMPLER_F32 ? 4 : dtype == SAMPLER_I8 || dtype == SAMPLER_U8 ? 1 : 2;
+}
+
+static double store_integer(uint8_t *logits, size_t index, const sampler_row *row, float value) {
+    const double levels = item_size(row->dtype) == 1 ? 256 : 65536;
+    const double least = row->dtype == SAMPLER_I8 || row->dtype == SAMPLER_I16 ? -levels / 2 : 0;
+    const double nearest = round((double)value / (double)row->scale) + row->zero_point;
+    const int32_t q = (int32_t)fmin(fmax(nearest, least), least + levels - 1);
+    const uint8_t byte = (uint8_t)q;
+    const uint16_t half = (uint16_t)q;
+    memcpy(logits + index * item_size(row->dtype), levels == 256 ? (const void *)&byte : &half,
+           item_size(row->dtype));
+    const float meant = (float)(q - row->zero_point) * row->scale;
+    return meant;
+}
+
 /* Returns the value that the stored bits stand for. */
-static double store(uint8_t *logits, size_t index, sampler_dtype dtype, float value) {
+static double store(uint8_t *logits, size_t index, const sampler_row *row, float value) {
+    const sampler_dtype dtype = row->dtype;
+    if (dtype >= SAMPLER_I8) {
+        return store_integer(logits, index, row, value);
+    }
     if (dtype == SAMPLER_F32) {
         memcpy(logits + 4 * index, &value, 4);
         return value;
@@ -152,14 +173,23 @@ static void write_logits(random_row *made, uint8_t *logits, const float *values,
     for (size_t i = 0; i < row->length; i++) {
         const size_t id = row->ids ? (size_t)row->ids[i] : i;
         if (id >= size) {
-            store(logits, i, row->dtype, i % 2 ? NAN : INFINITY);
+            store(logits, i, row, i % 2 ? NAN : INFINITY);
             continue;
         }
         const bool allowed = allows(row, id);
         const float value = !allowed && hides_nan && id % 3 == 0 ? NAN : values[id];
-        made->raw[id] = store(logits, i, row->dtype, value);
+        made->raw[id] = store(logits, i, row, value);
         made->visible[id] = allowed ? made->raw[id] : -INFINITY;
     }
+}
+
+/* Picks an integer type, and a scale and zero point that put `typical` within its range. */
+static void quantize(sampler_row *row, float typical, chooser *noise) {
+    row->dtype = (sampler_dtype)(SAMPLER_I8 + choose_below(noise, 4));
+    const double levels = item_size(row->dtype) == 1 ? 256 : 65536;
+    const double middle = row->dtype == SAMPLER_U8 || row->dtype == SAMPLER_U16 ? levels / 2 : 0;
+    row->scale = (float)(choose_between(noise, 20, 80) / levels);
+    row->zero_point = (int32_t)(middle - fmin(fmax(typical, -600), 600) / (double)row->scale);
 }
 
 random_row random_row_create(chooser *random, size_t vocab_size, bool nan_is_banned) {
@@ -173,6 +203,9 @@ random_row random_row_create(chooser *random, size_t vocab_size, bool nan_is_ban
 
     random_row made = {0};
     made.row = sampler_row_init(NULL, dtypes[choose_below(random, COUNT_OF(dtypes))], vocab_size);
+    if (choose_one_in(&noise, 5)) {
+        quantize(&made.row, values[0], &noise);
+    }
     if (choose_one_in(random, 4)) {
         add_mask(&made, random, &noise, vocab_size);
     }
@@ -184,8 +217,7 @@ random_row random_row_create(chooser *random, size_t vocab_size, bool nan_is_ban
 
     /* The row ends where its block does, so that AddressSanitizer sees a read past it. */
     const size_t offset = choose_one_in(random, 2) ? choose_below(random, 8) : 0;
-    uint8_t *block =
-        must_allocate(offset + made.row.length * (made.row.dtype == SAMPLER_F32 ? 4 : 2), 1);
+    uint8_t *block = must_allocate(offset + made.row.length * item_size(made.row.dtype), 1);
     made.storage[0] = block;
     made.row.logits = block + offset;
     made.raw = must_allocate(vocab_size, sizeof(double));

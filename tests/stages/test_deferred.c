@@ -1,0 +1,162 @@
+/* Cuts and penalties that are put off draw the very token that they would if made at once.
+ *
+ * A sparse row that lists every id leaves nothing to put off, so it serves as the eager side. */
+#include "support/rig.h"
+#include "support/rows.h"
+
+#include <stdio.h>
+
+enum { SEEDS = 12, LONGEST_HISTORY = 4000 };
+
+typedef struct stage_recipe {
+    const char *name;
+    const char *setting;
+    double low, high;
+    bool is_whole;
+    const char *more;
+} stage_recipe;
+
+static const stage_recipe penalties[] = {
+    {"penalties", "repetition_penalty", 0.9, 1.6, false, "penalty_window=-1"},
+    {"penalties", "frequency_penalty", 0, 0.5, false, "penalty_window=-1 presence_penalty=0.3"},
+    {"penalties", "presence_penalty", 0, 30, false, "penalty_window=900 penalty_exempt=[0,2,7]"},
+    {"dry", "dry_multiplier", 0.1, 2, false, ""},
+};
+
+static const stage_recipe filters[] = {
+    {"top_p", "top_p", 0.8, 1, false, ""},
+    {"top_p", "top_p", 0, 1, false, ""},
+    {"typical", "typical_p", 0.1, 1, false, ""},
+    {"top_k", "top_k", 1, 100, true, ""},
+    {"top_k", "top_k", 200, 4000, true, ""},
+    {"min_p", "min_p", 0, 0.02, false, ""},
+    {"top_a", "top_a", 0, 0.5, false, ""},
+    {"epsilon", "epsilon_cutoff", 0, 0.001, false, ""},
+    {"eta", "eta_cutoff", 0, 0.001, false, ""},
+    {"xtc", "xtc_threshold", 0.005, 0.2, false, "xtc_probability=0.7"},
+    {"temperature", "temperature", 0.3, 1.2, false, ""},
+    {"temperature", "temperature", 1, 4, false, ""},
+};
+
+static const stage_recipe adaptive = {"adaptive_p", "adaptive_target", 0.01, 0.6, false, ""};
+
+static void add_random_stage(sampler_chain *chain, const stage_recipe *stage, chooser *random) {
+    const double value = choose_between(random, stage->low, stage->high);
+    char recipe[160];
+    (void)snprintf(recipe, sizeof recipe, "%s=%.*f %s", stage->setting, stage->is_whole ? 0 : 7,
+                   value, stage->more);
+    add_stage_from(chain, stage->name, recipe);
+}
+
+static test_rig open_random_chain(size_t size, chooser *random) {
+    static const char *const dialects[] = {"native", "transformers", "mlx"};
+    const size_t dialect = choose_below(random, COUNT_OF(dialects));
+    const size_t min_keep = choose_one_in(random, 4) ? 1 + choose_below(random, 300) : 1;
+    char recipe[80];
+    (void)snprintf(recipe, sizeof recipe, "nan_policy=ban dialect=%s min_keep=%d",
+                   dialects[dialect], (int)min_keep);
+    test_rig rig = rig_open(size, "");
+    sampler_destroy(rig.sampler);
+    rig.sampler = NULL;
+    sampler_chain_destroy(rig.chain);
+    sampler_settings *settings = settings_from(recipe);
+    assert_ok(sampler_chain_create(settings, rig.vocab, &rig.chain, &error));
+    sampler_settings_destroy(settings);
+
+    while (choose_below(random, 5) < 2) {
+        add_random_stage(rig.chain, &penalties[choose_below(random, COUNT_OF(penalties))], random);
+    }
+    for (size_t left = choose_below(random, 5); left > 0; left--) {
+        add_random_stage(rig.chain,
+                         choose_one_in(random, 15)
+                             ? &penalties[0]
+                             : &filters[choose_below(random, COUNT_OF(filters))],
+                         random);
+    }
+    if (choose_one_in(random, 10)) {
+        add_random_stage(rig.chain, &adaptive, random);
+    }
+    assert_ok(sampler_create(rig.chain, 0, &rig.sampler, &error));
+    return rig;
+}
+
+/* Likely tokens have low ids, so a history that leans that way penalizes many of them. */
+static void feed_random_prompt(sampler_state *sampler, size_t size, chooser *random) {
+    sampler_token history[LONGEST_HISTORY];
+    const size_t length = 1 + choose_below(random, LONGEST_HISTORY);
+    for (size_t at = 0; at < length; at++) {
+        history[at] = (sampler_token)choose_below(random, 1 + choose_below(random, size));
+    }
+    assert_ok(sampler_accept_prompt(sampler, history, length, &error));
+}
+
+static void compare_one_chain(uint64_t seed) {
+    chooser random = chooser_init(seed);
+    const size_t size = 1100 + choose_below(&random, choose_one_in(&random, 20) ? 40000 : 6000);
+    test_rig rig = open_random_chain(size, &random);
+    feed_random_prompt(rig.sampler, size, &random);
+    random_row row = random_row_create(&random, size, true);
+    float *logits = must_allocate(size, sizeof *logits);
+    sampler_token *ids = must_allocate(size, sizeof *ids);
+    for (size_t id = 0; id < size; id++) {
+        logits[id] = (float)row.visible[id];
+        ids[id] = (sampler_token)id;
+    }
+    sampler_row listed = sampler_row_f32(logits, size);
+    listed.ids = ids;
+    for (uint64_t draw_seed = 0; draw_seed < SEEDS; draw_seed++) {
+        sampler_token lazy = -1;
+        sampler_token eager = -1;
+        assert_ok(sampler_reseed(rig.sampler, seed * SEEDS + draw_seed, &error));
+        const sampler_status status = sampler_sample(rig.sampler, &row.row, &lazy, NULL);
+        require(sampler_sample(rig.sampler, &listed, &eager, NULL) == status && lazy == eager,
+                "chain %d, draw %d: token %d, and eagerly %d; %s", (int)seed, (int)draw_seed,
+                (int)lazy, (int)eager, row.description);
+    }
+    free(ids);
+    free(logits);
+    random_row_destroy(&row);
+    rig_close(&rig);
+}
+
+static void random_chains_draw_the_same_token_lazily_and_eagerly(void **state) {
+    (void)state;
+    for (uint64_t seed = 0; seed < scaled(500); seed++) {
+        compare_one_chain(seed);
+    }
+}
+
+/* Ids alone decide the cut here, and its boundary falls exactly on a token. */
+static void cut_among_equals_keeps_the_lowest_ids(void **state) {
+    (void)state;
+    enum { SIZE = 4096, KEPT = SIZE / 4 };
+    static const float zeros[SIZE];
+    const sampler_row row = sampler_row_f32(zeros, SIZE);
+    const char *const recipes[] = {"top_p=0.25", "top_k=1024", "typical_p=0.2499",
+                                   "top_p=0.5 top_k=1024 order+=top_p order+=top_k",
+                                   "top_k=2048 top_p=0.5"};
+    test_rig eager = rig_open(SIZE, "");
+    uint32_t mask[KEPT / 32];
+    memset(mask, 0xFF, sizeof mask);
+    sampler_row masked = row;
+    masked.mask = mask;
+    masked.mask_words = COUNT_OF(mask);
+    for (size_t at = 0; at < COUNT_OF(recipes); at++) {
+        test_rig lazy = rig_open(SIZE, recipes[at]);
+        for (uint64_t seed = 0; seed < 2000; seed++) {
+            assert_ok(sampler_reseed(lazy.sampler, seed, &error));
+            assert_ok(sampler_reseed(eager.sampler, seed, &error));
+            assert_int_equal(draw(lazy.sampler, &row), draw(eager.sampler, &masked));
+        }
+        rig_close(&lazy);
+    }
+    rig_close(&eager);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(random_chains_draw_the_same_token_lazily_and_eagerly),
+        cmocka_unit_test(cut_among_equals_keeps_the_lowest_ids),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
