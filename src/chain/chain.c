@@ -28,6 +28,9 @@ sampler_status smp_chain_new(const sampler_vocab *vocab, sampler_settings *resol
     if (status == SAMPLER_OK) {
         status = smp_markers_create(resolved, vocab, &made->markers, error);
     }
+    if (status == SAMPLER_OK) {
+        status = smp_row_rules_create(&made->row_rules, resolved, vocab, error);
+    }
     if (status != SAMPLER_OK) {
         sampler_chain_destroy(made);
         return status;
@@ -50,6 +53,7 @@ void sampler_chain_destroy(sampler_chain *chain) {
     for (size_t at = 0; at < chain->stage_count; at++) {
         release_stage(&chain->stages[at]);
     }
+    smp_row_rules_release(&chain->row_rules, &chain->vocab->allocator);
     smp_markers_destroy(chain->markers, &chain->vocab->allocator);
     smp_stopping_destroy(chain->stopping, &chain->vocab->allocator);
     for (size_t at = 0; at < chain->resolved_count; at++) {

@@ -7,6 +7,7 @@
 #ifndef SMP_CHAIN_H
 #define SMP_CHAIN_H
 
+#include "chain/row_rules.h"
 #include "control/markers.h"
 #include "stages/stage.h"
 
@@ -29,6 +30,7 @@ struct sampler_chain {
     const smp_kernels *kernels;
     smp_stopping *stopping;
     smp_markers *markers; /* null if there are none */
+    smp_row_rules row_rules;
 
     /* Resolved settings. The first are the chain's own, and hold the warnings. Those of the spans
      * that have any follow, and each stage that was added by name brings its own. */

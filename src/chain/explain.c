@@ -59,7 +59,7 @@ static void explain_value(smp_writer *writer, const sampler_settings *resolved,
 
 static void explain_rules(smp_writer *writer, const sampler_settings *resolved, const char *group) {
     bool has_heading = false;
-    for (smp_setting setting = 0; setting < SMP_SETTING_COUNT; setting++) {
+    for (smp_setting setting = 0; setting < SMP_LISTED_SETTING_COUNT; setting++) {
         /* An object's members are explained with their stages. */
         if (smp_setting_is_in(setting, group) &&
             (resolved->values[setting].present || setting == SMP_SET_DIALECT)) {

@@ -76,7 +76,8 @@ static sampler_status ban_ignored_end_tokens(sampler_settings *resolved, const s
 /* A model's file may name an end token of another vocabulary, which can never be drawn. */
 static void drop_foreign_end_tokens(sampler_settings *resolved, const sampler_vocab *vocab) {
     static const smp_setting sets[] = {SMP_SET_EOS_TOKEN_ID, SMP_SET_STOP_TOKEN_IDS,
-                                       SMP_SET_BEGIN_SUPPRESS_TOKENS};
+                                       SMP_SET_BEGIN_SUPPRESS_TOKENS, SMP_SET_FORCED_BOS_TOKEN_ID,
+                                       SMP_SET_FORCED_EOS_TOKEN_ID};
     for (size_t at = 0; at < SMP_COUNT_OF(sets); at++) {
         smp_value *value = &resolved->values[sets[at]];
         const sampler_token *ids = smp_settings_id_set(resolved, sets[at]).ids;
@@ -132,6 +133,7 @@ static sampler_status warn_of_joined_breakers(sampler_settings *resolved, sample
 static sampler_status settle_values(sampler_settings *resolved, const sampler_vocab *vocab,
                                     sampler_error *error) {
     SMP_TRY(smp_dialect_translate(resolved, vocab->size, error));
+    smp_settings_put(resolved, SMP_SET_STOPS_AS_DIALECT, 1, SMP_FROM_DIALECT);
     SMP_TRY(warn_of_empty_windows(resolved, error));
     SMP_TRY(warn_of_joined_breakers(resolved, error));
     if (smp_settings_integer(resolved, SMP_SET_MIN_KEEP) == 0) {
@@ -139,6 +141,25 @@ static sampler_status settle_values(sampler_settings *resolved, const sampler_vo
     }
     SMP_TRY(ban_suppressed_tokens(resolved, vocab, error));
     return smp_detector_settings_settle(resolved, error);
+}
+
+static sampler_status settle_length(sampler_settings *resolved, sampler_error *error) {
+    const smp_value *tokens = &resolved->values[SMP_SET_MAX_TOKENS];
+    const smp_value *length = &resolved->values[SMP_SET_MAX_LENGTH];
+    if (tokens->present && length->integer > 0 && length->source < tokens->source) {
+        SMP_WARN(resolved, error, "%s has no effect beside %s",
+                 smp_settings_shown(resolved, SMP_SET_MAX_LENGTH).text,
+                 smp_settings_shown(resolved, SMP_SET_MAX_TOKENS).text);
+    }
+    if (tokens->present) {
+        smp_settings_clear(resolved, SMP_SET_MAX_LENGTH);
+    }
+    if (resolved->values[SMP_SET_FORCED_EOS_TOKEN_ID].item_count > 0 && tokens->integer <= 0 &&
+        length->integer <= 0) {
+        SMP_WARN(resolved, error, "%s has no effect without max_tokens or max_length",
+                 smp_settings_shown(resolved, SMP_SET_FORCED_EOS_TOKEN_ID).text);
+    }
+    return SAMPLER_OK;
 }
 
 static sampler_status settle_do_sample(sampler_settings *resolved, sampler_error *error) {
@@ -181,6 +202,7 @@ sampler_status smp_resolve_layers(sampler_settings *resolved, const sampler_laye
     smp_dialect_add_defaults(resolved);
     drop_foreign_end_tokens(resolved, vocab);
     SMP_TRY(smp_check_ranges(resolved, error));
+    SMP_TRY(settle_length(resolved, error));
     SMP_TRY(smp_apply_ceilings(resolved, layers->request_settings, error));
     SMP_TRY(settle_do_sample(resolved, error));
     SMP_TRY(ban_ignored_end_tokens(resolved, vocab, error));
@@ -210,6 +232,7 @@ sampler_status smp_resolve_rules(sampler_settings *resolved, const sampler_setti
         }
     }
     SMP_TRY(smp_check_ranges(resolved, error));
+    SMP_TRY(settle_length(resolved, error));
     return settle_values(resolved, vocab, error);
 }
 

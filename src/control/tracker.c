@@ -25,7 +25,7 @@ bool smp_tracker_init(smp_tracker *tracker, const sampler_vocab *vocab, const sm
     *tracker = (smp_tracker){.vocab = vocab,
                              .rules = rules,
                              .spans = {vocab, markers, rules->end_tokens, NULL, 0},
-                             .text = {vocab, &rules->stop_strings, NULL, 0}};
+                             .text = {vocab, &rules->stop_strings, NULL, 0, rules->stop_rule}};
     if (rules->hides_loops) {
         tracker->hold = smp_hold_for(&rules->loops);
     }

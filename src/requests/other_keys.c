@@ -64,7 +64,7 @@ static const struct unsupported_keys {
      "t_max_predict_ms n_indent rep_pen_decay repetition_decay repetition_penalty_frequency "
      "repetition_penalty_presence dry_range k",
      IDLE_AT_0 | IDLE_BELOW_0, "", ""},
-    {"constraints dola_layers max_length allowed_token_ids", 0, "", ""},
+    {"constraints dola_layers", 0, "", ""},
 };
 
 /* A key is about sampling if one of its words is among the first list, or starts with one of the

@@ -179,6 +179,12 @@ static sampler_status read_member(tree_walk *walk, const tree_level *level, samp
         named.object == SMP_SETTING_COUNT && member.type == SAMPLER_VALUE_OBJECT) {
         return enter_object(walk, level, &member, SMP_SCOPE_SAMPLING, true);
     }
+    /* In KoboldAI's and NovelAI's bodies, which these keys give away, it leaves out the prompt. */
+    if (named.setting == SMP_SET_MAX_LENGTH && named.object == SMP_SETTING_COUNT &&
+        smp_tree_member(tree, level->object, "max_context_length max_context").type !=
+            SAMPLER_VALUE_NULL) {
+        return read_setting(tree, "max_tokens", &member, true);
+    }
     return read_setting(tree, key, &member, named.yields);
 }
 

@@ -73,15 +73,16 @@ static void finish_with(smp_outcome *outcome, sampler_finish finish, uint64_t te
 }
 
 /* The first rule, other than a loop, by which this token finishes the output. */
-static sampler_finish finish_by_rule(const smp_stopping *rules, sampler_token token, size_t length,
-                                     smp_signs signs) {
+static sampler_finish finish_by_rule(const smp_stopping *rules, sampler_token token,
+                                     const smp_history *history, smp_signs signs) {
+    const size_t length = smp_output_length(history);
     if (smp_stopping_ends_on(rules, token)) {
         return SAMPLER_FINISH_END_TOKEN;
     }
-    if (signs.stop_string != SMP_NO_STOP_STRING && length >= rules->min_tokens) {
+    if (signs.stop_string != SMP_NO_STOP_STRING && length >= rules->stop_string_from) {
         return SAMPLER_FINISH_STOP_STRING;
     }
-    return rules->max_tokens > 0 && length >= rules->max_tokens ? SAMPLER_FINISH_LENGTH
+    return smp_stopping_is_full(rules, length, history->length) ? SAMPLER_FINISH_LENGTH
                                                                 : SAMPLER_FINISH_NONE;
 }
 
@@ -91,7 +92,7 @@ static void judge(sampler_state *sampler, sampler_token token, smp_signs signs) 
     smp_record *record = &sampler->record;
     smp_outcome *outcome = &record->outcome;
     const size_t length = smp_output_length(&record->history);
-    sampler_finish finish = finish_by_rule(rules, token, length, signs);
+    sampler_finish finish = finish_by_rule(rules, token, &record->history, signs);
 
     const smp_verdict verdict = {signs.loop, finish != SAMPLER_FINISH_NONE,
                                  length >= rules->min_tokens};

@@ -45,6 +45,7 @@ struct sampler_workspace {
     smp_references references;
     sampler_allocator allocator;
     smp_candidates *candidates;
+    uint32_t mask[]; /* a bit for each token, where a row's mask is joined with allowed_token_ids */
 };
 
 struct sampler_state {

@@ -98,13 +98,24 @@ static sampler_status run_under(const sampler_state *sampler, smp_constraint con
     };
     const bool ban_nan =
         smp_settings_integer(chain->resolved[0], SMP_SET_NAN_POLICY) == SMP_NAN_BAN;
-    SMP_TRY(smp_candidates_load(step->candidates, chain->kernels, row, ban_nan, error));
+    sampler_row ruled = *row;
+    smp_row_rules_mask(&chain->row_rules, &ruled, workspace->mask);
+    step->mask = ruled.mask;
+    step->mask_words = ruled.mask_words;
+    SMP_TRY(smp_candidates_load(step->candidates, chain->kernels, &ruled, ban_nan, error));
     const smp_control control = smp_control_of(sampler);
     const sampler_token forced = smp_control_forced_token(&control);
     if (forced >= 0) {
         return leave_only(chain, forced, kept, step);
     }
-    smp_control_constrain(&control, constraint, step->candidates);
+    /* No ban or penalty touches a forced first or last token, but the filters choose among them. */
+    const bool is_forced =
+        smp_row_rules_force(&chain->row_rules, chain->stopping, step->history, &ruled);
+    if (is_forced) {
+        SMP_TRY(smp_candidates_load(step->candidates, chain->kernels, &ruled, false, error));
+    } else {
+        smp_control_constrain(&control, constraint, step->candidates);
+    }
     const smp_stage_slot *slots = smp_chain_slots(chain, sampler_open_span(sampler));
     for (size_t at = 0; at < chain->slot_count; at++) {
         const smp_stage *stage = &chain->stages[slots[at].stage];
@@ -113,7 +124,8 @@ static sampler_status run_under(const sampler_state *sampler, smp_constraint con
         }
         step->state = sampler->derived.states[slots[at].stage];
         step->substream = slots[at].substream;
-        SMP_TRY(stage->kind->apply(stage, step));
+        SMP_TRY(is_forced && stage->kind->only_edits ? SAMPLER_OK
+                                                     : stage->kind->apply(stage, step));
         if (kept != NULL) {
             kept[at] = smp_candidates_count(step->candidates);
         }

@@ -7,15 +7,17 @@ sampler_status sampler_workspace_create(const sampler_vocab *vocab, sampler_work
     SMP_REQUIRE(workspace, error);
     *workspace = NULL;
     SMP_REQUIRE(vocab, error);
-    const sampler_workspace made = {0, vocab->allocator,
-                                    smp_candidates_create(&vocab->allocator, vocab->size)};
-    if (made.candidates != NULL) {
-        *workspace = smp_duplicate(&vocab->allocator, &made, 1, sizeof made);
+    const size_t mask_size = (vocab->size / 32 + 1) * sizeof(uint32_t);
+    sampler_workspace *made = smp_allocate_zeroed(&vocab->allocator, 1, sizeof *made + mask_size);
+    if (made != NULL) {
+        made->allocator = vocab->allocator;
+        made->candidates = smp_candidates_create(&vocab->allocator, vocab->size);
     }
-    if (*workspace == NULL) {
-        smp_candidates_destroy(&vocab->allocator, made.candidates);
+    if (made == NULL || made->candidates == NULL) {
+        smp_release(&vocab->allocator, made);
         return smp_out_of_memory(error, "a workspace");
     }
+    *workspace = made;
     return SAMPLER_OK;
 }
 

@@ -31,6 +31,7 @@ static const struct client_names {
     {SMP_SET_MAX_TOKENS, "max_predicted_tokens max_token_count max_tokens_to_sample max_gen_len "
                          "genamt openai_max_tokens"},
     {SMP_SET_STOP, "stop_sequence stopping_strings antiprompt"},
+    {SMP_SET_INCLUDE_STOP_STR_IN_OUTPUT, "no_stop_trim"},
     {SMP_SET_IGNORE_EOS, "ignore_eos_token"},
     {SMP_SET_REASONING_START, "reasoning_budget_start_tag"},
     {SMP_SET_REASONING_END, "reasoning_budget_end_tag reasoning_budget_end_tags"},
@@ -67,10 +68,10 @@ static bool spells_one_of(smp_word given, const char *names) {
 }
 
 static smp_setting setting_spelled(smp_word given, bool *yields) {
-    const sampler_setting_info *info = NULL;
-    for (size_t index = 0; (info = sampler_setting_at(index)) != NULL; index++) {
+    for (smp_setting setting = 0; setting < SMP_SETTING_COUNT; setting++) {
+        const sampler_setting_info *info = &smp_setting_row_of(setting)->info;
         if (spells_one_of(given, info->name) || spells_one_of(given, info->aliases)) {
-            return (smp_setting)index;
+            return setting;
         }
     }
     for (size_t at = 0; at < SMP_COUNT_OF(CLIENT_NAMES); at++) {

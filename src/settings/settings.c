@@ -61,6 +61,7 @@ const smp_bias *smp_settings_biases(const sampler_settings *settings, smp_settin
 smp_edge_rules smp_settings_edge_rules(const sampler_settings *settings) {
     const smp_dialect dialect = smp_dialect_of(settings);
     const bool transformers = dialect == SMP_DIALECT_TRANSFORMERS;
+    const bool stops = smp_settings_integer(settings, SMP_SET_STOPS_AS_DIALECT) != 0;
     const smp_edge_rules rules = {
         .top_k_keeps_ties = transformers || dialect == SMP_DIALECT_VLLM,
         .cutoffs_keep_ties = transformers,
@@ -68,6 +69,10 @@ smp_edge_rules smp_settings_edge_rules(const sampler_settings *settings) {
         .counts_spare_prompt = dialect == SMP_DIALECT_VLLM,
         .bad_words_spare_end = transformers,
         .xtc_spares_protected = dialect == SMP_DIALECT_MLX,
+        .min_tokens_yields = dialect == SMP_DIALECT_VLLM,
+        .stop_ending_first_wins = stops && dialect == SMP_DIALECT_VLLM,
+        .stop_ignores_min_tokens = stops && transformers,
+        .eos_replaces_end_tokens = stops && transformers,
     };
     return rules;
 }

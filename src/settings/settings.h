@@ -61,7 +61,7 @@ static inline size_t smp_settings_window(const sampler_settings *settings, smp_s
                                                        : smp_settings_count(settings, setting);
 }
 
-/* Where the `dialect` setting makes a stage depart from its native rule. */
+/* Where the `dialect` setting makes a stage or the stopping depart from its native rule. */
 typedef struct smp_edge_rules {
     bool top_k_keeps_ties;
     bool cutoffs_keep_ties;    /* epsilon and eta, at the min_keep boundary */
@@ -69,6 +69,11 @@ typedef struct smp_edge_rules {
     bool counts_spare_prompt;  /* frequency, presence and bad words see the output only */
     bool bad_words_spare_end;  /* a bad word that is just an end token is passed over */
     bool xtc_spares_protected; /* and it takes p > threshold, and keeps ties for the least likely */
+    bool min_tokens_yields;    /* to a mask that allows only end tokens */
+
+    bool stop_ending_first_wins; /* and it counts only after more than min_tokens */
+    bool stop_ignores_min_tokens;
+    bool eos_replaces_end_tokens;
 } smp_edge_rules;
 
 SMP_INTERNAL smp_edge_rules smp_settings_edge_rules(const sampler_settings *settings);

@@ -61,6 +61,12 @@ static const smp_setting_row SETTING_ROWS[SMP_SETTING_COUNT] = {
             "False takes the best token and skips the filters"),
     SMP_ROW(CEILINGS, "ceilings", "", "chain", SMP_OBJECT_OF("an object of numbers, or server"),
             SMP_NO_DEFAULT, "The operator's most for any number or list's length"),
+    SMP_ROW(ALLOWED_TOKEN_IDS, "allowed_token_ids", "", "chain", SMP_SOME_IDS, SMP_NO_DEFAULT,
+            "A mask, joined with the row's"),
+    SMP_ROW(FORCED_BOS_TOKEN_ID, "forced_bos_token_id", "", "chain", SMP_SOME_IDS, SMP_NO_DEFAULT,
+            "Forced after a prompt of one token"),
+    SMP_ROW(FORCED_EOS_TOKEN_ID, "forced_eos_token_id", "", "chain", SMP_SOME_IDS, SMP_NO_DEFAULT,
+            "Forced as the last token that the length allows"),
     SMP_ROW(LOGIT_BIAS, "logit_bias", "", "bias", SMP_BIASES_FOR("token ids, each with a bias"),
             SMP_NO_DEFAULT, "Added to the tokens' logits; -inf bans"),
     SMP_ROW(SEQUENCE_BIAS, "sequence_bias", "", "bias",
@@ -158,9 +164,13 @@ static const smp_setting_row SETTING_ROWS[SMP_SETTING_COUNT] = {
             "max_new_tokens max_completion_tokens max_output_tokens n_predict num_predict",
             "stopping", SMP_A_LIMIT("an integer, -2 or more", -2), SMP_IS(0),
             "Finishes the output at this length; 0 or less is no limit"),
+    SMP_ROW(MAX_LENGTH, "max_length", "", "stopping", SMP_A_LIMIT("an integer, -1 or more", -1),
+            SMP_IS(0), "Likewise with the prompt, unless max_tokens is set"),
     SMP_ROW(STOP, "stop", "stop_strings stop_sequences", "stopping",
             SMP_LIST_OF("strings", SMP_TAKES_STRINGS), SMP_NO_DEFAULT,
             "Finishes the output at any of these"),
+    SMP_ROW(INCLUDE_STOP_STR_IN_OUTPUT, "include_stop_str_in_output", "", "stopping", SMP_A_FLAG,
+            SMP_SHOWN("false", 0), "Ends the text after the stop string"),
     SMP_ROW(STOP_TOKEN_IDS, "stop_token_ids", "", "stopping", SMP_SOME_IDS, SMP_NO_DEFAULT,
             "Tokens that finish the output, even under ignore_eos"),
     SMP_ROW(EOS_TOKEN_ID, "eos_token_id", "eos_token_ids", "stopping", SMP_SOME_IDS, SMP_NO_DEFAULT,
@@ -211,6 +221,8 @@ static const smp_setting_row SETTING_ROWS[SMP_SETTING_COUNT] = {
             SMP_NO_DEFAULT, "Laid over the other settings in a thought"),
     SMP_ROW(IN_TOOL_CALL, "in_tool_call", "", "spans", SMP_OBJECT_OF("an object of stage settings"),
             SMP_NO_DEFAULT, "Laid over them in a tool call"),
+    SMP_ROW(STOPS_AS_DIALECT, "stops_as_dialect", "", "stopping", SMP_A_FLAG, SMP_SHOWN("false", 0),
+            ""),
 };
 
 const smp_setting_row *smp_setting_row_of(smp_setting setting) {
@@ -243,5 +255,5 @@ smp_setting_type smp_setting_type_of(smp_setting setting) {
 }
 
 const sampler_setting_info *sampler_setting_at(size_t index) {
-    return index < SMP_SETTING_COUNT ? &SETTING_ROWS[index].info : NULL;
+    return index < SMP_LISTED_SETTING_COUNT ? &SETTING_ROWS[index].info : NULL;
 }

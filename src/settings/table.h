@@ -15,6 +15,9 @@ typedef enum smp_setting {
     SMP_SET_MIN_KEEP,
     SMP_SET_DO_SAMPLE,
     SMP_SET_CEILINGS, /* an object of numbers; absent once resolved */
+    SMP_SET_ALLOWED_TOKEN_IDS,
+    SMP_SET_FORCED_BOS_TOKEN_ID,
+    SMP_SET_FORCED_EOS_TOKEN_ID,
     SMP_SET_LOGIT_BIAS,
     SMP_SET_SEQUENCE_BIAS,
     SMP_SET_SUPPRESS_TOKENS, /* once resolved, part of logit_bias */
@@ -59,7 +62,9 @@ typedef enum smp_setting {
     SMP_SET_ADAPTIVE_TARGET,
     SMP_SET_ADAPTIVE_DECAY,
     SMP_SET_MAX_TOKENS, /* 0 or less is no limit */
+    SMP_SET_MAX_LENGTH,
     SMP_SET_STOP,
+    SMP_SET_INCLUDE_STOP_STR_IN_OUTPUT,
     SMP_SET_STOP_TOKEN_IDS,
     SMP_SET_EOS_TOKEN_ID,
     SMP_SET_IGNORE_EOS,
@@ -85,6 +90,11 @@ typedef enum smp_setting {
     SMP_SET_STOP_IN_REASONING,
     SMP_SET_IN_REASONING, /* objects of stage settings */
     SMP_SET_IN_TOOL_CALL,
+    SMP_LISTED_SETTING_COUNT,
+
+    /* Resolving sets it, and snapshots keep it. Those of version 0.1.0 lack it, and so go on by the
+     * native rules for stopping, which every dialect then had. */
+    SMP_SET_STOPS_AS_DIALECT = SMP_LISTED_SETTING_COUNT,
     SMP_SETTING_COUNT
 } smp_setting;
 

@@ -47,7 +47,11 @@ static sampler_status apply_bias(const smp_stage *stage, const smp_step *step) {
         smp_candidates_add(step->candidates, biases[at].token, biases[at].bias);
     }
     add_sequence_biases(stage, step);
-    if (smp_output_length(step->history) == 0) {
+    /* As in transformers, a forced first token does not count. */
+    const bool first_is_forced =
+        step->history->output_start <= 1 &&
+        smp_settings_id_set(stage->settings, SMP_SET_FORCED_BOS_TOKEN_ID).count > 0;
+    if (smp_output_length(step->history) == (first_is_forced ? 1 : 0)) {
         const smp_ids banned = smp_settings_id_set(stage->settings, SMP_SET_BEGIN_SUPPRESS_TOKENS);
         for (size_t at = 0; at < banned.count; at++) {
             smp_candidates_ban(step->candidates, banned.ids[at]);

@@ -16,9 +16,26 @@ static void ban_all(smp_candidates *c, smp_ids tokens) {
     }
 }
 
+static bool mask_allows_only_ends(const smp_stage *stage, const smp_step *step) {
+    for (size_t word = 0; word < step->mask_words; word++) {
+        size_t id = word * 32;
+        for (uint32_t bits = step->mask[word]; bits != 0 && id < stage->vocab->size;
+             bits >>= 1, id++) {
+            if ((bits & 1) != 0 && !smp_id_set_has(step->stopping->end_tokens, (sampler_token)id) &&
+                !smp_id_set_has(step->stopping->stop_tokens, (sampler_token)id)) {
+                return false;
+            }
+        }
+    }
+    return step->mask != NULL;
+}
+
 static sampler_status apply_min_tokens(const smp_stage *stage, const smp_step *step) {
-    if (smp_output_length(step->history) < smp_stage_count(stage, SMP_SET_MIN_TOKENS) ||
-        step->history->length < smp_stage_count(stage, SMP_SET_MIN_LENGTH)) {
+    const bool is_short =
+        smp_output_length(step->history) < smp_stage_count(stage, SMP_SET_MIN_TOKENS) ||
+        step->history->length < smp_stage_count(stage, SMP_SET_MIN_LENGTH);
+    if (is_short && !(smp_settings_edge_rules(stage->settings).min_tokens_yields &&
+                      mask_allows_only_ends(stage, step))) {
         ban_all(step->candidates, step->stopping->end_tokens);
         ban_all(step->candidates, step->stopping->stop_tokens);
     }

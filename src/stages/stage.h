@@ -15,6 +15,8 @@ typedef struct smp_step {
     smp_candidates *candidates;
     const smp_history *history;
     const smp_stopping *stopping;
+    const uint32_t *mask; /* the row's, joined with allowed_token_ids; null if there is none */
+    size_t mask_words;
     void *state;         /* the stage's own, in this sampler */
     uint64_t random_key; /* the key of this position's random streams */
     size_t substream;    /* how many earlier stages of the chain draw on the same stream */

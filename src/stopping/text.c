@@ -45,20 +45,26 @@ uint64_t smp_text_push(smp_text *text, const sampler_token *output, size_t lengt
         return SMP_NO_STOP_STRING;
     }
     uint32_t node = searched.from == 0 ? mark->stop_node : 0;
+    const smp_stop_rule rule = text->stop_rule;
     size_t stop_from_end = 0;
+    size_t after_stop = 0;
     for (size_t at = searched.from; at < smp_min_size(searched.to, spelling.length); at++) {
         node = smp_matcher_step(text->stop_strings, node, spelling.bytes[at]);
-        if (nodes[node].matched > 0) {
-            stop_from_end =
-                smp_max_size(stop_from_end, spelling.length - 1 - at + nodes[node].matched);
+        const size_t after = spelling.length - 1 - at;
+        if (nodes[node].matched > 0 &&
+            (rule.ending_first_wins ? stop_from_end == 0
+                                    : after + nodes[node].matched > stop_from_end)) {
+            stop_from_end = after + nodes[node].matched;
+            after_stop = after;
         }
     }
     mark->stop_node = searched.to >= spelling.length ? node : 0;
-    mark->partial_stop =
-        (uint32_t)(mark->end -
-                   smp_text_offset_before(text, output, length, nodes[mark->stop_node].partial));
-    return stop_from_end > 0 ? smp_text_offset_before(text, output, length, stop_from_end)
-                             : SMP_NO_STOP_STRING;
+    const size_t held = rule.stays_in_text ? 0 : nodes[mark->stop_node].partial;
+    mark->partial_stop = (uint32_t)(mark->end - smp_text_offset_before(text, output, length, held));
+    return stop_from_end > 0
+               ? smp_text_offset_before(text, output, length,
+                                        rule.stays_in_text ? after_stop : stop_from_end)
+               : SMP_NO_STOP_STRING;
 }
 
 void smp_text_hide(smp_text *text, size_t from, size_t length) {

@@ -12,11 +12,17 @@ typedef struct smp_text_mark {
     uint32_t partial_stop; /* the bytes of text, at its end, that may begin a stop string */
 } smp_text_mark;
 
+typedef struct smp_stop_rule {
+    bool ending_first_wins; /* and not the one that starts first */
+    bool stays_in_text;
+} smp_stop_rule;
+
 typedef struct smp_text {
     const sampler_vocab *vocab;
     const smp_matcher *stop_strings;
     smp_text_mark *marks; /* marks[n] is the state after n tokens; null without the bytes */
     size_t capacity;
+    smp_stop_rule stop_rule;
 } smp_text;
 
 #define SMP_NO_STOP_STRING UINT64_MAX
@@ -31,8 +37,8 @@ typedef struct smp_byte_range {
 } smp_byte_range;
 
 /* Takes in output[length - 1]; a rewind needs no call. Stop strings are sought in the `searched`
- * part of its spelling. Returns where in the text the earliest of those that end in this token
- * begins, or SMP_NO_STOP_STRING. */
+ * part of its spelling. Returns where the text ends by those that end in this token, or
+ * SMP_NO_STOP_STRING. */
 SMP_INTERNAL uint64_t smp_text_push(smp_text *text, const sampler_token *output, size_t length,
                                     smp_byte_range searched);
 

@@ -3,7 +3,14 @@ foreach name : ['assignments', 'numbers', 'store', 'layers', 'orders', 'by_span'
        suite: 'settings')
 endforeach
 
+test('row_and_stop_rules',
+     executable('test_row_and_stop_rules', 'test_row_and_stop_rules.c', dependencies: support_dep),
+     args: files('transformers.snapshot'), suite: 'settings')
+
 if jansson_dep.found()
-  test('json', executable('test_json', 'test_json.c', dependencies: [support_dep, sampler_json_dep]),
-       suite: 'settings')
+  foreach name : ['json', 'requests']
+    test(name, executable('test_' + name, 'test_' + name + '.c',
+                          dependencies: [support_dep, sampler_json_dep]),
+         suite: 'settings')
+  endforeach
 endif

@@ -1,22 +1,11 @@
 /* Settings from and to JSON. The texts here have ' for ", to be easier to read. */
 #include "checks.h"
+#include "read_json.h"
 #include "support/ledger.h"
 #include "support/rig.h"
 
 #include <jansson.h>
 #include <sampler_json.h>
-
-static sampler_status read_json(const char *written, sampler_settings **settings,
-                                sampler_error *error) {
-    const size_t length = strlen(written);
-    char *text = must_allocate(length + 1, 1);
-    for (size_t at = 0; at < length; at++) {
-        text[at] = (char)(written[at] == '\'' ? '"' : written[at]);
-    }
-    const sampler_status status = sampler_settings_from_json(text, length, NULL, settings, error);
-    free(text);
-    return status;
-}
 
 static void assert_json_warning(const char *text, const char *words) {
     sampler_vocab *vocab = plain_vocab();

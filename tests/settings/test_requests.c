@@ -1,0 +1,220 @@
+/* Bodies and presets as clients send them, through the layers: what each key comes to mean. */
+#include "checks.h"
+#include "read_json.h"
+
+typedef struct sent {
+    const char *request;
+    const char *name;    /* of a resolved setting; null if the request is refused */
+    const char *value;   /* of that setting, or words of the error */
+    const char *warning; /* words of the only one */
+} sent;
+
+static sampler_status compile_json(const char *model, const char *host, const char *request,
+                                   const sampler_vocab *vocab, sampler_chain **chain,
+                                   sampler_error *error) {
+    const char *texts[] = {model, host, request};
+    sampler_settings *read[] = {NULL, NULL, NULL};
+    sampler_status status = SAMPLER_OK;
+    for (size_t at = 0; at < COUNT_OF(read) && status == SAMPLER_OK; at++) {
+        status = read_json(texts[at], &read[at], error);
+    }
+    const sampler_layers layers = {sizeof layers, NULL, read[0], read[1], read[2]};
+    status = status ? status : sampler_chain_compile_layers(&layers, vocab, chain, error);
+    for (size_t at = 0; at < COUNT_OF(read); at++) {
+        sampler_settings_destroy(read[at]);
+    }
+    return status;
+}
+
+static void assert_served(const char *model, const char *host, const sent *cases, size_t count) {
+    static const char *const pieces[] = {"a", "b", "\n", "<think>", "</think>"};
+    static const size_t lengths[] = {1, 1, 1, 7, 8};
+    sampler_vocab_def def = sampler_vocab_def_init(100);
+    def.pieces = pieces;
+    def.piece_lengths = lengths;
+    def.piece_count = COUNT_OF(pieces);
+    sampler_vocab *vocab = NULL;
+    assert_ok(sampler_vocab_create(&def, &vocab, &error));
+    for (const sent *one = cases; one < cases + count; one++) {
+        sampler_chain *chain = NULL;
+        sampler_error error = {0};
+        const bool served =
+            compile_json(model, host, one->request, vocab, &chain, &error) == SAMPLER_OK;
+        require(served ? one->name != NULL
+                       : one->name == NULL && strstr(error.message, one->value) != NULL,
+                "%s gave \"%s\"; wanted %s", one->request, error.message, one->value);
+        if (served) {
+            assert_value(sampler_chain_settings(chain), one->name, one->value);
+            assert_warning(chain, one->warning);
+        }
+        sampler_chain_destroy(chain);
+    }
+    sampler_vocab_destroy(vocab);
+}
+
+static void clients_names_and_wrappers_are_honoured(void **state) {
+    (void)state;
+    static const sent cases[] = {
+        {"{'rep_pen': 1.2, 'repeat_penalty': 1.2}", "repetition_penalty", "1.2", NULL},
+        {"{'rep_pen': 1.3, 'repeat_penalty': 1.2}", "repetition_penalty", "1.2", "rep_pen 1.3"},
+        {"{'stop': ['a'], 'stopping_strings': ['b']}", "stop", "[\"a\"]", "stopping_strings"},
+        {"{'inference_params': {'antiprompt': ['', 'a']}, 'load_params': {'seed': -1}}", "stop",
+         "[\"a\"]", NULL},
+        {"{'inferenceConfig': {'maxTokens': 9}}", "max_tokens", "9", NULL},
+        {"{'config': {'thinkingConfig': {'thinkingBudget': 7, 'includeThoughts': false}}}",
+         "reasoning_budget", "7", NULL},
+        {"{'thinking': {'type': 'enabled', 'budget_tokens': 7}}", "reasoning_budget", "7", NULL},
+        {"{'max_tokens': 9, 'reasoning': {'max_tokens': 7}}", "reasoning_budget", "7", NULL},
+        {"{'vllm_xargs': {'ngram_size': 30, 'window_size': 90}}", "no_repeat_ngram_size", "30",
+         NULL},
+        {"{'operation': {'fields': [{'key': 'llm.prediction.llama.mirostatSampling', 'value': "
+         "{'version': 2}}]}}",
+         "mirostat", "2", NULL},
+        {"{'dialect': 'llama.cpp', 'llm.prediction.minPSampling': {'checked': false, 'value': "
+         "0.5}, 'tailFreeSampling': {'checked': false, 'value': 0.5}}",
+         "min_p", "0", NULL},
+        {"{'maxPredictedTokens': {'checked': true, 'value': 5}}", "max_tokens", "5", NULL},
+        {"{'max_length': 80, 'max_context_length': 2048}", "max_tokens", "80", NULL},
+        {"{'max_length': 80, 'max_new_tokens': 9}", "max_length", "", NULL},
+        {"{'adaptive_target': 0, 'mirostat': 2}", "adaptive_target", "-1", NULL},
+        {"{'adaptive_target': 0, 'samplers': ['adaptive_p']}", "adaptive_target", "0", NULL},
+        {"{'in_tool_call': {'rep_pen': 1, 'logit_bias': {'1': 2}}, 'spans': 'off', "
+         "'tool_call_start': 'a', 'tool_call_end': 'b'}",
+         "in_tool_call", "{\"logit_bias\": [[1, 2]], \"repetition_penalty\": 1}", NULL},
+    };
+    assert_served("{}", "{}", cases, COUNT_OF(cases));
+}
+
+static void breakers_may_be_the_text_of_an_array(void **state) {
+    (void)state;
+    static const char *const cases[][2] = {
+        {" [ \"\\n\" , \"\\\"\" ] ", "[\"\\n\", \"\\\"\"]"},
+        {"\":\", \"\\u00e9\\uD83D\\ude00\"", "[\":\", \"\xC3\xA9\xF0\x9F\x98\x80\"]"},
+        {"[]", "[]"},
+        {"\"", "[\"\\\"\"]"},
+        {"[INST]", "[\"[INST]\"]"},
+        {"[\"\\ud83d\"]", "[\"[\\\"\\\\ud83d\\\"]\"]"},
+        {"\"a\" b", "[\"\\\"a\\\" b\"]"},
+        {" ", "[\" \"]"},
+    };
+    sampler_settings *settings = settings_from("");
+    for (size_t at = 0; at < COUNT_OF(cases); at++) {
+        assert_ok(
+            sampler_settings_set_string(settings, "dry_sequence_breakers", cases[at][0], &error));
+        assert_value(settings, "dry_sequence_breakers", cases[at][1]);
+    }
+    sampler_settings_destroy(settings);
+}
+
+static void nothing_is_dropped_in_silence_and_an_idle_value_is_quiet(void **state) {
+    (void)state;
+    static const sent cases[] = {
+        {"{'reasoning_effort': 'low'}", "top_k", "", "reasoning_effort"},
+        {"{'chat_template_kwargs': {'enable_thinking': false}}", "top_k", "", "enable_thinking"},
+        {"{'thinking': {'type': 'disabled'}}", "top_k", "", "thinking.type"},
+        {"{'options': {'params': {'phraseRepPen': 'light'}}}", "top_k", "", "phraseRepPen"},
+        {"{'house_style': {'inner': {'top_k': 5}}}", "top_k", "", "inner.top_k"},
+        {"{'metadata': {'top_k': 5}, 'chat_template': 'x', 'top_logprobs': 2}", "top_k", "", NULL},
+        {"{'dynatemp': false, 'max_temp': 2, 'rep_pen_slope': 0, 'ban_eos_token': false}", "top_k",
+         "", NULL},
+        {"{'max_temp': 2}", "top_k", "", "dynatemp_range"},
+        {"{'order': [5, 0]}", "order", "", "by name"},
+        {"{'logit_bias': [{'text': 'a', 'value': 1}]}", "logit_bias", "[]", "tokenizer"},
+        {"{'rep_pen': 1.1, 'rep_pen_range': 0}", "penalty_window", "0", "rep_pen_range is 0"},
+        {"{'rep_pen': 1, 'rep_pen_range': 0}", "penalty_window", "0", NULL},
+        {"{'dry_multiplier': 1, 'dry_sequence_breakers': ':,*'}", "top_k", "", "one breaker"},
+        {"{'samplers': 'ffff'}", "top_k", "", "tfs_z"},
+        {"{'eta_cutoff': 3}", NULL, "1e-4", NULL},
+        {"{'in_reasoning': {'top_q': 1}, 'spans': 'auto'}", "top_k", "", "in_reasoning.top_q"},
+    };
+    assert_served("{}", "{}", cases, COUNT_OF(cases));
+}
+
+static void what_an_engine_serves_is_served_only_in_its_dialect(void **state) {
+    (void)state;
+    static const sent llama_cpp[] = {
+        {"{'n_predict': 2, 'max_tokens': 5}", "max_tokens", "2", NULL},
+        {"{'max_tokens': 5, 'n_predict': 2}", "max_tokens", "2", NULL},
+        {"{'stop': ['', 'a']}", "stop", "[\"a\"]", NULL},
+        {"{'dry_base': 0}", "dry_base", "1.75", NULL},
+        {"{'dry_base': 0, 'dry_multiplier': 1}", "dry_base", "1.75", "dry_base"},
+        {"{'temperature': -1}", "temperature", "0", "temperature"},
+        {"{'logit_bias': {'Hi': 1, '2': 1}}", "logit_bias", "[[2, 1]]", "Hi"},
+        {"{'logit_bias': [[500, 1], [2, 1]]}", "logit_bias", "[[2, 1]]", "500"},
+        {"{'samplers': ['topk', 'smooth', 'topp', 'minp', 'temp']}", "top_k", "40", "smooth"},
+    };
+    assert_served("{}", "{'dialect': 'llama.cpp'}", llama_cpp, COUNT_OF(llama_cpp));
+    for (size_t at = 0; at < COUNT_OF(llama_cpp); at++) {
+        const sent refused = {llama_cpp[at].request, NULL, "", NULL};
+        assert_served("{}", "{}", &refused, 1);
+    }
+    static const sent others[] = {
+        {"{'dialect': 'llama.cpp', 'logit_bias': [['2', 1]]}", "logit_bias", "[]", "in quotes"},
+        {"{'dialect': 'llama.cpp', 'top_p': 2}", "top_p", "1", NULL},
+        {"{'dialect': 'llama.cpp', 'dry_multiplier': -1}", NULL, "dry_multiplier", NULL},
+        {"{'dialect': 'openai', 'max_tokens': 5, 'max_completion_tokens': 2}", "max_tokens", "2",
+         NULL},
+        {"{'dialect': 'vllm', 'max_tokens': 5, 'n_predict': 2}", NULL, "disagree", NULL},
+        {"{'dialect': 'transformers', 'eos_token_id': -1}", "eos_token_id", "[]", NULL},
+        {"{'dialect': 'transformers', 'do_sample': true, 'eta_cutoff': 3}", "eta_cutoff", "0",
+         "1e-4"},
+        {"{'dialect': 'transformers', 'sequence_bias': [[[1, 2], 1], [[2], 2], [[1, 2], 3]]}",
+         "sequence_bias", "[[[1, 2], 0], [[2], 2], [[1, 2], 3]]", NULL},
+    };
+    assert_served("{}", "{}", others, COUNT_OF(others));
+}
+
+static void models_file_is_read_as_each_engine_reads_it(void **state) {
+    (void)state;
+    static const sent cases[] = {
+        {"{}", "temperature", "0", NULL},
+        {"{'dialect': 'vllm'}", "temperature", "", NULL},
+        {"{'dialect': 'llama.cpp'}", "temperature", "0.8", NULL},
+        {"{}", "eos_token_id", "[2]", NULL},
+        {"{'eos_token_id': 500}", NULL, "500", NULL},
+    };
+    assert_served("{'do_sample': false, 'eos_token_id': [2, 500]}", "{}", cases, COUNT_OF(cases));
+}
+
+static void ceilings_refuse_a_request_and_bound_what_is_unlimited(void **state) {
+    (void)state;
+    static const sent cases[] = {
+        {"{'n_predict': 51}", NULL, "n_predict 51 is past", NULL},
+        {"{'n_predict': 50}", "max_tokens", "50", NULL},
+        {"{'n_predict': -1}", "max_tokens", "50", NULL},
+        {"{}", "max_tokens", "50", NULL},
+        {"{'max_length': 20}", "max_length", "20", NULL},
+        {"{}", "top_k", "30", NULL},
+        {"{'presence_window': -1}", "presence_window", "10", NULL},
+        {"{'frequency_window': 11}", NULL, "frequency_window", NULL},
+        {"{'in_tool_call': {'top_k': 31}}", NULL, "in_tool_call.top_k", NULL},
+        {"{'loop_detection': '1,9,2'}", NULL, "loop_detection", NULL},
+        {"{'stop': ['a', 'b']}", NULL, "on its length", NULL},
+        {"{'samplers': 'kkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkk'}", NULL, "samplers", NULL},
+        {"{'min_keep': 5000}", NULL, "min_keep", NULL},
+        {"{'ceilings': {'top_k': 99}}", NULL, "only the operator", NULL},
+    };
+    assert_served("{'top_k': 64}",
+                  "{'ceilings.stop': 1, 'ceilings': 'server', 'options': {'ceilings': "
+                  "{'max_tokens': 50, 'top_k': 30, 'penalty_window': 10, 'max_pattern_size': 8}}}",
+                  cases, COUNT_OF(cases));
+    static const char *const slips[] = {
+        "{'ceilings': {'max_tokenz': 5}}", "{'ceilings': {'max_tokens': 0}}",
+        "{'ceilings': {'stop': ['a']}}",   "{'ceilings': {'ignore_eos': 0}}",
+        "{'ceilings': {'top_p': 2}}",      "{'ceilings': 'sever'}"};
+    for (size_t at = 0; at < COUNT_OF(slips); at++) {
+        assert_served("{}", slips[at], &(sent){"{}", NULL, "ceilings", NULL}, 1);
+    }
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(clients_names_and_wrappers_are_honoured),
+        cmocka_unit_test(breakers_may_be_the_text_of_an_array),
+        cmocka_unit_test(nothing_is_dropped_in_silence_and_an_idle_value_is_quiet),
+        cmocka_unit_test(what_an_engine_serves_is_served_only_in_its_dialect),
+        cmocka_unit_test(models_file_is_read_as_each_engine_reads_it),
+        cmocka_unit_test(ceilings_refuse_a_request_and_bound_what_is_unlimited),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
