@@ -5,7 +5,7 @@ endif
 
 test_include = include_directories('.')
 foreach part : ['support', 'kernels', 'settings', 'loop', 'reference', 'stages', 'sequence',
-                'faults', 'fuzz']
+                'control', 'faults', 'fuzz']
   subdir(part)
 endforeach
 subdir('builds')

@@ -34,6 +34,7 @@ static const struct known_marker {
     {"[/THINK]", SMP_MARKER_REASONING_START, "[THINK]"},
     {"[/THINK]", SMP_MARKER_REASONING_END, "[/THINK]"},
     {"[TOOL_CALLS]", SMP_MARKER_TOOL_CALL_START, "[TOOL_CALLS]"},
+    {"[TOOL_CALLS]", SMP_MARKER_NEXT_CALL, "[TOOL_CALLS]"},
     /* Qwen and DeepSeek */
     {"</think>", SMP_MARKER_REASONING_START, "<think>"},
     {"</think>", SMP_MARKER_REASONING_END, "</think>"},

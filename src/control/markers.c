@@ -74,6 +74,7 @@ static bool build_exits(smp_span_exits *exits, const marker_list *list, unsigned
     static const uint8_t opens[SMP_MARKER_KINDS] = {
         [SMP_MARKER_REASONING_START] = SAMPLER_SPAN_REASONING,
         [SMP_MARKER_TOOL_CALL_START] = SAMPLER_SPAN_TOOL_CALL,
+        [SMP_MARKER_NEXT_CALL] = SAMPLER_SPAN_TOOL_CALL,
     };
     const size_t most = list->firsts[SMP_MARKER_KINDS];
     smp_list_entry *chosen = smp_allocate(allocator, most, sizeof *chosen);
@@ -104,6 +105,7 @@ static sampler_status build_markers(const sampler_settings *resolved, const samp
                                 1U << SMP_MARKER_TOOL_CALL_START | 1U << SMP_MARKER_HEADER,
         [SAMPLER_SPAN_REASONING] = 1U << SMP_MARKER_REASONING_END,
         [SAMPLER_SPAN_TOOL_CALL] =
+            1U << SMP_MARKER_NEXT_CALL |
             1U << (calls_end ? SMP_MARKER_TOOL_CALL_END : SMP_MARKER_TOOL_CALL_START),
     };
     smp_markers *made = *markers = smp_allocate_zeroed(&vocab->allocator, 1, sizeof *made);

@@ -14,7 +14,8 @@ typedef enum smp_marker_kind {
     SMP_MARKER_REASONING_END,
     SMP_MARKER_TOOL_CALL_START,
     SMP_MARKER_TOOL_CALL_END,
-    SMP_MARKER_HEADER, /* framing within the answer, which is no part of its text */
+    SMP_MARKER_HEADER,    /* framing within the answer, which is no part of its text */
+    SMP_MARKER_NEXT_CALL, /* ends one tool call and starts another */
     SMP_MARKER_KINDS
 } smp_marker_kind;
 

@@ -55,6 +55,12 @@ static sampler_status settings_call(world *w, size_t call, sampler_error *error)
                                         "loop_detection=auto",
                                         "max_pattern_size=9000",
                                         "min_count=200",
+                                        "hide_loops=1",
+                                        "reasoning_start=ab",
+                                        "reasoning_end+=d",
+                                        "reasoning_end+=[1,1]",
+                                        "reasoning_budget_message=c",
+                                        "tool_call_start+=[20]",
                                         "loop_action=escape"};
     if (call < 2) {
         return sampler_settings_create(&w->ledger.allocator, &w->settings[call], error);

@@ -4,9 +4,9 @@ if '-fsanitize=fuzzer-no-link' not in get_option('c_args')
 endif
 
 fuzzers = []
-foreach name : ['calls', 'json', 'npy', 'operator', 'settings', 'snapshot']
+foreach name : ['calls', 'controls', 'json', 'npy', 'operator', 'settings', 'snapshot']
   fuzzers += executable('fuzz_' + name, name + '.c',
-    link_with: trial_lib,
+    link_with: [control_lib, trial_lib],
     link_args: '-fsanitize=fuzzer',
     dependencies: [support_dep, sampler_json_dep, name == 'npy' ? npy_dep : []])
 endforeach

@@ -14,6 +14,10 @@ static size_t write_fresh_snapshot(chooser *random, uint8_t *data, size_t capaci
         "dialect=vllm presence_penalty=1 penalty_exempt=[2] top_p=0.9 loop_detection=auto",
         "logit_bias+=3:-inf bad_words_ids+=[0,1] stop_token_ids=[14]",
         "adaptive_target=0.3 max_pattern_size=3 min_count=2 loop_action=report",
+        "reasoning_start=a reasoning_end=d reasoning_budget_message=c max_consecutive_tokens=3 "
+        "hide_loops=1",
+        "tool_call_start=ab in_tool_call.top_k=2 max_pattern_size=2 min_count=3 loop_action=escape "
+        "hide_loops=1",
         "order=xtc,top_k xtc_probability=0.5 top_k=5 max_consecutive_tokens=2 loop_action=escape"};
     test_rig rig = rig_open_words(recipes[choose_below(random, COUNT_OF(recipes))]);
     if (sampler_chain_stage_count(rig.chain) != 1 && choose_one_in(random, 3)) {

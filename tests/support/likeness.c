@@ -32,6 +32,34 @@ static bool same_escapes(const sampler_state *a, const sampler_state *b) {
     return same;
 }
 
+static bool same_loop_list(const sampler_state *a, const sampler_state *b) {
+    bool same = sampler_loop_count(a) == sampler_loop_count(b);
+    for (size_t i = 0; same && i < sampler_loop_count(a); i++) {
+        const sampler_loop_details *first = sampler_loop_at(a, i);
+        const sampler_loop_details *second = sampler_loop_at(b, i);
+        same = same_loop(&first->loop, &second->loop) && first->start_byte == second->start_byte &&
+               first->keep_byte == second->keep_byte && first->found_byte == second->found_byte &&
+               first->evidence == second->evidence && first->score == second->score;
+    }
+    return same;
+}
+
+static bool same_spans(const sampler_state *a, const sampler_state *b) {
+    bool same = sampler_open_span(a) == sampler_open_span(b) &&
+                sampler_safe_tokens(a) == sampler_safe_tokens(b) &&
+                sampler_span_count(a) == sampler_span_count(b) &&
+                sampler_span_tokens(a, SAMPLER_SPAN_REASONING) ==
+                    sampler_span_tokens(b, SAMPLER_SPAN_REASONING);
+    for (size_t i = 0; same && i < sampler_span_count(a); i++) {
+        char texts[2][256];
+        const size_t length = sampler_read_span(a, i, 0, texts[0], sizeof texts[0]);
+        same = sampler_span_at(a, i) == sampler_span_at(b, i) &&
+               sampler_read_span(b, i, 0, texts[1], sizeof texts[1]) == length &&
+               memcmp(texts[0], texts[1], length) == 0;
+    }
+    return same;
+}
+
 static bool same_draw(sampler_state *const samplers[2], size_t size) {
     float *logits = must_allocate(3 * size, sizeof *logits);
     fill_row(logits, size, ROW_UNIFORM, sampler_history_length(samplers[0]));
@@ -73,6 +101,12 @@ const char *first_difference(sampler_state *a, sampler_state *b, size_t vocab_si
     }
     if (!same_escapes(a, b)) {
         return "escapes";
+    }
+    if (!same_loop_list(a, b)) {
+        return "list of loops";
+    }
+    if (!same_spans(a, b)) {
+        return "spans";
     }
     sampler_state *const both[2] = {a, b};
     return same_draw(both, vocab_size) ? NULL : "distribution or token";

@@ -90,7 +90,7 @@ static void a_collapsed_row_is_left_and_new_text_is_not_touched(void **state) {
     rig_close(&rig);
 }
 
-static void the_pressure_lifts_once_the_output_is_new(void **state) {
+static void the_bans_lift_once_the_output_is_new(void **state) {
     (void)state;
     test_rig rig = open_with_end(GREEDY, NULL);
     run_to_escape(rig.sampler, 1);
@@ -178,7 +178,7 @@ static void each_turn_has_its_own_escapes_and_none_allocates(void **state) {
     rig_close(&rig);
 }
 
-static void a_chain_that_does_not_escape_applies_no_pressure(void **state) {
+static void a_chain_that_does_not_escape_bans_nothing(void **state) {
     (void)state;
     test_rig rig = open_with_end(GREEDY, NULL);
     sampler_chain *plain = chain_from(rig.vocab, "temperature=0");
@@ -274,12 +274,12 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(nothing_changes_until_a_loop_is_confirmed),
         cmocka_unit_test(a_collapsed_row_is_left_and_new_text_is_not_touched),
-        cmocka_unit_test(the_pressure_lifts_once_the_output_is_new),
+        cmocka_unit_test(the_bans_lift_once_the_output_is_new),
         cmocka_unit_test(rewinding_a_loop_keeps_one_copy_and_each_way_that_failed),
         cmocka_unit_test(a_token_banned_by_the_mask_or_a_bias_is_never_the_way_out),
         cmocka_unit_test(it_stops_when_the_grammar_leaves_only_the_loop),
         cmocka_unit_test(each_turn_has_its_own_escapes_and_none_allocates),
-        cmocka_unit_test(a_chain_that_does_not_escape_applies_no_pressure),
+        cmocka_unit_test(a_chain_that_does_not_escape_bans_nothing),
         cmocka_unit_test(speculation_ends_where_an_escape_begins),
         cmocka_unit_test(escape_brings_auto_unless_detection_was_turned_off),
         cmocka_unit_test(escapes_are_exact_under_rewind_clone_and_snapshot),
