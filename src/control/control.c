@@ -28,10 +28,14 @@ size_t smp_control_held_from(const smp_control *control) {
     if (!hold->is_on) {
         return smp_output_length(history);
     }
-    /* What came before an earlier loop's cut has been shown, whatever is suspect now. */
+    const size_t held_from = hold->marks[smp_output_length(history)].held_from;
     const smp_event *event = smp_events_latest(control->log, history, SMP_EVENTS_STEERING);
-    return smp_max_size(hold->marks[smp_output_length(history)].held_from,
-                        event != NULL ? event->hidden_to - history->output_start : 0);
+    if (event == NULL || history->output_start + held_from > event->hidden_to) {
+        return held_from;
+    }
+    /* All before the latest cut has been shown. The tokens hidden after it count as held until
+     * something follows them, since sampler_rewind_loop may yet take them back. */
+    return (event->hides ? event->cut : event->hidden_to) - history->output_start;
 }
 
 /* The first of the best boundaries after the loop's first copy. It lies in no text that has been

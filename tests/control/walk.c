@@ -19,7 +19,7 @@ typedef struct walk {
     /* What a reader has been sent. */
     char text[CHAT_TEXT];
     char spans[2 * CHAT_TEXT];
-    size_t tokens;
+    size_t tokens, span_count;
 } walk;
 
 #define CHOOSE(w, options) ((options)[choose_below((w)->random, COUNT_OF(options))])
@@ -63,6 +63,7 @@ static sampler_token choose_token(walk *w, size_t period) {
 static void note_what_is_shown(walk *w) {
     (void)snprintf(w->text, sizeof w->text, "%s", safe_text(w->rig.sampler));
     (void)snprintf(w->spans, sizeof w->spans, "%s", safe_spans(w->rig.sampler));
+    w->span_count = sampler_span_count(w->rig.sampler);
     w->tokens = sampler_safe_tokens(w->rig.sampler);
 }
 
@@ -73,9 +74,9 @@ static void check_nothing_is_taken_back(walk *w) {
             w->recipe, w->text, safe_text(sampler));
     require(strncmp(safe_spans(sampler), w->spans, spans_sent) == 0, "%s\n\"%s\" became \"%s\"",
             w->recipe, w->spans, safe_spans(sampler));
-    require(sampler_safe_tokens(sampler) >= w->tokens ||
-                sampler_safe_tokens(sampler) == sampler_output_length(sampler),
-            "%s\nsafe tokens fell", w->recipe);
+    require(sampler_safe_tokens(sampler) >= w->tokens &&
+                sampler_span_count(sampler) >= w->span_count,
+            "%s\nthe safe tokens or spans fell", w->recipe);
     note_what_is_shown(w);
 }
 
