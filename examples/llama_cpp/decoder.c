@@ -65,6 +65,13 @@ void decoder_feed(decoder *sequence, llama_token token) {
     decode(sequence, &token, 1);
 }
 
+void decoder_rewind(decoder *sequence, size_t length) {
+    if (!llama_memory_seq_rm(llama_get_memory(sequence->context), 0, (llama_pos)length, -1)) {
+        die("this model's cache cannot be rewound", "");
+    }
+    sequence->room = CONTEXT_LENGTH - length;
+}
+
 void decoder_close(decoder *sequence) {
     llama_free(sequence->context);
     free(sequence->prompt);

@@ -21,6 +21,10 @@ struct llama_model *load_model(const char *path);
 /* Runs the prompt, after which llama_get_logits_ith(context, -1) is the first row. */
 decoder decoder_start(struct llama_model *model, const char *prompt, int threads);
 void decoder_feed(decoder *sequence, llama_token token);
+
+/* Drops all but the first `length` tokens from the cache. The next row needs one to be fed again.
+ */
+void decoder_rewind(decoder *sequence, size_t length);
 void decoder_close(decoder *sequence);
 
 #endif

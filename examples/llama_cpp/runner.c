@@ -7,22 +7,25 @@
 #include <time.h>
 
 static const char usage[] =
-    "usage: llama-runner [--adapter] [--ids] MODEL.gguf PROMPT [SETTING=VALUE...]\n"
+    "usage: llama-runner [--adapter] [--ids] [--compare] MODEL.gguf PROMPT [SETTING=VALUE...]\n"
     "  --adapter  sample through llama_sampler_sample, instead of straight from the logits\n"
     "  --ids      print the output's ids instead of its text\n"
+    "  --compare  run the prompt twice: with nothing against loops, then with the settings\n"
     "Settings start from llama.cpp's defaults, max_tokens=256 and loop_detection=auto.\n";
 
 typedef struct output {
     bool as_ids;
-    size_t shown; /* tokens or bytes */
+    size_t shown;   /* tokens or bytes */
+    size_t rewound; /* tokens */
 } output;
 
 static void show_more(output *out, const sampler_state *sampler) {
     if (out->as_ids) {
-        size_t length = sampler_output_length(sampler);
-        size_t start = sampler_history_length(sampler) - length;
-        for (; out->shown < length; out->shown++) {
-            printf("%d ", (int)sampler_history(sampler)[start + out->shown]);
+        size_t start = sampler_history_length(sampler) - sampler_output_length(sampler);
+        for (; out->shown < sampler_safe_tokens(sampler); out->shown++) {
+            if (!sampler_token_is_hidden(sampler, out->shown)) {
+                printf("%d ", (int)sampler_history(sampler)[start + out->shown]);
+            }
         }
     } else {
         char text[256];
@@ -35,28 +38,51 @@ static void show_more(output *out, const sampler_state *sampler) {
     fflush(stdout);
 }
 
-/* Shows what is new, and runs the model on the token unless the output has finished. */
-static void advance(decoder *sequence, sampler_state *sampler, llama_token token, output *out) {
+/* Takes a loop's repeats out of the history and the model's cache, if it is being left. */
+static void rewind_loop(decoder *sequence, sampler_state *sampler, output *out) {
     sampler_error error;
+    size_t count;
+    check(sampler_rewind_loop(sampler, &count, &error), &error);
+    if (!count) {
+        return;
+    }
+    decoder_rewind(sequence, sampler_history_length(sampler) - 1);
+    out->rewound += count;
+
+    /* Under hide_loops the reader has seen none of them. */
+    size_t kept = out->as_ids ? sampler_output_length(sampler) : sampler_text_length(sampler);
+    if (kept < out->shown) {
+        out->shown = kept;
+        printf("\n[took back %zu tokens of a loop]\n", count);
+    }
+}
+
+/* Shows what is new, and runs the model on the last token unless the output has finished. */
+static void advance(decoder *sequence, sampler_state *sampler, output *out) {
+    sampler_error error;
+    rewind_loop(sequence, sampler, out);
     if (!sequence->room) {
         check(sampler_cut_output(sampler, &error), &error);
     }
     show_more(out, sampler);
     if (!sampler_finish_reason(sampler)) {
-        decoder_feed(sequence, token);
+        decoder_feed(sequence, sampler_history(sampler)[sampler_history_length(sampler) - 1]);
     }
 }
 
-static void report_finish(const sampler_state *sampler) {
+static void report_finish(const sampler_state *sampler, const output *out) {
     putchar('\n');
     fflush(stdout);
     fprintf(stderr, "stopped: %s, after %zu tokens\n",
             sampler_finish_name(sampler_finish_reason(sampler), SAMPLER_WIRE_NATIVE),
             sampler_output_length(sampler));
-    const sampler_loop *loop = sampler_loop_report(sampler);
-    if (loop) {
+    for (size_t i = 0; i < sampler_loop_count(sampler); i++) {
+        const sampler_loop *loop = &sampler_loop_at(sampler, i)->loop;
         fprintf(stderr, "loop: %zu copies of %zu tokens, from token %zu\n", loop->count,
                 loop->period, loop->start);
+    }
+    if (out->rewound) {
+        fprintf(stderr, "rewound: %zu tokens\n", out->rewound);
     }
 }
 
@@ -72,9 +98,9 @@ static void generate_directly(decoder *sequence, const sampler_chain *chain, siz
         sampler_token token;
         check(sampler_sample(sampler, &row, &token, &error), &error);
         check(sampler_accept(sampler, token, &error), &error);
-        advance(sequence, sampler, token, out);
+        advance(sequence, sampler, out);
     }
-    report_finish(sampler);
+    report_finish(sampler, out);
     sampler_destroy(sampler);
 }
 
@@ -90,18 +116,19 @@ static void generate_through_adapter(decoder *sequence, const sampler_chain *cha
     }
     sampler_state *sampler = sampler_llama_state(adapter);
     while (!sampler_finish_reason(sampler)) {
-        llama_token token = llama_sampler_sample(host, sequence->context, -1);
+        llama_sampler_sample(host, sequence->context, -1);
         if (sampler_llama_error(adapter)) {
             die(sampler_llama_error(adapter)->message, "");
         }
-        advance(sequence, sampler, token, out);
+        advance(sequence, sampler, out);
     }
-    report_finish(sampler);
+    report_finish(sampler, out);
     llama_sampler_free(host);
 }
 
 static sampler_chain *compile_chain(const struct llama_vocab *model_vocab,
-                                    const sampler_vocab *vocab, char **assignments) {
+                                    const sampler_vocab *vocab, char **assignments,
+                                    bool lets_it_loop) {
     sampler_error error;
     sampler_settings *defaults;
     sampler_settings *request;
@@ -118,6 +145,14 @@ static sampler_chain *compile_chain(const struct llama_vocab *model_vocab,
         }
         *equals = '\0';
         check(sampler_settings_set_string(request, *assignments, equals + 1, &error), &error);
+        *equals = '=';
+    }
+    for (size_t i = 0; lets_it_loop && sampler_setting_at(i); i++) {
+        const sampler_setting_info *setting = sampler_setting_at(i);
+        if (strcmp(setting->group, "loops") == 0) {
+            check(sampler_settings_unset(defaults, setting->name, &error), &error);
+            check(sampler_settings_unset(request, setting->name, &error), &error);
+        }
     }
     sampler_layers layers = sampler_layers_init();
     layers.operator_settings = defaults;
@@ -134,13 +169,16 @@ static sampler_chain *compile_chain(const struct llama_vocab *model_vocab,
 
 int main(int argc, char **argv) {
     bool use_adapter = false;
-    output out = {false, 0};
+    bool as_ids = false;
+    bool compares = false;
     int next = 1;
     for (; next < argc && argv[next][0] == '-'; next++) {
         if (strcmp(argv[next], "--adapter") == 0) {
             use_adapter = true;
         } else if (strcmp(argv[next], "--ids") == 0) {
-            out.as_ids = true;
+            as_ids = true;
+        } else if (strcmp(argv[next], "--compare") == 0) {
+            compares = true;
         } else if (strcmp(argv[next], "--help") == 0) {
             return fputs(usage, stdout) < 0;
         } else {
@@ -158,16 +196,21 @@ int main(int argc, char **argv) {
     sampler_error error;
     sampler_vocab *vocab;
     check(sampler_llama_vocab_create(model_vocab, &vocab, &error), &error);
-    sampler_chain *chain = compile_chain(llama_model_get_vocab(model), vocab, argv + next + 2);
-
-    decoder sequence = decoder_start(model, argv[next + 1], 1);
-    if (use_adapter) {
-        generate_through_adapter(&sequence, chain, model_vocab, &out);
-    } else {
-        generate_directly(&sequence, chain, sampler_vocab_size(vocab), &out);
+    for (int runs_left = compares ? 2 : 1; runs_left > 0; runs_left--) {
+        if (compares) {
+            puts(runs_left == 2 ? "== With nothing against loops" : "\n== With the settings");
+        }
+        sampler_chain *chain = compile_chain(model_vocab, vocab, argv + next + 2, runs_left == 2);
+        decoder sequence = decoder_start(model, argv[next + 1], 1);
+        output out = {as_ids, 0, 0};
+        if (use_adapter) {
+            generate_through_adapter(&sequence, chain, model_vocab, &out);
+        } else {
+            generate_directly(&sequence, chain, sampler_vocab_size(vocab), &out);
+        }
+        decoder_close(&sequence);
+        sampler_chain_destroy(chain);
     }
-    decoder_close(&sequence);
-    sampler_chain_destroy(chain);
     sampler_vocab_destroy(vocab);
     llama_model_free(model);
     return 0;

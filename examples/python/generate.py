@@ -16,50 +16,90 @@ DEFAULTS = {
     "max_tokens": 200,
     "loop_detection": "auto",
 }
+GUARDS = {"loop_detection": "auto", "hide_loops": True, "loop_action": "escape"}
+
+# Given here because small models have no tokens for a thought; "spans": "auto" finds a model's own.
+THOUGHTS = {
+    "reasoning_start": "<think>",
+    "reasoning_end": "</think>",
+    "reasoning_budget_message": "\nThat is enough thinking. I will now answer in one sentence.\n",
+}
+LOOPING_CHAT_PROMPT = "List 100 animals."
 CHAT_PROMPT = "In a few sentences, why do lighthouses flash?"
 TEXT_PROMPT = "The lighthouse keeper climbed the stairs and"
 
 
-def stream(model: LanguageModel, sampler: Sampler) -> None:
-    shown = 0
+class Screen:
+    """Prints the safe text as it grows, and names each span when its text begins."""
+
+    def __init__(self, sampler: Sampler) -> None:
+        self.sampler, self.index, self.offset, self.kind = sampler, 0, 0, "answer"
+
+    def update(self) -> None:
+        for index in range(self.index, self.sampler.span_count):
+            if index > self.index:
+                self.index, self.offset = index, 0
+            text, kind = self.sampler.read_span(index, self.offset), self.sampler.span_at(index)
+            if text and kind != self.kind:
+                self.kind = kind
+                print(f"\n[{kind}]")
+            print(text.decode(errors="replace"), end="", flush=True)
+            self.offset += len(text)
+
+    def go_back(self, count: int) -> None:
+        """After a rewind of text that was shown, which hide_loops would have held."""
+        self.index = self.sampler.span_count - 1
+        kept = self.sampler.read_span(self.index)
+        self.offset = len(kept)
+        ending = kept[-40:].decode(errors="ignore")
+        print(f"\n[escape: took back {count} tokens of a loop, and goes on from {ending!r}]")
+
+
+def stream(model: LanguageModel, sampler: Sampler) -> int:
+    """Returns how many tokens were rewound."""
+    screen, rewound = Screen(sampler), 0
     for row in model.rows(sampler):
         sampler.accept(sampler.sample(row))
-        shown += show(sampler.read_text(shown))
-        if count := sampler.rewind_loop():
-            kept = sampler.read_text()
-            shown = len(kept)
-            ending = kept[-40:].decode(errors="ignore")
-            print(f"\n[escape: took back {count} tokens of a loop, and goes on from {ending!r}]")
-    show(sampler.read_text(shown) + b"\n")
+        screen.update()
+        shown = sampler.safe_tokens
+        count = sampler.rewind_loop()
+        rewound += count
+        if count and sampler.output_length < shown:
+            screen.go_back(count)
+    screen.update()
+    print()
+    return rewound
 
 
-def show(text: bytes) -> int:
-    print(text.decode(errors="replace"), end="", flush=True)
-    return len(text)
-
-
-def generate(model: LanguageModel, prompt: str, chat: bool, settings: Settings, seed: int) -> None:
+def generate(
+    model: LanguageModel, prompt: str, settings: Settings, seed: int, opening: str = ""
+) -> None:
+    """`opening` goes at the end of the prompt, where the model's own words begin."""
     chain = Chain(model.vocab, settings)
     for warning in chain.warnings:
         print(f"warning: {warning}", file=sys.stderr)
     sampler = Sampler(chain, seed)
-    sampler.accept_prompt(model.encode(prompt, as_chat=chat))
+    sampler.accept_prompt(model.encode(prompt, as_chat=model.is_chat, opening=opening))
 
     print(f"[{' -> '.join([*chain.stages, 'draw'])}; seed {settings.get('seed', seed)}]")
-    print(f"> {prompt}\n" if chat else prompt, end="", flush=True)
-    stream(model, sampler)
+    print(f"> {prompt}\n" if model.is_chat else prompt, opening, sep="", end="", flush=True)
+    rewound = stream(model, sampler)
     print(f"[stopped: {sampler.finish}, after {sampler.output_length} tokens]")
-    if sampler.escapes:
-        print(f"[escapes: {len(sampler.escapes)}]")
-    elif loop := sampler.loop:
+    for loop in (details.loop for details in sampler.loops):
         print(f"[loop: {loop.count} copies of {loop.period} tokens, from token {loop.start}]")
+    if sampler.escapes or rewound:
+        print(f"[escapes: {len(sampler.escapes)}; tokens rewound: {rewound}]")
 
 
-def compare_loop_actions(model: LanguageModel, seed: int) -> None:
-    greedy = {"temperature": 0, "loop_detection": "auto", "max_tokens": 400}
-    for action in ("stop", "escape"):
-        print(f"\n== Greedy decoding, which tends to loop, with loop_action: {action}")
-        generate(model, TEXT_PROMPT, False, greedy | {"loop_action": action}, seed)
+def compare_on_a_loop(model: LanguageModel, seed: int) -> None:
+    prompt = LOOPING_CHAT_PROMPT if model.is_chat else TEXT_PROMPT
+    greedy = {"temperature": 0, "max_tokens": 400}
+    print("\n== Greedy decoding, which tends to loop, with nothing against it")
+    generate(model, prompt, greedy, seed)
+    print(f"\n== The same with {json.dumps(GUARDS)}")
+    generate(model, prompt, greedy | GUARDS, seed)
+    print("\n== The same inside a thought, which the prompt opens and the loop closes")
+    generate(model, prompt, greedy | GUARDS | THOUGHTS, seed, "<think>\n")
 
 
 def assignment(text: str) -> tuple[str, Any]:
@@ -85,9 +125,9 @@ def main() -> None:
     if prompt is None:
         prompt = CHAT_PROMPT if model.is_chat else TEXT_PROMPT
     try:
-        generate(model, prompt, model.is_chat, DEFAULTS | dict(options.set), options.seed)
+        generate(model, prompt, DEFAULTS | dict(options.set), options.seed)
         if options.prompt is None and not options.set:
-            compare_loop_actions(model, options.seed)
+            compare_on_a_loop(model, options.seed)
     except SamplerError as error:
         sys.exit(f"error: {error}")
 

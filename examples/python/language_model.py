@@ -42,13 +42,13 @@ class LanguageModel:
     def is_chat(self) -> bool:
         return bool(self.tokenizer.chat_template)
 
-    def encode(self, prompt: str, *, as_chat: bool = False) -> list[int]:
+    def encode(self, prompt: str, *, as_chat: bool = False, opening: str = "") -> list[int]:
         if as_chat:
             turns = [{"role": "user", "content": prompt}]
             prompt = self.tokenizer.apply_chat_template(
                 turns, add_generation_prompt=True, tokenize=False
             )
-        ids: list[int] = self.tokenizer.encode(prompt, add_special_tokens=not as_chat)
+        ids: list[int] = self.tokenizer.encode(prompt + opening, add_special_tokens=not as_chat)
         if not 0 < len(ids) <= self.context_length:
             sys.exit(f"error: the prompt has {len(ids)} tokens, not 1 to {self.context_length}")
         return ids

@@ -33,6 +33,34 @@ class Case(unittest.TestCase):
         self.assertEqual(caught.exception.status, status)
 
 
+class Spans(Case):
+    def test_a_looping_thought_is_hidden_closed_and_reported(self):
+        markers = {"reasoning_start": "\0", "reasoning_end": "b"}
+        sampler = create(max_consecutive_tokens=5, hide_loops=True, max_tokens=8, **markers)
+        for token in [5, 1, 1, 1, 1, 1]:
+            sampler.accept(token)
+        self.assertEqual((sampler.open_span, sampler.safe_tokens), ("reasoning", 3))
+        self.assertEqual([(each.start_byte, each.found_byte) for each in sampler.loops], [(1, 6)])
+        self.assertEqual([sampler.token_is_hidden(i) for i in (2, 3)], [False, True])
+        self.assertEqual(draws(sampler, 1)[-1], 2)
+        sampler.accept(1)
+        self.assertEqual(sampler.spans, [("reasoning", "aa"), ("answer", "a")])
+        self.assertEqual((sampler.read_span(1, 1), sampler.text_offset(7)), (b"a", 4))
+        self.assertEqual(sampler.span_tokens, {"answer": 2, "reasoning": 6, "tool_call": 0})
+
+    def test_the_host_closes_a_thought(self):
+        sampler = create(reasoning_start="a", reasoning_end=[[5]])
+        sampler.accept_prompt([1])
+        sampler.close_thought()
+        self.assertEqual(sampler.sample(ROW), 5)
+
+    def test_a_strict_client_is_told_of_a_cut(self):
+        sampler = create(max_consecutive_tokens=2, temperature=0)
+        draws(sampler, 2)
+        self.assertEqual(sampler.finish_name("openai_strict"), "length")
+        self.assertRaisesRegex(ValueError, "gemini", sampler.finish_name, "gemini")
+
+
 class Rows(Case):
     def test_every_dtype_is_read_from_read_only_unaligned_memory(self):
         single = struct.pack("<6f", *LOGITS)

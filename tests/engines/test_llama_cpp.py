@@ -64,6 +64,17 @@ class Runner(unittest.TestCase):
         result = run("llama-runner", MODEL, "tick tock " * 8, "temperature=0")
         self.assertIn("stopped: loop", result.stderr)
 
+    def test_a_hidden_loop_is_rewound_by_both_routes(self):
+        request = [MODEL, "tick tock " * 8 + "tick", "temperature=0", "max_tokens=40"]
+        request += ["loop_detection=1,20,6", "hide_loops=true", "loop_action=escape"]
+        result = run("llama-runner", "--compare", *request)
+        plain, _, guarded = result.stdout.partition("== With the settings\n")
+        self.assertIn(" tock tick" * 8, plain)
+        self.assertNotIn(" tock tick" * 4, guarded)
+        self.assertNotIn("took back", guarded)
+        self.assertIn("rewound: ", result.stderr)
+        self.assertEqual(run("llama-runner", "--adapter", *request).stdout, guarded)
+
     def test_a_full_context_ends_the_output(self):
         result = run("llama-runner", MODEL, " one two" * 1023, *GREEDY)
         self.assertIn("stopped: length, after 3 tokens", result.stderr)

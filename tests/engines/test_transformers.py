@@ -153,6 +153,14 @@ class Examples(unittest.TestCase):
             "tick tock " * 4, result.stdout.rpartition("[escape: ")[2].partition("]")[2]
         )
 
+    def test_a_looping_thought_is_hidden_and_closed(self):
+        settings = ["temperature=0", "loop_detection=1,20,6", "hide_loops=true", "max_tokens=30"]
+        settings += ["reasoning_start=<think>", "reasoning_end=</think>"]
+        flags = ["--prompt=<think>" + " tick tock" * 6, *(f"--set={each}" for each in settings)]
+        shown = self.run_program("examples/run", "--model", "gpt2", *flags).stdout
+        self.assertRegex(shown, r"\[reasoning\]\n( tick tock){1,3}\n\[answer\]\n")
+        self.assertRegex(shown, r"tokens rewound: [1-9]")
+
     def test_a_full_context_ends_the_output(self):
         result = self.run_program("examples/run", "--model", "gpt2", "--prompt", " one two" * 511)
         self.assertIn("[stopped: length, after 3 tokens]", result.stdout)

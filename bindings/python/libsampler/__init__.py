@@ -10,7 +10,7 @@ The library is $SAMPLER_LIBRARY if that is set, else this checkout's build, else
 """
 
 from .chain import Chain, Vocab
-from .detector import Detector, Escape, Loop
+from .detector import Detector, Escape, Loop, LoopDetails
 from .native import SamplerError, Status
 from .pieces import token_bytes
 from .sampler import Details, Sampler
@@ -22,6 +22,7 @@ __all__ = [
     "Detector",
     "Escape",
     "Loop",
+    "LoopDetails",
     "Request",
     "Sampler",
     "SamplerError",

@@ -92,6 +92,17 @@ class Loop(Structure):
     ]
 
 
+class LoopDetails(Structure):
+    _fields_ = [
+        ("loop", Loop),
+        ("start_byte", c_uint64),
+        ("keep_byte", c_uint64),
+        ("found_byte", c_uint64),
+        ("evidence", c_uint32),
+        ("score", c_int32),
+    ]
+
+
 class Escape(Structure):
     _fields_ = [("loop", Loop), ("resumed_at", c_size_t)]
 
@@ -129,6 +140,7 @@ FALLIBLE: dict[str, tuple[Any, ...]] = {
     "sampler_reseed": (_object, c_uint64),
     "sampler_clone": (_object, _created),
     "sampler_cut_output": (_object,),
+    "sampler_close_thought": (_object,),
     "sampler_sample": (_object, POINTER(Row), _tokens),
     "sampler_sample_details": (_object, POINTER(Row), POINTER(Details), _tokens),
     "sampler_detector_create": (_object, _created),
@@ -160,6 +172,16 @@ INFALLIBLE: dict[str, tuple[Any, ...]] = {
     "sampler_text_length": (c_size_t, _object),
     "sampler_read_text": (c_size_t, _object, c_size_t, c_char_p, c_size_t),
     "sampler_loop_report": (POINTER(Loop), _object),
+    "sampler_loop_count": (c_size_t, _object),
+    "sampler_loop_at": (POINTER(LoopDetails), _object, c_size_t),
+    "sampler_safe_tokens": (c_size_t, _object),
+    "sampler_text_offset": (c_size_t, _object, c_size_t),
+    "sampler_token_is_hidden": (c_bool, _object, c_size_t),
+    "sampler_open_span": (c_int, _object),
+    "sampler_span_tokens": (c_size_t, _object, c_int),
+    "sampler_span_count": (c_size_t, _object),
+    "sampler_span_at": (c_int, _object, c_size_t),
+    "sampler_read_span": (c_size_t, _object, c_size_t, c_size_t, c_char_p, c_size_t),
     "sampler_escape_count": (c_size_t, _object),
     "sampler_escape_at": (POINTER(Escape), _object, c_size_t),
     "sampler_detector_destroy": (None, _object),

@@ -35,6 +35,23 @@ def convert_loop(loop: Any) -> Loop:
 
 
 @dataclass(frozen=True)
+class LoopDetails:
+    """A loop with its evidence and its place in the text. See sampler_loop_details."""
+
+    loop: Loop
+    start_byte: int
+    keep_byte: int
+    found_byte: int
+    evidence: int
+    score: int
+
+
+def convert_details(details: Any) -> LoopDetails:
+    offsets = details.start_byte, details.keep_byte, details.found_byte
+    return LoopDetails(convert_loop(details.loop), *offsets, details.evidence, details.score)
+
+
+@dataclass(frozen=True)
 class Escape:
     """One try at leaving a loop. See sampler_escape in the header."""
 

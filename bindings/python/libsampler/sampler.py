@@ -9,8 +9,11 @@ from dataclasses import dataclass
 from . import abi
 from .buffers import Buffer, Dtype, lend_probabilities, lend_row
 from .chain import Chain
-from .detector import Escape, Loop, convert_loop, read_loop
+from .detector import Escape, Loop, LoopDetails, convert_details, convert_loop, read_loop
 from .native import Handle, call, token_array, token_id, unsigned
+
+_WIRES = ("native", "vllm", "openai", "openai_strict")
+_SPANS = ("answer", "reasoning", "tool_call")
 
 
 @dataclass(frozen=True)
@@ -82,7 +85,7 @@ class Sampler:
         call("sampler_rewind", self.handle, unsigned(count, "count"))
 
     def rewind_loop(self) -> int:
-        """Takes back the repeats if an escape has just begun, and returns how many tokens."""
+        """Takes back the repeats of a loop that is being left, and returns how many tokens."""
         count = ctypes.c_size_t()
         call("sampler_rewind_loop", self.handle, count)
         return count.value
@@ -95,6 +98,9 @@ class Sampler:
 
     def cut_output(self) -> None:
         call("sampler_cut_output", self.handle)
+
+    def close_thought(self) -> None:
+        call("sampler_close_thought", self.handle)
 
     def clone(self) -> "Sampler":
         clone = copy.copy(self)
@@ -118,12 +124,24 @@ class Sampler:
     @property
     def finish(self) -> str | None:
         """None until the output finishes, then end_token, stop_string, length or loop."""
-        name = call("sampler_finish_name", call("sampler_finish_reason", self.handle), 0)
+        return self.finish_name("native")
+
+    def finish_name(self, wire: str) -> str | None:
+        """The finish as a client is told it: `wire` is native, vllm, openai or openai_strict."""
+        if wire not in _WIRES:
+            raise ValueError(f"the wire {wire!r} is not one of {', '.join(_WIRES)}")
+        finish = call("sampler_finish_reason", self.handle)
+        name = call("sampler_finish_name", finish, _WIRES.index(wire))
         return str(name, "utf-8") if name else None
 
     @property
     def loop(self) -> Loop | None:
         return read_loop(call("sampler_loop_report", self.handle))
+
+    @property
+    def loops(self) -> list[LoopDetails]:
+        count = call("sampler_loop_count", self.handle)
+        return [convert_details(call("sampler_loop_at", self.handle, i)[0]) for i in range(count)]
 
     @property
     def escapes(self) -> list[Escape]:
@@ -141,6 +159,45 @@ class Sampler:
     @property
     def text(self) -> str:
         return self.read_text().decode(errors="replace")
+
+    @property
+    def safe_tokens(self) -> int:
+        return int(call("sampler_safe_tokens", self.handle))
+
+    def text_offset(self, index: int) -> int:
+        return int(call("sampler_text_offset", self.handle, unsigned(index, "index")))
+
+    def token_is_hidden(self, index: int) -> bool:
+        return bool(call("sampler_token_is_hidden", self.handle, unsigned(index, "index")))
+
+    @property
+    def open_span(self) -> str:
+        """Where the next token will lie: answer, reasoning or tool_call."""
+        return _SPANS[int(call("sampler_open_span", self.handle))]
+
+    @property
+    def span_tokens(self) -> dict[str, int]:
+        return {name: call("sampler_span_tokens", self.handle, i) for i, name in enumerate(_SPANS)}
+
+    @property
+    def span_count(self) -> int:
+        return int(call("sampler_span_count", self.handle))
+
+    def span_at(self, index: int) -> str:
+        return _SPANS[int(call("sampler_span_at", self.handle, unsigned(index, "index")))]
+
+    def read_span(self, index: int, offset: int = 0) -> bytes:
+        """One span's bytes that are safe to show, without markers, from `offset` on."""
+        index, offset = unsigned(index, "index"), unsigned(offset, "offset")
+        text = ctypes.create_string_buffer(max(call("sampler_text_length", self.handle), 4))
+        count = call("sampler_read_span", self.handle, index, offset, text, len(text))
+        return ctypes.string_at(text, count)
+
+    @property
+    def spans(self) -> list[tuple[str, str]]:
+        """The kind and the safe text of each span that has any."""
+        texts = ((self.span_at(i), self.read_span(i)) for i in range(self.span_count))
+        return [(kind, text.decode(errors="replace")) for kind, text in texts if text]
 
 
 def _logprobs(top: int) -> abi.Logprobs:
