@@ -1,7 +1,9 @@
 if have_cpp
-  test('cpp_header', executable('test_cpp_header', 'test_cpp_header.cpp',
-    dependencies: [sampler_dep, cmocka_dep],
-    override_options: ['cpp_eh=none', 'cpp_rtti=false']))
+  foreach name : jansson_dep.found() ? ['cpp_header', 'cpp_calls'] : ['cpp_header']
+    test(name, executable('test_' + name, 'test_' + name + '.cpp',
+      dependencies: [name == 'cpp_calls' ? sampler_json_dep : sampler_dep, cmocka_dep],
+      override_options: ['cpp_eh=none', 'cpp_rtti=false', 'optimization=0']))
+  endforeach
 endif
 
 test('version', executable('test_version', 'test_version.c',
@@ -17,6 +19,7 @@ if meson.is_cross_build()
   subdir_done()
 endif
 
+test('every_c_function_has_a_cpp_counterpart', find_program('counterparts'))
 test('amalgamate', find_program('test_amalgamate.py'))
 
 if host_machine.system() == 'linux' and get_option('b_sanitize') == 'none'

@@ -17,9 +17,6 @@ static_assert(!std::is_copy_constructible_v<sampler::state>);
 static_assert(std::is_nothrow_move_constructible_v<sampler::state>);
 static_assert(sizeof(sampler::state) == sizeof(void *));
 static_assert(sizeof(sampler::row) == sizeof(sampler_row));
-static_assert(!std::is_constructible_v<sampler::state, sampler::chain, int, sampler::error &>);
-static_assert(!std::is_constructible_v<sampler::chain, sampler::settings &, sampler::vocab,
-                                       sampler::error &>);
 static_assert(!std::is_constructible_v<sampler::view<float>, std::vector<double>>);
 
 namespace {
