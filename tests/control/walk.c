@@ -13,6 +13,7 @@ typedef struct walk {
     walk_counts *counts;
     memory_ledger ledger;
     test_rig rig;
+    sampler_state *spare; /* an earlier state, to be copied over */
     char recipe[400];
     bool hides;
 
@@ -162,6 +163,14 @@ static void check_copies_and_detour(walk *w) {
     free(snapshot);
 }
 
+static void go_on_in_a_copy(walk *w) {
+    sampler_state *copy = w->spare;
+    assert_ok(sampler_copy(copy, w->rig.sampler, &error));
+    check_alike(w, copy, "a copy");
+    w->spare = w->rig.sampler;
+    w->rig.sampler = copy;
+}
+
 static void make_call(walk *w) {
     sampler_state *sampler = w->rig.sampler;
     const size_t length = sampler_history_length(sampler);
@@ -191,11 +200,16 @@ void walk_controls(chooser *random, size_t calls, walk_counts *counts) {
     ledger_init(&w->ledger);
     choose_recipe(w);
     w->rig = chat_open_with(NULL, w->recipe, &w->ledger.allocator);
+    assert_ok(sampler_create(w->rig.chain, 0, &w->spare, &error));
     for (size_t call = 0; call < calls; call++) {
+        if (choose_one_in(w->random, 4)) {
+            go_on_in_a_copy(w);
+        }
         assert_ok(sampler_reserve(w->rig.sampler, sampler_history_length(w->rig.sampler) + MOST_RUN,
                                   &error));
         make_call(w);
     }
+    sampler_destroy(w->spare);
     rig_close(&w->rig);
     assert_int_equal(w->ledger.live_bytes, 0);
     free(w);

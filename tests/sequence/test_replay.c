@@ -26,6 +26,7 @@ typedef struct run {
     size_t chain_count, chain;
     sampler_chain *restored;
     sampler_state *sampler;
+    sampler_state *spare; /* an earlier state, to be copied over */
     uint64_t seed;
     entry entries[MOST_TOKENS];
     size_t length;
@@ -123,10 +124,16 @@ static void hand_over(run *r, bool by_snapshot) {
         old_chain = r->restored;
         assert_ok(sampler_restore(r->vocab, bytes, size, &r->restored, &r->sampler, &error));
         free(bytes);
+    } else if (r->spare != NULL && !choose_one_in(&r->random, 4)) {
+        note(r, "by-copy", 0);
+        r->sampler = r->spare;
+        r->spare = NULL;
+        assert_ok(sampler_copy(r->sampler, old, &error));
     } else {
         assert_ok(sampler_clone(old, &r->sampler, &error));
     }
-    sampler_destroy(old);
+    sampler_destroy(r->spare);
+    r->spare = old;
     sampler_chain_destroy(old_chain);
 }
 
@@ -238,6 +245,7 @@ static void check_run(uint64_t seed, size_t chain_count) {
         sampler_destroy(fresh);
     }
     sampler_destroy(r->sampler);
+    sampler_destroy(r->spare);
     sampler_chain_destroy(r->restored);
     for (size_t i = 0; i < chain_count; i++) {
         sampler_chain_destroy(r->chains[i]);
