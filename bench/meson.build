@@ -1,3 +1,4 @@
 subdir('speed')
 subdir('loops')
 subdir('growth')
+subdir('ceilings')

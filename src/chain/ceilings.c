@@ -34,21 +34,37 @@ static sampler_status hold_number(sampler_settings *resolved, const sampler_sett
 }
 
 static sampler_status hold_length(const sampler_settings *resolved, smp_setting setting,
-                                  double most, sampler_error *error) {
-    const smp_value *value = &resolved->values[setting];
-    const size_t length = setting == SMP_SET_ORDER ? smp_order_length(resolved)
-                          : smp_setting_type_of(setting) == SMP_TYPE_LIST ? value->entry_count
-                                                                          : value->item_count;
-    return (double)length > most && value->source == SMP_FROM_REQUEST
-               ? refuse_past_ceiling(smp_settings_shown(resolved, setting).text, " on its length",
-                                     most, error)
+                                  size_t length, const smp_value *ceiling, const char *unit,
+                                  sampler_error *error) {
+    return ceiling->present && (double)length > ceiling->number &&
+                   resolved->values[setting].source == SMP_FROM_REQUEST
+               ? refuse_past_ceiling(smp_settings_shown(resolved, setting).text, unit,
+                                     ceiling->number, error)
                : SAMPLER_OK;
+}
+
+/* It may be one word of letters, so its entries do not tell its length. */
+static sampler_status hold_order(sampler_settings *resolved, const sampler_settings *ceilings,
+                                 sampler_error *error) {
+    smp_stage_list listed;
+    SMP_TRY(smp_list_stages(resolved, &listed, error));
+    const size_t count = listed.count;
+    size_t repeats = 0;
+    while (listed.count > 0) {
+        listed.count--;
+        repeats += smp_stage_list_has(&listed, listed.kinds[listed.count]);
+    }
+    SMP_TRY(hold_length(resolved, SMP_SET_ORDER, count, &ceilings->values[SMP_SET_ORDER],
+                        " on its length", error));
+    return hold_length(resolved, SMP_SET_ORDER, repeats, &ceilings->values[SMP_SET_ORDER_REPEATS],
+                       " on stages named again", error);
 }
 
 sampler_status smp_apply_ceilings(sampler_settings *resolved, const sampler_settings *request,
                                   sampler_error *error) {
     const sampler_settings *ceilings = resolved->values[SMP_SET_CEILINGS].members;
-    for (smp_setting setting = 0; ceilings != NULL && setting < SMP_SETTING_COUNT; setting++) {
+    for (smp_setting setting = 0; ceilings != NULL && setting < SMP_LISTED_SETTING_COUNT;
+         setting++) {
         /* These follow penalty_window while they are absent, and so do their ceilings. */
         const bool follows =
             setting == SMP_SET_FREQUENCY_WINDOW || setting == SMP_SET_PRESENCE_WINDOW;
@@ -63,11 +79,18 @@ sampler_status smp_apply_ceilings(sampler_settings *resolved, const sampler_sett
                              (double)smp_settings_window(resolved, SMP_SET_PENALTY_WINDOW),
                              SMP_FROM_CEILING);
         }
-        if (ceiling->present) {
-            SMP_TRY(smp_setting_type_of(setting) <= SMP_TYPE_INTEGER
-                        ? hold_number(resolved, request, setting, ceiling->number, error)
-                        : hold_length(resolved, setting, ceiling->number, error));
+        const smp_value *value = &resolved->values[setting];
+        const smp_setting_type type = smp_setting_type_of(setting);
+        if (type > SMP_TYPE_INTEGER) {
+            SMP_TRY(hold_length(resolved, setting,
+                                type == SMP_TYPE_LIST ? value->entry_count : value->item_count,
+                                ceiling, " on its length", error));
+        } else if (ceiling->present) {
+            SMP_TRY(hold_number(resolved, request, setting, ceiling->number, error));
         }
+    }
+    if (ceilings != NULL && smp_settings_has(resolved, SMP_SET_ORDER)) {
+        SMP_TRY(hold_order(resolved, ceilings, error));
     }
     smp_settings_clear(resolved, SMP_SET_CEILINGS);
     return SAMPLER_OK;

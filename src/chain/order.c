@@ -118,16 +118,6 @@ static bool is_letter_sequence(smp_word word) {
     return smp_stage_kind_called(word) == NULL && spelling_of_name(word) == NULL;
 }
 
-size_t smp_order_length(const sampler_settings *resolved) {
-    const size_t count = smp_settings_list_length(resolved, SMP_SET_ORDER);
-    if (count != 1) {
-        return count;
-    }
-    const smp_list_entry entry = smp_settings_list_entry(resolved, SMP_SET_ORDER, 0);
-    return is_letter_sequence((smp_word){(const char *)entry.bytes, entry.length}) ? entry.length
-                                                                                   : 1;
-}
-
 static sampler_status list_given_order(sampler_settings *resolved, smp_stage_list *listed,
                                        sampler_error *error) {
     const size_t count = smp_settings_list_length(resolved, SMP_SET_ORDER);

@@ -15,9 +15,6 @@ typedef struct smp_stage_list {
 SMP_INTERNAL sampler_status smp_list_stages(sampler_settings *resolved, smp_stage_list *listed,
                                             sampler_error *error);
 
-/* How many stages `order` names, also as one word of letters. */
-SMP_INTERNAL size_t smp_order_length(const sampler_settings *resolved);
-
 /* `key` is the setting to blame for a list that is too long. */
 SMP_INTERNAL sampler_status smp_too_many_stages(const char *key, sampler_error *error);
 

@@ -158,6 +158,9 @@ static sampler_status read_member(tree_walk *walk, const tree_level *level, samp
         key = member.key;
         named = smp_setting_named(key);
     }
+    if (named.setting >= SMP_LISTED_SETTING_COUNT && named.object != SMP_SET_CEILINGS) {
+        named.setting = SMP_SETTING_COUNT;
+    }
     /* LM Studio's {"checked": false, "value": 0.9} is a value that is turned off. */
     const sampler_value checked = smp_tree_member(tree, &member, "checked");
     if (checked.type == SAMPLER_VALUE_FLAG) {

@@ -95,6 +95,9 @@ typedef enum smp_setting {
     /* Resolving sets it, and snapshots keep it. Those of version 0.1.0 lack it, and so go on by the
      * native rules for stopping, which every dialect then had. */
     SMP_SET_STOPS_AS_DIALECT = SMP_LISTED_SETTING_COUNT,
+
+    /* Only a ceiling: how many entries of `order` may name a stage again. */
+    SMP_SET_ORDER_REPEATS,
     SMP_SETTING_COUNT
 } smp_setting;
 

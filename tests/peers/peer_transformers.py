@@ -88,9 +88,9 @@ def run(case):
     scores = torch.tensor(case.rows[0], dtype=torch.float64)[None]
     history = torch.tensor([case.prompt + case.output])
     for processor in processors:
-        scores = processor(history, scores)
-        if scores.max() == -torch.inf:
-            return [Step(scores[0].numpy())]
+        # A forced token may still come of a row that is all banned, but a filter would fail on it.
+        if scores.max() > -torch.inf or "Warper" not in type(processor).__name__:
+            scores = processor(history, scores)
     if not case.settings.get("do_sample"):
         scores[0, torch.arange(scores.shape[1]) != scores.argmax()] = -torch.inf
     return [Step(scores[0].numpy())]

@@ -191,6 +191,8 @@ static void ceilings_refuse_a_request_and_bound_what_is_unlimited(void **state) 
         {"{'loop_detection': '1,9,2'}", NULL, "loop_detection", NULL},
         {"{'stop': ['a', 'b']}", NULL, "on its length", NULL},
         {"{'samplers': 'kkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkk'}", NULL, "samplers", NULL},
+        {"{'samplers': 'yyyy'}", NULL, "named again", NULL},
+        {"{'samplers': 'edskyyxpmt'}", "top_k", "30", NULL},
         {"{'min_keep': 5000}", NULL, "min_keep", NULL},
         {"{'ceilings': {'top_k': 99}}", NULL, "only the operator", NULL},
     };

@@ -1,0 +1,236 @@
+/* Searches for the request that costs the most a token under `ceilings: server`.
+ *
+ * usage: sampler-bench-ceilings [PROMPT_LENGTH [TRIES [OPERATOR_SETTINGS]]]
+ *
+ * A request is one choice for each knob below, an order, a row's shape and a prompt. The search
+ * changes one or two of these at a time, keeps what costs more, and starts afresh now and then.
+ * Requests that the ceilings refuse cost nothing. A cost is the mean time of sample and accept, in
+ * reads of the row. */
+#include "../speed/inputs.h"
+#include "../speed/timing.h"
+#include "base/bits.h"
+#include "base/math.h"
+#include "base/random.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { VOCAB_SIZE = 151936, LONGEST_ORDER = 32, TRIES_A_START = 250 };
+enum { QUICK_STEPS = 3, FINAL_STEPS = 100 };
+
+static const char *const KNOBS[][6] = {
+    {"dialect", "native", "transformers", "vllm", "mlx", "llama.cpp"},
+    {"min_keep", "1", "1", "10", "100", "1000"},
+    {"repetition_penalty", "1", "1.1", "0.9", "0.5", "100"},
+    {"frequency_penalty", "0", "0.1", "-0.1", "-1e-9", "1e-9"},
+    {"presence_penalty", "0", "0.1", "-0.1", "-5", "5"},
+    {"penalty_window", "-1", "-1", "64", "4000", "2000"},
+    {"frequency_window", "-1", "64", "4001", "131002", "2000"},
+    {"presence_window", "-1", "64", "4002", "131004", "2000"},
+    {"dry_multiplier", "0", "1e-9", "1e-9", "0.8", "100"},
+    {"dry_allowed_length", "0", "1", "2", "3", "8"},
+    {"no_repeat_ngram_size", "0", "1", "2", "8", "60000"},
+    {"top_n_sigma", "0", "1", "8", "12", "100"},
+    {"top_h", "0", "0", "0", "0", "1"},
+    {"top_k", "0", "1000", "20000", "75000", "151000"},
+    {"typical_p", "1", "0.5", "0.9", "0.99", "0.9999"},
+    {"top_p", "1", "0.5", "0.9", "0.99", "0.9999"},
+    {"min_p", "0", "1e-30", "1e-9", "1e-6", "0.5"},
+    {"top_a", "0", "1e-30", "1e-9", "1e-4", "0.5"},
+    {"epsilon_cutoff", "0", "1e-30", "1e-9", "1e-6", "0.5"},
+    {"eta_cutoff", "0", "1e-30", "1e-9", "1e-6", "0.5"},
+    {"xtc_probability", "0", "1", "1", "1", "1"},
+    {"xtc_threshold", "0", "1e-9", "1e-6", "1e-5", "0.1"},
+    {"temperature", "1", "0.8", "2", "10", "100"},
+    {"dynatemp_range", "0", "0", "0.1", "0.5", "50"},
+    {"mirostat", "0", "0", "0", "1", "2"},
+    {"mirostat_tau", "5", "10", "16", "20", "100"},
+    {"adaptive_target", "-1", "-1", "-1", "1e-6", "0.5"},
+};
+enum { KNOB_COUNT = sizeof KNOBS / sizeof *KNOBS, CHOICES = 5 };
+
+static const char *const STAGES[] = {
+    "bias",  "bad_words",   "no_repeat_ngram", "penalties", "dry",   "top_n_sigma", "top_h",
+    "top_k", "typical",     "top_p",           "min_p",     "top_a", "epsilon",     "eta",
+    "xtc",   "temperature", "adaptive_p",      ""};
+static const row_shape SHAPES[] = {SHAPE_PEAKED, SHAPE_MEDIUM, SHAPE_FLAT};
+static const char *const PROMPTS[] = {"one token", "two tokens at random", "distinct tokens",
+                                      "a token between distinct ones"};
+
+/* Each field counts only modulo its number of choices. */
+typedef struct request {
+    uint32_t knobs[KNOB_COUNT];
+    uint32_t order[LONGEST_ORDER];
+    uint32_t prompt;
+    uint32_t lists; /* odd: biases and bad words, as many and as long as may be */
+} request;
+
+typedef struct server {
+    sampler_vocab *vocab;
+    sampler_settings *ceilings;
+    sampler_token *prompts[SMP_COUNT_OF(PROMPTS)];
+    size_t prompt_length;
+    row_reader reader;
+    uint64_t random;
+} server;
+
+static uint32_t next_random(server *host) {
+    host->random = smp_random_at(host->random, 0);
+    return (uint32_t)(host->random >> 32);
+}
+
+static size_t ceiling_of(const server *host, const char *name) {
+    char text[32];
+    (void)sampler_settings_format(host->ceilings, name, text, sizeof text);
+    return (size_t)strtod(text, NULL);
+}
+
+static void add_lists(const server *host, const sampler_token *prompt, sampler_settings *settings) {
+    for (size_t at = 0; at < ceiling_of(host, "ceilings.logit_bias"); at++) {
+        sampler_settings_add_bias(settings, (sampler_token)(at * 37), 0.01, NULL);
+    }
+    for (size_t at = 0; at < ceiling_of(host, "ceilings.sequence_bias"); at++) {
+        sampler_settings_add_sequence_bias(settings, &(sampler_token){(sampler_token)(at * 37 + 1)},
+                                           1, 0.01, NULL);
+    }
+    const size_t words = ceiling_of(host, "ceilings.bad_words_ids");
+    for (size_t at = 0; at < words; at++) {
+        sampler_settings_add_ids(settings, "bad_words_ids", prompt,
+                                 SAMPLER_MAX_SETTING_ITEMS / words, NULL);
+    }
+}
+
+/* Leaves out what the ceilings would refuse, so that long orders are tried too. */
+static void add_order(const server *host, const request *asked, sampler_settings *settings) {
+    bool named[SMP_COUNT_OF(STAGES)] = {false};
+    size_t repeats = ceiling_of(host, "ceilings.order_repeats");
+    size_t left = ceiling_of(host, "ceilings.order");
+    for (size_t at = 0; at < LONGEST_ORDER && left > 0; at++) {
+        const size_t stage = asked->order[at] % SMP_COUNT_OF(STAGES);
+        if (*STAGES[stage] != '\0' && (!named[stage] || repeats > 0)) {
+            repeats -= named[stage];
+            named[stage] = true;
+            sampler_settings_add_string(settings, "order", STAGES[stage], strlen(STAGES[stage]),
+                                        NULL);
+            left--;
+        }
+    }
+}
+
+static sampler_chain *compile_request(const server *host, const request *asked) {
+    sampler_settings *settings = NULL;
+    sampler_chain *chain = NULL;
+    sampler_settings_create(NULL, &settings, NULL);
+    for (size_t at = 0; at < KNOB_COUNT; at++) {
+        sampler_settings_set_string(settings, KNOBS[at][0],
+                                    KNOBS[at][1 + asked->knobs[at] % CHOICES], NULL);
+    }
+    sampler_settings_set_integer(settings, "do_sample", 1, NULL);
+    add_order(host, asked, settings);
+    if (asked->lists % 2 == 1) {
+        add_lists(host, host->prompts[asked->prompt % SMP_COUNT_OF(PROMPTS)], settings);
+    }
+    const sampler_layers layers = {sizeof layers, NULL, NULL, host->ceilings, settings};
+    sampler_chain_compile_layers(&layers, host->vocab, &chain, NULL);
+    sampler_settings_destroy(settings);
+    return chain;
+}
+
+/* The prompt's pattern goes on in the output, as a client could force it to. */
+static double cost_of(server *host, const request *asked, size_t steps) {
+    sampler_chain *chain = compile_request(host, asked);
+    const sampler_token *prompt = host->prompts[asked->prompt % SMP_COUNT_OF(PROMPTS)];
+    sampler_state *sampler = NULL;
+    double cost = 0;
+    double reading = 0;
+    bool runs = chain != NULL && !sampler_create(chain, 1, &sampler, NULL) &&
+                !sampler_accept_prompt(sampler, prompt, host->prompt_length - steps - 1, NULL);
+    for (size_t step = 0; runs && step <= steps; step++) {
+        const sampler_row row =
+            sampler_row_f32(host->reader.rows + step % ROW_COUNT * VOCAB_SIZE, VOCAB_SIZE);
+        sampler_token token = 0;
+        const double start = now_in_micros();
+        runs = !sampler_sample(sampler, &row, &token, NULL) &&
+               !sampler_accept(sampler, prompt[host->prompt_length - steps - 1 + step], NULL);
+        cost += step > 0 ? now_in_micros() - start : 0; /* the first step makes the workspace */
+    }
+    for (size_t step = 0; step < steps + ROW_COUNT; step++) {
+        const double start = now_in_micros();
+        read_job(&host->reader).step(&host->reader, step);
+        reading += step >= ROW_COUNT ? now_in_micros() - start : 0;
+    }
+    sampler_destroy(sampler);
+    sampler_chain_destroy(chain);
+    return runs ? cost / reading : 0;
+}
+
+static request climb(server *host) {
+    request best = {{0}, {0}, 0, 0};
+    double most = 0;
+    for (size_t tried = 0; tried < TRIES_A_START; tried++) {
+        request changed = best;
+        for (size_t changes = most > 0 ? 1 + tried % 3 : 200; changes > 0; changes--) {
+            const size_t field = next_random(host) % (KNOB_COUNT + LONGEST_ORDER + 4);
+            *(field < KNOB_COUNT                   ? &changed.knobs[field]
+              : field < KNOB_COUNT + LONGEST_ORDER ? &changed.order[field - KNOB_COUNT]
+              : field % 2 == 0                     ? &changed.prompt
+                                                   : &changed.lists) = next_random(host);
+        }
+        /* A gain is measured twice, so that noise does not pass for one. */
+        double cost = cost_of(host, &changed, QUICK_STEPS);
+        cost = cost > most ? smp_min(cost, cost_of(host, &changed, QUICK_STEPS)) : 0;
+        if (cost > 0.97 * most && cost > 0) {
+            best = changed;
+            most = cost;
+        }
+    }
+    return best;
+}
+
+static void report(server *host, const request *asked, row_shape shape) {
+    char text[1024];
+    sampler_chain *chain = compile_request(host, asked);
+    (void)sampler_settings_format(sampler_chain_settings(chain), "order", text, sizeof text);
+    sampler_chain_destroy(chain);
+    (void)printf("%.0f reads: %s row; prompt of %s;%s order=%s", cost_of(host, asked, FINAL_STEPS),
+                 shape_name(shape), PROMPTS[asked->prompt % SMP_COUNT_OF(PROMPTS)],
+                 asked->lists % 2 == 1 ? " full lists;" : "", text);
+    for (size_t at = 0; at < KNOB_COUNT; at++) {
+        (void)printf(" %s=%s", KNOBS[at][0], KNOBS[at][1 + asked->knobs[at] % CHOICES]);
+    }
+    (void)printf("\n");
+    (void)fflush(stdout);
+}
+
+int main(int count, char **arguments) {
+    const size_t length = count > 1 ? (size_t)strtod(arguments[1], NULL) : 4096;
+    const size_t tries = count > 2 ? (size_t)strtod(arguments[2], NULL) : 1500;
+    server host = {.prompt_length = smp_max_size(length, SAMPLER_MAX_ENTRY_LENGTH)};
+    const sampler_vocab_def def = sampler_vocab_def_init(VOCAB_SIZE);
+    if (sampler_vocab_create(&def, &host.vocab, NULL) ||
+        sampler_settings_from_string(count > 3 ? arguments[3] : "ceilings=server", NULL,
+                                     &host.ceilings, NULL)) {
+        return EXIT_FAILURE;
+    }
+    for (size_t kind = 0; kind < SMP_COUNT_OF(PROMPTS); kind++) {
+        host.prompts[kind] = allocate_or_exit(host.prompt_length, sizeof(sampler_token));
+        for (size_t at = 0; at < host.prompt_length; at++) {
+            const size_t distinct = at * 7919 % VOCAB_SIZE;
+            const size_t ids[] = {5, next_random(&host) % 2, distinct, at % 2 == 0 ? 5 : distinct};
+            host.prompts[kind][at] = (sampler_token)ids[kind];
+        }
+    }
+    for (size_t start = 0; start * TRIES_A_START < tries; start++) {
+        const row_shape shape = SHAPES[start % SMP_COUNT_OF(SHAPES)];
+        host.reader = (row_reader){rows_of(shape, VOCAB_SIZE), VOCAB_SIZE};
+        const request found = climb(&host);
+        report(&host, &found, shape);
+    }
+    for (size_t kind = 0; kind < SMP_COUNT_OF(PROMPTS); kind++) {
+        free(host.prompts[kind]);
+    }
+    sampler_settings_destroy(host.ceilings);
+    sampler_vocab_destroy(host.vocab);
+    return EXIT_SUCCESS;
+}
