@@ -24,6 +24,7 @@
 #include "sampler/control.h"
 #include "sampler/decode.h"
 #include "sampler/detector.h"
+#include "sampler/edits.h"
 #include "sampler/loop.h"
 #include "sampler/settings.h"
 #include "sampler/state.h"

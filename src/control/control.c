@@ -201,9 +201,9 @@ smp_constraint smp_control_constraint(const smp_control *control) {
 }
 
 void smp_control_constrain(const smp_control *control, smp_constraint level,
-                           smp_candidates *candidates) {
+                           const smp_step *edited) {
     if (level != SMP_CONSTRAINT_NONE) {
-        smp_escape_ban(control, level == SMP_CONSTRAINT_PHRASES, candidates);
+        smp_escape_ban(control, level == SMP_CONSTRAINT_PHRASES, edited);
     }
 }
 

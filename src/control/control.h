@@ -7,7 +7,7 @@
 
 #include "control/tracker.h"
 
-typedef struct smp_candidates smp_candidates;
+typedef struct smp_step smp_step;
 
 /* What the controls see of one sequence. */
 struct smp_control {
@@ -48,7 +48,7 @@ SMP_INTERNAL smp_constraint smp_control_constraint(const smp_control *control);
 
 /* Hook: edits a row that has just been loaded. */
 SMP_INTERNAL void smp_control_constrain(const smp_control *control, smp_constraint level,
-                                        smp_candidates *candidates);
+                                        const smp_step *edited);
 
 /* Hook: the output token at which held text begins, or the output's length. */
 SMP_INTERNAL size_t smp_control_held_from(const smp_control *control);

@@ -30,6 +30,6 @@ SMP_INTERNAL bool smp_escape_is_under_way(const smp_control *control);
 /* Whether an escape began recently enough to ban tokens from the next row. */
 SMP_INTERNAL bool smp_escape_is_banning(const smp_control *control);
 SMP_INTERNAL void smp_escape_ban(const smp_control *control, bool with_phrases,
-                                 smp_candidates *candidates);
+                                 const smp_step *edited);
 
 #endif

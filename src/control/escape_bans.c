@@ -5,10 +5,10 @@
  * a string unclosed. So in a loop of words, only the token that begins a word is banned, and never
  * that of a JSON key. A loop of digits or layout, or one without bytes, has no such places, and
  * there any token may be banned. */
-#include "candidates/candidates.h"
 #include "control/boundary.h"
 #include "control/escape.h"
 #include "loop/repeat.h"
+#include "stages/edit_list.h"
 
 #include <string.h>
 
@@ -32,7 +32,7 @@ typedef struct escape_step {
     const smp_event *event;
     const sampler_token *tokens;
     size_t length;
-    smp_candidates *candidates;
+    const smp_step *edited;
     bool has_banned;
 } escape_step;
 
@@ -113,7 +113,7 @@ static bool must_go_on(const escape_step *step) {
 }
 
 static void ban_token(escape_step *step, sampler_token token) {
-    smp_candidates_ban(step->candidates, token);
+    smp_step_ban(step->edited, token);
     step->has_banned = true;
 }
 
@@ -179,7 +179,7 @@ static void ban_entry_tokens(const escape_step *step) {
          at--) {
         const smp_event *event = &log->events[at - 1];
         if (event->kind == SMP_EVENT_ESCAPE && may_ban_at_start(step, event->entry_token)) {
-            smp_candidates_ban(step->candidates, event->entry_token);
+            smp_step_ban(step->edited, event->entry_token);
         }
     }
 }
@@ -194,16 +194,16 @@ static void favour_the_end(const escape_step *step) {
         return;
     }
     for (size_t at = 0; at < rules->end_tokens.count; at++) {
-        smp_candidates_add(step->candidates, rules->end_tokens.ids[at], ESCAPE_END_BONUS);
+        smp_step_add(step->edited, rules->end_tokens.ids[at], ESCAPE_END_BONUS);
     }
 }
 
-void smp_escape_ban(const smp_control *control, bool with_phrases, smp_candidates *candidates) {
+void smp_escape_ban(const smp_control *control, bool with_phrases, const smp_step *edited) {
     escape_step step = {control,
                         smp_escape_latest(control),
                         control->history->tokens,
                         control->history->length,
-                        candidates,
+                        edited,
                         false};
     ban_next_token(&step);
     if (with_phrases) {

@@ -26,6 +26,8 @@ static sampler_status replace_with_clone(sampler_state *to, const sampler_state 
         const sampler_state old = *to;
         *to = *clone;
         *clone = old;
+        to->edit_list = old.edit_list;
+        clone->edit_list = NULL;
         to->workspace = old.workspace;
         to->owns_workspace = old.owns_workspace;
         clone->workspace = NULL;

@@ -2,6 +2,7 @@
 #include "base/error.h"
 #include "base/memory.h"
 #include "sequence/sequence.h"
+#include "stages/edit_list.h"
 
 enum { FIRST_CAPACITY = 128 };
 
@@ -102,6 +103,10 @@ void sampler_destroy(sampler_state *sampler) {
     }
     const sampler_chain *chain = smp_chain_of(sampler);
     const sampler_allocator *allocator = smp_allocator_of(sampler);
+    if (sampler->edit_list != NULL) {
+        smp_edit_list_release(sampler->edit_list);
+        smp_release(allocator, sampler->edit_list);
+    }
     sampler_workspace_destroy(sampler->workspace);
     smp_derived_release(&sampler->derived);
     release_record(allocator, &sampler->record);

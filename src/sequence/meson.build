@@ -1,2 +1,3 @@
-core_sources += files('accept.c', 'copy.c', 'derived.c', 'from_string.c', 'details.c', 'lifetime.c', 'results.c', 'rewind.c',
-                      'safe_text.c', 'sample.c', 'speculate.c', 'step.c', 'workspace.c')
+core_sources += files('accept.c', 'copy.c', 'derived.c', 'details.c', 'edits.c', 'from_string.c',
+                      'lifetime.c', 'results.c', 'rewind.c', 'safe_text.c', 'sample.c',
+                      'speculate.c', 'step.c', 'workspace.c')

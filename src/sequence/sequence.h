@@ -53,6 +53,7 @@ struct sampler_state {
     smp_derived derived;
     size_t capacity; /* of the history, and of all that follows it */
     size_t turn_capacity;
+    smp_edit_list *edit_list; /* null until the edits are first asked for */
     sampler_workspace *workspace;
     bool owns_workspace; /* it is a private one, not the caller's */
 };

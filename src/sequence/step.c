@@ -114,7 +114,7 @@ static sampler_status run_under(const sampler_state *sampler, smp_constraint con
     if (is_forced) {
         SMP_TRY(smp_candidates_load(step->candidates, chain->kernels, &ruled, false, error));
     } else {
-        smp_control_constrain(&control, constraint, step->candidates);
+        smp_control_constrain(&control, constraint, step);
     }
     const smp_stage_slot *slots = smp_chain_slots(chain, sampler_open_span(sampler));
     for (size_t at = 0; at < chain->slot_count; at++) {

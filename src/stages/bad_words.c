@@ -1,6 +1,6 @@
 /* Bans the last id of each run whose other ids end the history. */
-#include "candidates/candidates.h"
 #include "history/history.h"
+#include "stages/edit_list.h"
 #include "stages/registry.h"
 #include "stopping/stopping.h"
 #include "vocab/check.h"
@@ -27,7 +27,7 @@ static sampler_status apply_bad_words(const smp_stage *stage, const smp_step *st
         if (!is_spared && lead <= visible &&
             memcmp(word.ids, history->tokens + history->length - lead, lead * sizeof *word.ids) ==
                 0) {
-            smp_candidates_ban(step->candidates, word.ids[lead]);
+            smp_step_ban(step, word.ids[lead]);
         }
     }
     return SAMPLER_OK;

@@ -1,8 +1,8 @@
 /* l += b for each biased token, and for the last id of each biased sequence whose other ids end the
  * history. A bias of -inf bans the token, and +inf forces it. */
 #include "base/error.h"
-#include "candidates/candidates.h"
 #include "history/history.h"
+#include "stages/edit_list.h"
 #include "stages/registry.h"
 #include "vocab/check.h"
 
@@ -34,7 +34,7 @@ static void add_sequence_biases(const smp_stage *stage, const smp_step *step) {
             first++;
         }
         if (first == last) {
-            smp_candidates_add(step->candidates, items[last].token, items[last].bias);
+            smp_step_add(step, items[last].token, items[last].bias);
         }
         first = last + 1;
     }
@@ -44,7 +44,7 @@ static sampler_status apply_bias(const smp_stage *stage, const smp_step *step) {
     size_t total = 0;
     const smp_bias *biases = smp_settings_biases(stage->settings, SMP_SET_LOGIT_BIAS, &total);
     for (size_t at = 0; at < total; at++) {
-        smp_candidates_add(step->candidates, biases[at].token, biases[at].bias);
+        smp_step_add(step, biases[at].token, biases[at].bias);
     }
     add_sequence_biases(stage, step);
     /* As in transformers, a forced first token does not count. */
@@ -54,7 +54,7 @@ static sampler_status apply_bias(const smp_stage *stage, const smp_step *step) {
     if (smp_output_length(step->history) == (first_is_forced ? 1 : 0)) {
         const smp_ids banned = smp_settings_id_set(stage->settings, SMP_SET_BEGIN_SUPPRESS_TOKENS);
         for (size_t at = 0; at < banned.count; at++) {
-            smp_candidates_ban(step->candidates, banned.ids[at]);
+            smp_step_ban(step, banned.ids[at]);
         }
     }
     return SAMPLER_OK;

@@ -1,8 +1,8 @@
 /* "Don't repeat yourself" (p-e-w, 2024). A token that would extend a repeat of length L, counted no
  * further back than the last breaker, gets
  *     l -= multiplier * base^(L - allowed_length)     if L >= allowed_length */
-#include "candidates/candidates.h"
 #include "stages/breakers.h"
+#include "stages/edit_list.h"
 #include "stages/registry.h"
 #include "stages/repeats_state.h"
 
@@ -30,7 +30,6 @@ static sampler_status apply_dry(const smp_stage *stage, const smp_step *step) {
     if (!dry_is_on(stage->settings)) {
         return SAMPLER_OK;
     }
-    smp_candidates *c = step->candidates;
     const size_t begin =
         smp_window_start(step->history, smp_settings_window(stage->settings, SMP_SET_DRY_WINDOW));
     const smp_counts *found = smp_repeats_find(step->state, step->history, begin, begin + 1);
@@ -53,7 +52,7 @@ static sampler_status apply_dry(const smp_stage *stage, const smp_step *step) {
         const size_t length = smp_min_size(found->tokens[at].count, limit);
         if (length >= allowed && !smp_is_breaker(stage->tables, id)) {
             const double penalty = smp_mul(multiplier, smp_pow(base, (double)(length - allowed)));
-            smp_candidates_add(c, id, -smp_min(penalty, DBL_MAX));
+            smp_step_add(step, id, -smp_min(penalty, DBL_MAX));
         }
     }
     return SAMPLER_OK;

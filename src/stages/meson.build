@@ -5,6 +5,7 @@ core_sources += files(
   'breakers.c',
   'custom.c',
   'dry.c',
+  'edit_list.c',
   'epsilon.c',
   'eta.c',
   'min_p.c',

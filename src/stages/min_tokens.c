@@ -1,7 +1,7 @@
 /* Bans the end tokens and stop_token_ids until the output has min_tokens tokens, and the whole
  * history min_length. */
-#include "candidates/candidates.h"
 #include "history/history.h"
+#include "stages/edit_list.h"
 #include "stages/registry.h"
 #include "stopping/stopping.h"
 
@@ -10,9 +10,9 @@ static bool min_tokens_is_on(const sampler_settings *settings) {
            smp_settings_count(settings, SMP_SET_MIN_LENGTH) > 0;
 }
 
-static void ban_all(smp_candidates *c, smp_ids tokens) {
+static void ban_all(const smp_step *step, smp_ids tokens) {
     for (size_t at = 0; at < tokens.count; at++) {
-        smp_candidates_ban(c, tokens.ids[at]);
+        smp_step_ban(step, tokens.ids[at]);
     }
 }
 
@@ -36,8 +36,8 @@ static sampler_status apply_min_tokens(const smp_stage *stage, const smp_step *s
         step->history->length < smp_stage_count(stage, SMP_SET_MIN_LENGTH);
     if (is_short && !(smp_settings_edge_rules(stage->settings).min_tokens_yields &&
                       mask_allows_only_ends(stage, step))) {
-        ban_all(step->candidates, step->stopping->end_tokens);
-        ban_all(step->candidates, step->stopping->stop_tokens);
+        ban_all(step, step->stopping->end_tokens);
+        ban_all(step, step->stopping->stop_tokens);
     }
     return SAMPLER_OK;
 }

@@ -1,6 +1,6 @@
 /* Bans each token that would complete an n-gram that the window already holds
  * (Paulus, Xiong and Socher, 2017), unless it is exempt. */
-#include "candidates/candidates.h"
+#include "stages/edit_list.h"
 #include "stages/registry.h"
 #include "stages/repeats_state.h"
 #include "vocab/check.h"
@@ -31,7 +31,7 @@ static sampler_status apply_no_repeat_ngram(const smp_stage *stage, const smp_st
     const smp_counts *found = smp_repeats_find(step->state, step->history, begin, begin);
     for (size_t at = 0; at < found->distinct; at++) {
         if (!smp_id_set_has(exempt, found->tokens[at].id)) {
-            smp_candidates_ban(step->candidates, found->tokens[at].id);
+            smp_step_ban(step, found->tokens[at].id);
         }
     }
     return SAMPLER_OK;

@@ -2,9 +2,9 @@
  *     l = l > 0 ? l / r : l * r     once, whatever c is (Keskar and others, 2019)
  *     l -= c * frequency + presence */
 #include "base/error.h"
-#include "candidates/candidates.h"
 #include "history/counts.h"
 #include "history/history.h"
+#include "stages/edit_list.h"
 #include "stages/registry.h"
 #include "vocab/check.h"
 
@@ -105,7 +105,7 @@ static sampler_status apply_penalties(const smp_stage *stage, const smp_step *st
         const smp_penalty penalty = {(const smp_counts *)step->state + at,
                                      smp_settings_id_set(stage->settings, SMP_SET_PENALTY_EXEMPT),
                                      group->repetition, group->frequency, group->presence};
-        smp_candidates_penalize(step->candidates, &penalty);
+        smp_step_penalize(step, &penalty);
     }
     return SAMPLER_OK;
 }

@@ -6,6 +6,7 @@
 #include "vocab/vocab.h"
 
 typedef struct smp_candidates smp_candidates;
+typedef struct smp_edit_list smp_edit_list;
 typedef struct smp_history smp_history;
 typedef struct smp_stopping smp_stopping;
 typedef struct smp_stage smp_stage;
@@ -13,6 +14,7 @@ typedef struct smp_stage smp_stage;
 /* One step, as a stage sees it. */
 typedef struct smp_step {
     smp_candidates *candidates;
+    smp_edit_list *edit_list; /* instead of candidates, if only the edits are wanted */
     const smp_history *history;
     const smp_stopping *stopping;
     const uint32_t *mask; /* the row's, joined with allowed_token_ids; null if there is none */
@@ -32,7 +34,8 @@ typedef struct smp_stage_kind {
 
     sampler_status (*apply)(const smp_stage *stage, const smp_step *step);
 
-    /* It only edits single tokens, so the candidates need not be settled before it. */
+    /* It only edits single tokens, through edit_list.h, so the candidates need not be settled
+     * before it. */
     bool only_edits;
 
     /* Optional: tables for the chain, in `table_size` zeroed bytes. `release_tables` follows even
