@@ -9,7 +9,7 @@ static const char BODY_KEYS[] =
     "generation_kwargs model_kwargs parameters params extra_body extra_args vllm_xargs nvext "
     "config "
     "google inference_config text_generation_config additional_model_request_fields "
-    "inference_params operation custom_params chat_template_kwargs output_config";
+    "inference_params operation load custom_params chat_template_kwargs output_config";
 static const char SAMPLING_KEYS[] =
     "repetition_detection thinking thinking_config reasoning reasoning_config mirostat_sampling";
 static const char DATA_KEYS[] =
@@ -36,7 +36,7 @@ static const struct unsupported_keys {
      "boi_token_id eoi_token_id boa_token_id eoa_token_id cls_token_id speed step type span "
      "num_samples sample_rate sampling_rate post_sampling_probs backend_sampling logits_all "
      "output_logits renormalize_logits speculative_ngram max_matching_ngram_size "
-     "max_tokens_to_draft max_tokens_second rep_pen_size",
+     "speculative_decoding_max_tokens_to_draft max_tokens_second rep_pen_size",
      ALWAYS_IDLE, "", ""},
     {"tfs_z tfs tail_free_sampling", IDLE_AT_0 | IDLE_AT_1,
      "; min_p is the nearest to tail-free sampling", ""},
@@ -57,14 +57,15 @@ static const struct unsupported_keys {
      IDLE_IF_ENABLED | IDLE_AT_1, "; that is for the chat template", ""},
     {"think thinking enable_thinking reasoning_effort effort thinking_level", 0,
      "; that is for the chat template, and reasoning_budget can close a thought", ""},
-    {"guidance_scale cfg_scale encoder_repetition_penalty encoder_rep_pen trim_stop p", IDLE_AT_1,
-     "", ""},
+    {"guidance_scale cfg_scale encoder_repetition_penalty encoder_rep_pen trim_stop p "
+     "include_reasoning separate_reasoning stream_reasoning",
+     IDLE_AT_1, "", ""},
     {"rep_pen_slope repetition_penalty_slope", IDLE_AT_0 | IDLE_AT_1, "", ""},
     {"penalty_alpha encoder_no_repeat_ngram_size token_healing smoothing_factor skew max_time "
      "t_max_predict_ms n_indent rep_pen_decay repetition_decay repetition_penalty_frequency "
      "repetition_penalty_presence dry_range k",
      IDLE_AT_0 | IDLE_BELOW_0, "", ""},
-    {"constraints dola_layers", 0, "", ""},
+    {"constraints dola_layers decoding_method", 0, "", ""},
 };
 
 /* A key is about sampling if one of its words is among the first list, or starts with one of the
@@ -73,7 +74,7 @@ static const char TELLING_WORDS[] = "top dry xtc temp pen rep ban bans eos cfg l
 static const char TELLING_STARTS[] =
     "sampl penal temperat mirostat dynatemp adaptive stop repe think thought reasoning budget beam "
     "watermark logit bias banned bad suppress forc ngram typical nucleus greedy cutoff smooth "
-    "guidance entropy sigma decoding";
+    "guidance entropy sigma";
 
 static bool key_is_among(const smp_name *key, const char *list) {
     return smp_word_index(smp_word_trimmed(key->text), list) >= 0;
@@ -147,8 +148,6 @@ sampler_status smp_report_key(const smp_tree *tree, const sampler_value *object,
     if (row != NULL) {
         const sampler_value beside = smp_tree_member(tree, object, row->switches);
         is_idle = value_is_idle(tree, member, row->idle) ||
-                  (smp_tree_is_false(member) && (row->idle & IDLE_AT_1) == 0 &&
-                   strstr(key.text, "think") == NULL) ||
                   (beside.type != SAMPLER_VALUE_NULL && value_is_idle(tree, &beside, IDLE_AT_0));
         advice = row->advice;
     } else if ((nearest = smp_nearest_name(key.text)).text[0] != '\0') {
@@ -156,8 +155,9 @@ sampler_status smp_report_key(const smp_tree *tree, const sampler_value *object,
         advice = nearest.text;
     } else {
         *is_about_sampling = scope == SMP_SCOPE_SAMPLING || sounds_like_sampling(&key);
-        is_idle =
-            !*is_about_sampling || smp_tree_is_false(member) || value_is_idle(tree, member, 0);
+        is_idle = !*is_about_sampling || smp_tree_is_false(member) ||
+                  value_is_idle(tree, member, 0) ||
+                  smp_word_index(smp_word_trimmed(member->text), "off none auto") >= 0;
     }
     return is_idle ? SAMPLER_OK
                    : smp_warn(tree->settings, tree->error, "%.80s %s has no effect: %s%s", path,

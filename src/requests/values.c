@@ -48,8 +48,9 @@ static sampler_status gather_id(const smp_target *to, const sampler_value *value
         return smp_value_add_items(&to->owner->allocator, ids, to->key, &id, 1, sizeof id,
                                    to->tree->error);
     }
-    const bool means_none = to->setting == SMP_SET_EOS_TOKEN_ID &&
-                            value->type == SAMPLER_VALUE_INTEGER && value->integer == -1;
+    const bool means_none =
+        (to->setting == SMP_SET_EOS_TOKEN_ID || to->setting == SMP_SET_SUPPRESS_TOKENS) &&
+        value->type == SAMPLER_VALUE_INTEGER && value->integer == -1;
     return means_none ? doubt_value(to, 1U << SMP_DIALECT_TRANSFORMERS, false) : status;
 }
 
@@ -140,6 +141,10 @@ static sampler_status read_list_entry(const smp_target *to, const sampler_value 
                    ? status
                    : doubt_value(to, is_strict ? 1U << SMP_DIALECT_LLAMA_CPP : SMP_EVERY_DIALECT,
                                  false);
+    }
+    if (entry->type == SAMPLER_VALUE_LIST && strcmp(to->key, "stop_sequences") == 0) {
+        (void)refuse_value(to, entry); /* NovelAI's are runs of ids */
+        return doubt_value(to, SMP_EVERY_DIALECT, true);
     }
     /* A flat list of bad words is refused: it could be one word or many. */
     const bool is_id = entry->type == SAMPLER_VALUE_INTEGER || entry->type == SAMPLER_VALUE_NUMBER;
