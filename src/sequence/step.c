@@ -158,8 +158,11 @@ sampler_token smp_step_draw(const smp_step *step) {
 void smp_step_choose(sampler_state *sampler, const smp_step *step, sampler_token token) {
     const smp_stage *adaptive = smp_chain_adaptive_stage(smp_chain_of(sampler));
     const smp_control control = smp_control_of(sampler);
-    if (adaptive != NULL && smp_control_forced_token(&control) < 0) {
+    if (adaptive != NULL) {
+        /* A forced token was not drawn, so there is nothing to learn from it. */
         sampler->record.pending =
-            (smp_pending_update){token, adaptive->kind->learn(adaptive, step, token)};
+            smp_control_forced_token(&control) >= 0
+                ? SMP_NO_UPDATE
+                : (smp_pending_update){token, adaptive->kind->learn(adaptive, step, token)};
     }
 }
