@@ -19,6 +19,7 @@
 enum { VOCAB_SIZE = 151936, LONGEST_ORDER = 32, TRIES_A_START = 250 };
 enum { QUICK_STEPS = 3, FINAL_STEPS = 100 };
 
+/* A harsh cut would leave later stages nothing to do, so the choices are mild. */
 static const char *const KNOBS[][6] = {
     {"dialect", "native", "transformers", "vllm", "mlx", "llama.cpp"},
     {"min_keep", "1", "1", "10", "100", "1000"},
@@ -31,17 +32,16 @@ static const char *const KNOBS[][6] = {
     {"dry_multiplier", "0", "1e-9", "1e-9", "0.8", "100"},
     {"dry_allowed_length", "0", "1", "2", "3", "8"},
     {"no_repeat_ngram_size", "0", "1", "2", "8", "60000"},
-    {"top_n_sigma", "0", "1", "8", "12", "100"},
-    {"top_h", "0", "0", "0", "0", "1"},
-    {"top_k", "0", "1000", "20000", "75000", "151000"},
+    {"top_n_sigma", "0", "8", "12", "20", "100"},
+    {"top_k", "0", "20000", "75000", "140000", "151000"},
     {"typical_p", "1", "0.5", "0.9", "0.99", "0.9999"},
     {"top_p", "1", "0.5", "0.9", "0.99", "0.9999"},
-    {"min_p", "0", "1e-30", "1e-9", "1e-6", "0.5"},
-    {"top_a", "0", "1e-30", "1e-9", "1e-4", "0.5"},
-    {"epsilon_cutoff", "0", "1e-30", "1e-9", "1e-6", "0.5"},
-    {"eta_cutoff", "0", "1e-30", "1e-9", "1e-6", "0.5"},
+    {"min_p", "0", "1e-30", "1e-9", "1e-20", "1e-6"},
+    {"top_a", "0", "1e-30", "1e-9", "1e-20", "1e-4"},
+    {"epsilon_cutoff", "0", "1e-30", "1e-20", "1e-9", "1e-6"},
+    {"eta_cutoff", "0", "1e-30", "1e-20", "1e-9", "1e-6"},
     {"xtc_probability", "0", "1", "1", "1", "1"},
-    {"xtc_threshold", "0", "1e-9", "1e-6", "1e-5", "0.1"},
+    {"xtc_threshold", "1e-6", "0.001", "0.001", "0.01", "0.1"},
     {"temperature", "1", "0.8", "2", "10", "100"},
     {"dynatemp_range", "0", "0", "0.1", "0.5", "50"},
     {"mirostat", "0", "0", "0", "1", "2"},
@@ -51,10 +51,10 @@ static const char *const KNOBS[][6] = {
 enum { KNOB_COUNT = sizeof KNOBS / sizeof *KNOBS, CHOICES = 5 };
 
 static const char *const STAGES[] = {
-    "bias",  "bad_words",   "no_repeat_ngram", "penalties", "dry",   "top_n_sigma", "top_h",
-    "top_k", "typical",     "top_p",           "min_p",     "top_a", "epsilon",     "eta",
-    "xtc",   "temperature", "adaptive_p",      ""};
-static const row_shape SHAPES[] = {SHAPE_PEAKED, SHAPE_MEDIUM, SHAPE_FLAT};
+    "bias",  "bad_words", "no_repeat_ngram", "penalties",  "dry",   "top_n_sigma",
+    "top_k", "typical",   "top_p",           "min_p",      "top_a", "epsilon",
+    "eta",   "xtc",       "temperature",     "adaptive_p", ""};
+static const row_shape SHAPES[] = {SHAPE_FLAT, SHAPE_MEDIUM, SHAPE_PEAKED};
 static const char *const PROMPTS[] = {"one token", "two tokens at random", "distinct tokens",
                                       "a token between distinct ones"};
 

@@ -60,11 +60,25 @@ static sampler_status hold_order(sampler_settings *resolved, const sampler_setti
                        " on stages named again", error);
 }
 
+static sampler_status hold_xtc(const sampler_settings *resolved, const smp_value *ceiling,
+                               sampler_error *error) {
+    const smp_value *threshold = &resolved->values[SMP_SET_XTC_THRESHOLD];
+    const bool is_past = ceiling->present && threshold->present &&
+                         threshold->source == SMP_FROM_REQUEST &&
+                         smp_settings_number(resolved, SMP_SET_XTC_PROBABILITY) > 0 &&
+                         threshold->number * ceiling->number < 1;
+    return is_past ? refuse_past_ceiling(smp_settings_shown(resolved, SMP_SET_XTC_THRESHOLD).text,
+                                         " on the tokens that can reach it", ceiling->number, error)
+                   : SAMPLER_OK;
+}
+
 sampler_status smp_apply_ceilings(sampler_settings *resolved, const sampler_settings *request,
                                   sampler_error *error) {
     const sampler_settings *ceilings = resolved->values[SMP_SET_CEILINGS].members;
-    for (smp_setting setting = 0; ceilings != NULL && setting < SMP_LISTED_SETTING_COUNT;
-         setting++) {
+    if (ceilings == NULL) {
+        return SAMPLER_OK;
+    }
+    for (smp_setting setting = 0; setting < SMP_LISTED_SETTING_COUNT; setting++) {
         /* These follow penalty_window while they are absent, and so do their ceilings. */
         const bool follows =
             setting == SMP_SET_FREQUENCY_WINDOW || setting == SMP_SET_PRESENCE_WINDOW;
@@ -89,7 +103,8 @@ sampler_status smp_apply_ceilings(sampler_settings *resolved, const sampler_sett
             SMP_TRY(hold_number(resolved, request, setting, ceiling->number, error));
         }
     }
-    if (ceilings != NULL && smp_settings_has(resolved, SMP_SET_ORDER)) {
+    SMP_TRY(hold_xtc(resolved, &ceilings->values[SMP_SET_XTC_CHOICES], error));
+    if (smp_settings_has(resolved, SMP_SET_ORDER)) {
         SMP_TRY(hold_order(resolved, ceilings, error));
     }
     smp_settings_clear(resolved, SMP_SET_CEILINGS);

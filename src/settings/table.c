@@ -224,6 +224,7 @@ static const smp_setting_row SETTING_ROWS[SMP_SETTING_COUNT] = {
     SMP_ROW(STOPS_AS_DIALECT, "stops_as_dialect", "", "stopping", SMP_A_FLAG, SMP_SHOWN("false", 0),
             ""),
     SMP_ROW(ORDER_REPEATS, "order_repeats", "", "chain", SMP_A_COUNT, SMP_IS(0), ""),
+    SMP_ROW(XTC_CHOICES, "xtc_choices", "", "chain", SMP_A_COUNT, SMP_IS(0), ""),
 };
 
 const smp_setting_row *smp_setting_row_of(smp_setting setting) {

@@ -96,8 +96,9 @@ typedef enum smp_setting {
      * native rules for stopping, which every dialect then had. */
     SMP_SET_STOPS_AS_DIALECT = SMP_LISTED_SETTING_COUNT,
 
-    /* Only a ceiling: how many entries of `order` may name a stage again. */
-    SMP_SET_ORDER_REPEATS,
+    /* These are only ceilings. */
+    SMP_SET_ORDER_REPEATS, /* on the entries of `order` that name a stage again */
+    SMP_SET_XTC_CHOICES,   /* on the tokens that can reach xtc_threshold, which is 1 over it */
     SMP_SETTING_COUNT
 } smp_setting;
 

@@ -197,6 +197,8 @@ static void ceilings_refuse_a_request_and_bound_what_is_unlimited(void **state) 
         {"{'samplers': 'kkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkk'}", NULL, "samplers", NULL},
         {"{'samplers': 'yyyy'}", NULL, "named again", NULL},
         {"{'samplers': 'edskyyxpmt'}", "top_k", "30", NULL},
+        {"{'xtc_probability': 1, 'xtc_threshold': 0}", NULL, "xtc_threshold", NULL},
+        {"{'xtc_probability': 0, 'xtc_threshold': 0}", "xtc_threshold", "0", NULL},
         {"{'min_keep': 5000}", NULL, "min_keep", NULL},
         {"{'ceilings': {'top_k': 99}}", NULL, "only the operator", NULL},
     };
