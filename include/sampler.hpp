@@ -855,6 +855,10 @@ class detector : public detail::owner<sampler_detector, sampler_detector_destroy
         return detector(create(failure, sampler_detector_clone, get()));
     }
 
+    bool set_prompt(const token_ids &prompt, error &failure) noexcept {
+        return prompt.check(failure) &&
+               failure.call(sampler_detector_set_prompt, get(), prompt.data(), prompt.size());
+    }
     bool accept(token_id which, error &failure) noexcept {
         return which.check(failure) && failure.call(sampler_detector_accept, get(), which.get());
     }
@@ -874,6 +878,15 @@ class detector : public detail::owner<sampler_detector, sampler_detector_destroy
     }
     const sampler_loop *report() const noexcept {
         return sampler_detector_report(get());
+    }
+    const sampler_loop_details *details() const noexcept {
+        return sampler_detector_details(get());
+    }
+    std::int32_t score() const noexcept {
+        return sampler_detector_score(get());
+    }
+    std::uint32_t evidence() const noexcept {
+        return sampler_detector_evidence(get());
     }
 };
 

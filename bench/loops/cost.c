@@ -1,5 +1,4 @@
-/* What the loop detectors cost on ordinary and hostile streams. It drives them directly, because
- * the public objects stop reading once they have a report. */
+/* What the loop detectors cost on ordinary and hostile streams. */
 #include "base/bits.h"
 #include "loop/detectors.h"
 

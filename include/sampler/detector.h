@@ -1,6 +1,6 @@
 /* The loop detector on its own. Include <sampler.h>, not this file. */
-#ifndef SAMPLER_DETECTOR_H
-#define SAMPLER_DETECTOR_H
+#ifndef LIBSAMPLER_DETECTOR_H
+#define LIBSAMPLER_DETECTOR_H
 
 #include "chain.h"
 #include "loop.h"
@@ -9,8 +9,8 @@
 extern "C" {
 #endif
 
-/* The chain's loop detectors alone, for an engine that samples elsewhere. Give it the output only.
- * It never finishes: the host decides what to do once there is a report. */
+/* The chain's loop detectors alone, for an engine that samples elsewhere. It never finishes: the
+ * host decides what to do once there is a report. */
 typedef struct sampler_detector sampler_detector;
 
 SAMPLER_API sampler_status sampler_detector_create(const sampler_chain *chain,
@@ -20,6 +20,13 @@ SAMPLER_API sampler_status sampler_detector_clone(const sampler_detector *detect
                                                   sampler_detector **clone, sampler_error *error);
 SAMPLER_API void sampler_detector_destroy(sampler_detector *detector);
 
+/* Resets the detector, and copies the prompt that the next outputs answer, in place of any before.
+ * Without its prompt, `auto` cannot tell repetition that was asked for. */
+SAMPLER_API sampler_status sampler_detector_set_prompt(sampler_detector *detector,
+                                                       const sampler_token *tokens, size_t count,
+                                                       sampler_error *error);
+
+/* These act on the output, and leave the prompt as it is. */
 SAMPLER_API sampler_status sampler_detector_accept(sampler_detector *detector, sampler_token token,
                                                    sampler_error *error);
 SAMPLER_API sampler_status sampler_detector_rewind(sampler_detector *detector, size_t count,
@@ -28,6 +35,12 @@ SAMPLER_API sampler_status sampler_detector_reset(sampler_detector *detector, sa
 
 /* The first loop found, or null. It lasts until the detector next changes. */
 SAMPLER_API const sampler_loop *sampler_detector_report(const sampler_detector *detector);
+SAMPLER_API const sampler_loop_details *sampler_detector_details(const sampler_detector *detector);
+
+/* What `auto` makes of the output as it now ends, before or after a loop: its score, and bits of
+ * sampler_evidence. Both are 0 if `auto` is off. */
+SAMPLER_API int32_t sampler_detector_score(const sampler_detector *detector);
+SAMPLER_API uint32_t sampler_detector_evidence(const sampler_detector *detector);
 
 /* Resets the detector, accepts a whole output, and sets `loop` to its report. */
 SAMPLER_API sampler_status sampler_detector_scan(sampler_detector *detector,

@@ -39,7 +39,7 @@ typedef enum sampler_evidence {
     SAMPLER_EVIDENCE_LENGTH = 0x200, /* the repeat has outlasted a fixed limit */
 
     /* Against. */
-    SAMPLER_EVIDENCE_FEW_COPIES = 0x10000,  /* a third copy is not yet complete */
+    SAMPLER_EVIDENCE_FEW_COPIES = 0x10000,  /* it is brief so far, or short of three copies */
     SAMPLER_EVIDENCE_USES_PROMPT = 0x20000, /* it is copying the prompt, or taking rows from it */
     SAMPLER_EVIDENCE_ASKED_FOR = 0x40000,   /* the prompt gives a count that is not yet reached */
     SAMPLER_EVIDENCE_PATIENCE = 0x80000     /* a thought, or `loop_patience`, gives it longer */

@@ -108,7 +108,8 @@ smp_signs smp_tracker_take_output(smp_tracker *tracker, const smp_history *histo
         tracker->in_loop[length - 1] = signs.loop;
     }
     if (tracker->hold.is_on) {
-        smp_hold_push(&tracker->hold, &(smp_control){history, log, tracker}, signs.loop);
+        smp_hold_push(&tracker->hold, &(smp_control){history, log, tracker},
+                      signs.loop || smp_detectors_suspect(tracker->detectors));
     }
     return signs;
 }

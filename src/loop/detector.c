@@ -5,6 +5,8 @@
 #include "base/error.h"
 #include "base/memory.h"
 
+#include <string.h>
+
 enum { DETECTOR_FIRST_CAPACITY = 128 };
 
 struct sampler_detector {
@@ -12,60 +14,78 @@ struct sampler_detector {
     smp_loop_config config;
     smp_detectors *detectors;
 
-    /* Only the first loop is reported, so tokens after it are counted and not kept. */
-    sampler_token *tokens;
+    sampler_token *tokens; /* the prompt, then the output */
     size_t capacity;
-    size_t length;
+    size_t prompt_length;
+    size_t length; /* of the output */
     bool has_loop;
-    sampler_loop loop;
+    sampler_loop_details first;
 };
 
-static size_t detector_kept(const sampler_detector *detector) {
-    return detector->has_loop ? detector->loop.found_at : detector->length;
+static smp_loop_view detector_view(const sampler_detector *detector) {
+    return (smp_loop_view){.prompt = detector->tokens,
+                           .prompt_length = detector->prompt_length,
+                           .output = detector->tokens + detector->prompt_length,
+                           .length = detector->length};
 }
 
-static sampler_status detector_reserve(sampler_detector *detector, size_t length,
+static sampler_status detector_reserve(sampler_detector *detector, size_t total,
                                        sampler_error *error) {
-    if (length <= detector->capacity) {
+    if (total <= detector->capacity) {
         return SAMPLER_OK;
     }
     const size_t capacity =
-        smp_max_size(length, smp_max_size(2 * detector->capacity, DETECTOR_FIRST_CAPACITY));
-    if (!smp_detectors_reserve(
-            detector->detectors,
-            &(smp_loop_view){.output = detector->tokens, .length = detector_kept(detector)},
-            capacity) ||
+        smp_max_size(total, smp_max_size(2 * detector->capacity, DETECTOR_FIRST_CAPACITY));
+    const smp_loop_view view =
+        detector->tokens != NULL ? detector_view(detector) : (smp_loop_view){0};
+    if (!smp_detectors_reserve(detector->detectors, &view, capacity) ||
         !smp_grow(&detector->vocab->allocator, &detector->tokens, &detector->capacity,
-                  detector_kept(detector), capacity, sizeof *detector->tokens)) {
+                  detector->prompt_length + detector->length, capacity, sizeof *detector->tokens)) {
         return smp_out_of_memory(error, "the detector's tokens");
     }
     detector->capacity = capacity;
     return SAMPLER_OK;
 }
 
+static uint64_t bytes_between(const sampler_vocab *vocab, const sampler_token *output, size_t from,
+                              size_t to) {
+    uint64_t bytes = 0;
+    for (size_t at = from; at < to; at++) {
+        bytes += smp_vocab_piece(vocab, output[at]).length;
+    }
+    return bytes;
+}
+
+static void note_first_loop(sampler_detector *detector, const smp_loop_view *view) {
+    sampler_loop_details *first = &detector->first;
+    const sampler_loop *loop = &first->loop;
+    const sampler_vocab *vocab = detector->vocab;
+    detector->has_loop = true;
+    *first = smp_detectors_describe(detector->detectors, view);
+    first->start_byte = bytes_between(vocab, view->output, 0, loop->start);
+    first->keep_byte =
+        first->start_byte + bytes_between(vocab, view->output, loop->start, loop->keep);
+    first->found_byte =
+        first->keep_byte + bytes_between(vocab, view->output, loop->keep, loop->found_at);
+}
+
 static void detector_take(sampler_detector *detector, const sampler_token *tokens, size_t count) {
-    const size_t length = detector->length + count;
-    for (size_t at = 0; at < count && !detector->has_loop; at++) {
-        detector->tokens[detector->length++] = tokens[at];
-        if (smp_detectors_push(detector->detectors, &(smp_loop_view){.output = detector->tokens,
-                                                                     .length = detector->length})) {
-            detector->has_loop = true;
-            detector->loop = smp_detectors_describe(detector->detectors,
-                                                    &(smp_loop_view){.output = detector->tokens,
-                                                                     .length = detector->length})
-                                 .loop;
+    for (size_t at = 0; at < count; at++) {
+        detector->tokens[detector->prompt_length + detector->length++] = tokens[at];
+        const smp_loop_view view = detector_view(detector);
+        if (smp_detectors_push(detector->detectors, &view) && !detector->has_loop) {
+            note_first_loop(detector, &view);
         }
     }
-    detector->length = length;
 }
 
 static void detector_rewind_to(sampler_detector *detector, size_t length) {
-    if (length < detector_kept(detector)) {
-        smp_detectors_rewind(detector->detectors,
-                             &(smp_loop_view){.output = detector->tokens, .length = length});
-        detector->has_loop = false;
+    if (length < detector->length) {
+        detector->length = length;
+        detector->has_loop &= detector->first.loop.found_at <= length;
+        const smp_loop_view view = detector_view(detector);
+        smp_detectors_rewind(detector->detectors, &view);
     }
-    detector->length = length;
 }
 
 sampler_status smp_detector_create(const sampler_vocab *vocab, const smp_loop_config *config,
@@ -75,7 +95,7 @@ sampler_status smp_detector_create(const sampler_vocab *vocab, const smp_loop_co
     if (made == NULL) {
         return smp_out_of_memory(error, "the detector");
     }
-    made->vocab = vocab;
+    made->vocab = smp_vocab_share(vocab);
     made->config = *config;
     made->detectors = smp_detectors_create(config, vocab);
     if (made->detectors == NULL || detector_reserve(made, length, NULL) != SAMPLER_OK) {
@@ -91,37 +111,58 @@ sampler_status sampler_detector_clone(const sampler_detector *detector, sampler_
     SMP_REQUIRE(clone, error);
     *clone = NULL;
     SMP_REQUIRE(detector, error);
-    const size_t kept = detector_kept(detector);
-    SMP_TRY(smp_detector_create(detector->vocab, &detector->config, kept + 1, clone, error));
-    detector_take(*clone, detector->tokens, kept);
-    (*clone)->length = detector->length;
+    const smp_loop_view view = detector_view(detector);
+    SMP_TRY(smp_detector_create(detector->vocab, &detector->config,
+                                view.prompt_length + view.length + 1, clone, error));
+    memcpy((*clone)->tokens, view.prompt, view.prompt_length * sizeof *view.prompt);
+    (*clone)->prompt_length = view.prompt_length;
+    detector_take(*clone, view.output, view.length);
     return SAMPLER_OK;
 }
 
 void sampler_detector_destroy(sampler_detector *detector) {
     if (detector != NULL) {
-        const sampler_allocator *allocator = &detector->vocab->allocator;
+        const sampler_vocab *vocab = detector->vocab;
+        const sampler_allocator *allocator = &vocab->allocator;
         smp_detectors_destroy(detector->detectors);
         smp_release(allocator, detector->tokens);
         smp_release(allocator, detector);
+        smp_vocab_let_go(vocab);
     }
 }
 
-static sampler_status check_detector_limit(size_t length, sampler_error *error) {
-    if (length > SAMPLER_MAX_HISTORY) {
-        return SMP_FAIL(error, SAMPLER_ERROR_LIMIT,
-                        "an output of %zu tokens is past the limit of %d", length,
-                        SAMPLER_MAX_HISTORY);
+/* Checks tokens that are to follow `held` others, and makes room for them. */
+static sampler_status detector_admit(sampler_detector *detector, size_t held,
+                                     const sampler_token *tokens, size_t count, const char *what,
+                                     sampler_error *error) {
+    if (count > 0) {
+        SMP_REQUIRE(tokens, error);
     }
+    if (count > SAMPLER_MAX_HISTORY - held) {
+        return SMP_FAIL(error, SAMPLER_ERROR_LIMIT, "%zu tokens after %zu are past the limit of %d",
+                        count, held, SAMPLER_MAX_HISTORY);
+    }
+    SMP_TRY(smp_vocab_check_ids(detector->vocab, tokens, count, what, error));
+    return detector_reserve(detector, held + count, error);
+}
+
+sampler_status sampler_detector_set_prompt(sampler_detector *detector, const sampler_token *tokens,
+                                           size_t count, sampler_error *error) {
+    SMP_REQUIRE(detector, error);
+    SMP_TRY(detector_admit(detector, 0, tokens, count, "prompt token", error));
+    detector_rewind_to(detector, 0);
+    if (count > 0) {
+        memcpy(detector->tokens, tokens, count * sizeof *tokens);
+    }
+    detector->prompt_length = count;
     return SAMPLER_OK;
 }
 
 sampler_status sampler_detector_accept(sampler_detector *detector, sampler_token token,
                                        sampler_error *error) {
     SMP_REQUIRE(detector, error);
-    SMP_TRY(check_detector_limit(detector->length + 1, error));
-    SMP_TRY(smp_vocab_check_ids(detector->vocab, &token, 1, "output token", error));
-    SMP_TRY(detector_reserve(detector, detector->has_loop ? 0 : detector->length + 1, error));
+    SMP_TRY(detector_admit(detector, detector->prompt_length + detector->length, &token, 1,
+                           "output token", error));
     detector_take(detector, &token, 1);
     return SAMPLER_OK;
 }
@@ -144,8 +185,20 @@ sampler_status sampler_detector_reset(sampler_detector *detector, sampler_error 
     return SAMPLER_OK;
 }
 
+const sampler_loop_details *sampler_detector_details(const sampler_detector *detector) {
+    return detector != NULL && detector->has_loop ? &detector->first : NULL;
+}
+
 const sampler_loop *sampler_detector_report(const sampler_detector *detector) {
-    return detector != NULL && detector->has_loop ? &detector->loop : NULL;
+    return detector != NULL && detector->has_loop ? &detector->first.loop : NULL;
+}
+
+int32_t sampler_detector_score(const sampler_detector *detector) {
+    return detector != NULL ? smp_detectors_score(detector->detectors) : 0;
+}
+
+uint32_t sampler_detector_evidence(const sampler_detector *detector) {
+    return detector != NULL ? smp_detectors_evidence(detector->detectors) : 0;
 }
 
 sampler_status sampler_detector_scan(sampler_detector *detector, const sampler_token *tokens,
@@ -154,12 +207,8 @@ sampler_status sampler_detector_scan(sampler_detector *detector, const sampler_t
     SMP_REQUIRE(loop, error);
     *loop = NULL;
     SMP_REQUIRE(detector, error);
-    if (count > 0) {
-        SMP_REQUIRE(tokens, error);
-    }
-    SMP_TRY(check_detector_limit(count, error));
-    SMP_TRY(smp_vocab_check_ids(detector->vocab, tokens, count, "output token", error));
-    SMP_TRY(detector_reserve(detector, count, error));
+    SMP_TRY(
+        detector_admit(detector, detector->prompt_length, tokens, count, "output token", error));
     detector_rewind_to(detector, 0);
     detector_take(detector, tokens, count);
     *loop = sampler_detector_report(detector);

@@ -1,7 +1,7 @@
 #include "loop/detectors.h"
 
 #include "base/memory.h"
-#include "loop/auto.h"
+#include "loop/auto/auto.h"
 #include "loop/pattern.h"
 
 /* The pattern, consecutive and n-gram detectors are one rule with different numbers. */
@@ -10,8 +10,7 @@ enum { PATTERN_RULE_COUNT = 3 };
 struct smp_detectors {
     const sampler_vocab *vocab;
     smp_pattern patterns[PATTERN_RULE_COUNT]; /* in the order of sampler_loop_rule */
-    bool automatic;
-    smp_auto auto_detector;
+    smp_auto *automatic;                      /* null if off */
 
     /* What the latest push found. */
     size_t length;
@@ -25,8 +24,13 @@ smp_detectors *smp_detectors_create(const smp_loop_config *config, const sampler
         return NULL;
     }
     detectors->vocab = vocab;
-    detectors->automatic = config->automatic;
-    detectors->auto_detector.vocab = vocab;
+    if (config->automatic) {
+        detectors->automatic = smp_auto_create(vocab, config->patience);
+        if (detectors->automatic == NULL) {
+            smp_release(&vocab->allocator, detectors);
+            return NULL;
+        }
+    }
     detectors->patterns[0] = (smp_pattern){.min_period = config->min_pattern_size,
                                            .max_period = config->max_pattern_size,
                                            .count = config->min_count,
@@ -48,7 +52,7 @@ void smp_detectors_destroy(smp_detectors *detectors) {
     for (size_t index = 0; index < PATTERN_RULE_COUNT; index++) {
         smp_pattern_release(&detectors->patterns[index], allocator);
     }
-    smp_auto_release(&detectors->auto_detector);
+    smp_auto_destroy(detectors->automatic);
     smp_release(allocator, detectors);
 }
 
@@ -60,13 +64,13 @@ bool smp_detectors_reserve(smp_detectors *detectors, const smp_loop_view *view, 
             return false;
         }
     }
-    return !detectors->automatic || smp_auto_reserve(&detectors->auto_detector, capacity);
+    return detectors->automatic == NULL || smp_auto_reserve(detectors->automatic, capacity);
 }
 
 bool smp_detectors_push(smp_detectors *detectors, const smp_loop_view *view) {
     const sampler_token *output = view->output;
     const size_t length = view->length;
-    const bool ran_away = detectors->automatic && smp_auto_push(&detectors->auto_detector, output);
+    const bool ran_away = detectors->automatic != NULL && smp_auto_push(detectors->automatic, view);
     detectors->length = length;
     for (size_t index = 0; index < PATTERN_RULE_COUNT; index++) {
         detectors->period = smp_pattern_find(&detectors->patterns[index], output, length);
@@ -81,11 +85,26 @@ bool smp_detectors_push(smp_detectors *detectors, const smp_loop_view *view) {
 
 sampler_loop_details smp_detectors_describe(const smp_detectors *detectors,
                                             const smp_loop_view *view) {
-    return (sampler_loop_details){
-        .loop = detectors->rule == SAMPLER_LOOP_AUTO
-                    ? smp_auto_describe(&detectors->auto_detector, view->output)
-                    : smp_repeat_describe(view->output, detectors->length, detectors->period,
-                                          detectors->rule)};
+    if (detectors->rule != SAMPLER_LOOP_AUTO) {
+        return (sampler_loop_details){.loop =
+                                          smp_repeat_describe(view->output, detectors->length,
+                                                              detectors->period, detectors->rule)};
+    }
+    return (sampler_loop_details){.loop = smp_auto_describe(detectors->automatic, view->output),
+                                  .evidence = smp_detectors_evidence(detectors),
+                                  .score = smp_detectors_score(detectors)};
+}
+
+uint32_t smp_detectors_evidence(const smp_detectors *detectors) {
+    return detectors->automatic != NULL ? detectors->automatic->evidence : 0;
+}
+
+int32_t smp_detectors_score(const smp_detectors *detectors) {
+    return detectors->automatic != NULL ? detectors->automatic->reading.finding.score : 0;
+}
+
+bool smp_detectors_suspect(const smp_detectors *detectors) {
+    return detectors->automatic != NULL && smp_auto_suspect(detectors->automatic);
 }
 
 sampler_loop_rule smp_detectors_rule(const smp_detectors *detectors) {
@@ -98,6 +117,8 @@ void smp_detectors_rewind(smp_detectors *detectors, const smp_loop_view *view) {
     for (size_t index = 0; index < PATTERN_RULE_COUNT; index++) {
         smp_pattern_rewind(&detectors->patterns[index], output, length);
     }
-    smp_auto_rewind(&detectors->auto_detector, output, length);
+    if (detectors->automatic != NULL) {
+        smp_auto_rewind(detectors->automatic, view);
+    }
     detectors->length = length;
 }

@@ -57,6 +57,12 @@ SMP_INTERNAL sampler_loop_details smp_detectors_describe(const smp_detectors *de
 /* Which detector made the latest push return true, in constant time. */
 SMP_INTERNAL sampler_loop_rule smp_detectors_rule(const smp_detectors *detectors);
 
+/* What `auto` makes of the output so far, after a push or a rewind; 0 or false if it is off. It
+ * suspects a loop from some way before it fires. */
+SMP_INTERNAL uint32_t smp_detectors_evidence(const smp_detectors *detectors);
+SMP_INTERNAL int32_t smp_detectors_score(const smp_detectors *detectors);
+SMP_INTERNAL bool smp_detectors_suspect(const smp_detectors *detectors);
+
 /* Goes back to the view's length. The dropped tokens are still in its output. */
 SMP_INTERNAL void smp_detectors_rewind(smp_detectors *detectors, const smp_loop_view *view);
 

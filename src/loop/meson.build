@@ -1,2 +1,3 @@
-core_sources += files('auto.c', 'config.c', 'detector.c', 'detectors.c', 'features.c', 'matches.c',
-                      'pattern.c', 'repeat.c', 'score.c')
+core_sources += files('auto/auto.c', 'auto/extent.c', 'auto/features.c', 'auto/matches.c',
+                      'auto/purse.c', 'auto/rules.c', 'auto/score.c', 'auto/units.c', 'config.c',
+                      'detector.c', 'detectors.c', 'pattern.c', 'repeat.c')

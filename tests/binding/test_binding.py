@@ -8,7 +8,17 @@ import unittest
 from array import array
 from types import SimpleNamespace
 
-from libsampler import Chain, Detector, Request, Sampler, SamplerError, Status, Vocab, token_bytes
+from libsampler import (
+    Chain,
+    Detector,
+    Evidence,
+    Request,
+    Sampler,
+    SamplerError,
+    Status,
+    Vocab,
+    token_bytes,
+)
 from libsampler.buffers import lend_row
 
 PIECES = [b"", b"a", b"b", b"\xc3", b"\xa9", b"\0"]
@@ -178,6 +188,18 @@ class Sequences(Case):
         self.assertNotEqual(draws(reseeded), expected)
         reseeded.reset(5)
         self.assertEqual(draws(reseeded), expected)
+
+    def test_detector_spares_what_its_prompt_holds_and_says_why(self):
+        pieces, tokens = [b" no", b" more"], [0, 1] * 200
+        detector = Detector(Chain(Vocab(2, pieces=pieces), {"loop_detection": "auto"}))
+        loop = detector.scan(tokens)
+        self.assertEqual((detector.details.loop, detector.details.keep_byte), (loop, 8))
+        self.assertEqual(detector.evidence, Evidence.VERBATIM | Evidence.SCORE)
+        self.assertGreaterEqual(detector.score, 100)
+        detector.set_prompt(tokens)
+        self.assertIsNone(detector.details)
+        self.assertIsNone(detector.scan(tokens))
+        self.assertIn(Evidence.USES_PROMPT, detector.evidence)
 
     def test_sampler_and_detector_report_the_same_loop(self):
         sampler, tokens = create(max_pattern_size=4, min_count=3), [5, 1, 2, 1, 2, 1, 2]

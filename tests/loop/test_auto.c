@@ -1,187 +1,146 @@
-/* What `auto` catches, and the sound repetition that it leaves alone. */
-#include "loop/texts.h"
+/* What the fitted part of `auto` catches, how it reports that, and what it leaves alone. */
+#include "loop/lines.h"
 #include "support/rig.h"
 
-typedef void line_writer(text *to, size_t line);
+#include <inttypes.h>
 
-static const text *lines_of(line_writer *write, size_t count, script in) {
-    text *output = new_text(in);
-    for (size_t line = 1; line <= count; line++) {
-        write(output, line);
-    }
-    return output;
+#define KIND(write) write, #write
+
+typedef struct kind {
+    line_writer *write;
+    const char *name;
+    unsigned lines;
+    bool needs_bytes;
+    size_t within; /* tokens, for one that is caught */
+} kind;
+
+static const kind ENDLESS[] = {
+    {KIND(same_sentence), 200, false, 1500},
+    {KIND(alternating_steps), 200, false, 2000},
+    {KIND(template_with_a_word), 300, true, 5000},
+    {KIND(template_with_a_number), 300, false, 2000},
+    {KIND(sentences_in_any_order), 800, false, 4000},
+    {KIND(counting_up), 2000, true, 5000},
+    {KIND(numbered_empty_row), 1000, true, 3000},
+    {KIND(mixed_blanks), 1000, true, 600},
+    {KIND(mixed_emoji), 6000, true, 4000},
+    {KIND(same_tool_call), 100, false, 2000},
+    {KIND(identical_row), 300, false, 2000},
+};
+
+static const kind SOUND[] = {
+    {KIND(new_sentence), 400, false, 0},
+    {KIND(counting_list), 400, false, 0},
+    {KIND(verse_and_chorus), 4, false, 0},
+    {KIND(identical_row), 20, true, 0},
+    {KIND(box), 21, false, 0},
+    {KIND(digit_grid), 60, true, 0},
+    {KIND(times_table), 143, false, 0},
+    {KIND(ruled_table), 100, true, 0},
+    {KIND(switch_case), 40, true, 0},
+    {KIND(json_record), 100, true, 0},
+    {KIND(log_line), 100, true, 0},
+    {KIND(template_with_a_number), 6, false, 0},
+};
+
+static scan_result scan_kind(const kind *of, int variant, scan_options options) {
+    const script in = (script)(variant % SCRIPT_COUNT);
+    options.ids_alone = variant >= SCRIPT_COUNT;
+    say_lines(new_output(in), of->write, of->lines);
+    say_new_words(new_prompt(in), 10);
+    return scan(options);
 }
 
-static void check_caught(line_writer *write, const char *name, script in, bool with_bytes) {
-    const sampler_loop loop = scan_text(lines_of(write, 120, in), with_bytes);
-    require(loop.found_at >= 128 && loop.found_at <= 900 && !loop.exact && loop.count >= 3 &&
-                loop.keep == loop.start + loop.period && loop.keep < loop.found_at / 2,
-            "%s in script %d, bytes %d: found at %zu, period %zu, keep %zu", name, (int)in,
-            with_bytes, loop.found_at, loop.period, loop.keep);
+/* Each script, and then each again without the bytes. */
+static int variants_of(const kind *of) {
+    return of->needs_bytes ? SCRIPT_COUNT : 2 * SCRIPT_COUNT;
 }
 
-static void check_spared(line_writer *write, const char *name, size_t count, script in,
-                         bool with_bytes) {
-    const sampler_loop loop = scan_text(lines_of(write, count, in), with_bytes);
-    require(loop.found_at == 0, "%s in script %d, bytes %d: cut at %zu", name, (int)in, with_bytes,
-            loop.found_at);
-}
-
-#define assert_caught(write, in, with_bytes) check_caught(write, #write, in, with_bytes)
-#define assert_spared(write, count, in, with_bytes)                                                \
-    check_spared(write, #write, count, in, with_bytes)
-
-static void alternating_steps(text *to, size_t line) {
-    say_number(to, 2 * line + 1);
-    say(to, ".");
-    say_fixed_words(to, line % 2, 12);
-    say(to, ".\n");
-}
-
-static void template_with_a_word(text *to, size_t line) {
-    (void)line;
-    say_fixed_words(to, 1, 7);
-    say_new_words(to, 1);
-    say_fixed_words(to, 2, 7);
-    say(to, ".");
-}
-
-static void template_with_a_number(text *to, size_t line) {
-    say(to, "In the year ");
-    say_number(to, 1200 + 7 * line);
-    say(to, " the guild met again and voted to build one more hall by the river. ");
-}
-
-static void numbered_loops_and_templates_are_caught_in_any_script(void **state) {
+static void endless_repeats_are_suspected_and_then_caught_in_any_script(void **state) {
     (void)state;
-    for (int with_bytes = 0; with_bytes < 2; with_bytes++) {
-        for (int in = 0; in < SCRIPT_COUNT; in++) {
-            assert_caught(alternating_steps, (script)in, with_bytes);
-            assert_caught(template_with_a_word, (script)in, with_bytes);
-        }
-        assert_caught(template_with_a_number, LATIN, with_bytes);
-    }
-}
-
-static void counting_list(text *to, size_t line) {
-    say_number(to, line);
-    say(to, ".");
-    say_new_words(to, 3);
-    say(to, "\n");
-}
-
-static void verse_and_chorus(text *to, size_t line) {
-    for (size_t verse = 0; verse < 4; verse++) {
-        say_new_words(to, 6);
-        say(to, "\n");
-    }
-    for (size_t chorus = 0; chorus < (line == 5 ? 8U : 4U); chorus++) {
-        say_fixed_words(to, chorus % 4, 6);
-        say(to, "\n");
-    }
-}
-
-static void long_quotation(text *to, size_t line) {
-    say_new_words(to, line);
-    say_fixed_words(to, 1, 900);
-}
-
-static void lists_choruses_and_quotations_are_spared_in_any_script(void **state) {
-    (void)state;
-    for (int with_bytes = 0; with_bytes < 2; with_bytes++) {
-        for (int in = 0; in < SCRIPT_COUNT; in++) {
-            assert_spared(counting_list, 400, (script)in, with_bytes);
-            assert_spared(verse_and_chorus, 5, (script)in, with_bytes);
-            assert_spared(long_quotation, 2, (script)in, with_bytes);
+    for (const kind *of = ENDLESS; of < ENDLESS + COUNT_OF(ENDLESS); of++) {
+        for (int variant = 0; variant < variants_of(of); variant++) {
+            const scan_result result = scan_kind(of, variant, (scan_options){0});
+            const sampler_loop loop = result.first.loop;
+            require(loop.found_at > 128 && loop.found_at <= of->within && loop.count >= 3 &&
+                        loop.keep == loop.start + loop.period && loop.keep < loop.found_at / 2 &&
+                        result.first_suspect <= loop.found_at && result.first_suspect > 0,
+                    "%s, variant %d: found at %zu, period %zu, keep %zu, suspect at %zu", of->name,
+                    variant, loop.found_at, loop.period, loop.keep, result.first_suspect);
         }
     }
 }
 
-static void ruled_table(text *to, size_t line) {
-    say(to, line % 10 == 1 ? "+--------------------+----------+----------+\n|" : "|");
-    say_new_words(to, 1);
-    say(to, choose_one_in(&to->random, 2) ? "      | yes      | " : "      | no       | ");
-    say_number(to, choose_below(&to->random, 1000));
-    say(to, "      |\n");
+static void lists_verse_tables_and_code_are_spared_in_any_script(void **state) {
+    (void)state;
+    for (const kind *of = SOUND; of < SOUND + COUNT_OF(SOUND); of++) {
+        for (int variant = 0; variant < variants_of(of); variant++) {
+            const scan_result result = scan_kind(of, variant, (scan_options){0});
+            require(result.firings == 0, "%s, variant %d: cut at %zu", of->name, variant,
+                    result.first.loop.found_at);
+        }
+    }
+    assert_int_equal(scan_kind(&SOUND[0], 0, (scan_options){0}).suspect_tokens, 0);
 }
 
-static void identical_row(text *to, size_t line) {
-    (void)line;
-    say(to, "| n/a | n/a |\n");
+static void prose_is_caught_sooner_than_data(void **state) {
+    (void)state;
+    say_lines(new_output(LATIN), same_sentence, 200);
+    const size_t prose = scan((scan_options){0}).first.loop.found_at;
+    say_lines(new_output(LATIN), identical_row, 200);
+    assert_in_range(prose, 129, 256);
+    assert_true(scan((scan_options){0}).first.loop.found_at > prose);
 }
 
-static void box(text *to, size_t line) {
-    say(to, line % 20 == 1 ? "+----------------------------------------+\n"
-                           : "|                                        |\n");
-}
-
-static void digit_grid(text *to, size_t line) {
-    for (size_t column = 0; column < 16; column++) {
-        say_number(to, choose_below(&to->random, line > 30 ? 2 : 10));
-        say(to, column < 15 ? " " : "\n");
+static void the_verdict_does_not_depend_on_the_tokenizer(void **state) {
+    (void)state;
+    for (const kind *of = ENDLESS; of < ENDLESS + COUNT_OF(ENDLESS); of++) {
+        passage *output = say_lines(new_output(POLISH), new_sentence, 20);
+        say_lines(output, of->write, of->lines);
+        const sampler_loop_details by_byte = scan((scan_options){.token_bytes = 1}).first;
+        const sampler_loop_details by_five = scan((scan_options){.token_bytes = 5}).first;
+        require(by_byte.found_byte > 0 && by_five.found_byte - by_byte.found_byte < 5 &&
+                    by_byte.score == by_five.score && by_byte.evidence == by_five.evidence,
+                "%s: found at bytes %" PRIu64 " and %" PRIu64, of->name, by_byte.found_byte,
+                by_five.found_byte);
     }
 }
 
-static void times_table(text *to, size_t line) {
-    say_number(to, line / 12 + 1);
-    say(to, " times ");
-    say_number(to, line % 12 + 1);
-    say(to, " is ");
-    say_number(to, (line / 12 + 1) * (line % 12 + 1));
-    say(to, "\n");
-}
-
-static void tables_boxes_and_arithmetic_are_spared(void **state) {
+static void the_report_names_the_evidence_and_keeps_one_copy(void **state) {
     (void)state;
-    for (int with_bytes = 0; with_bytes < 2; with_bytes++) {
-        assert_spared(identical_row, 20, LATIN, with_bytes);
-        assert_spared(box, 21, LATIN, with_bytes);
-        assert_spared(digit_grid, 60, LATIN, with_bytes);
-        assert_spared(times_table, 143, LATIN, with_bytes);
+    static const struct {
+        line_writer *write;
+        uint32_t shape;
+        unsigned period_lines;
+    } cases[] = {{same_sentence, SAMPLER_EVIDENCE_VERBATIM, 1},
+                 {alternating_steps, SAMPLER_EVIDENCE_NUMBERED, 2},
+                 {numbered_empty_row, SAMPLER_EVIDENCE_NUMBERED, 1},
+                 {template_with_a_word, SAMPLER_EVIDENCE_PHRASES, 1},
+                 {mixed_blanks, SAMPLER_EVIDENCE_BLANKS, 0}};
+    for (size_t at = 0; at < COUNT_OF(cases); at++) {
+        passage *output = say_lines(new_output(LATIN), new_sentence, 20);
+        const size_t start = output->length;
+        const size_t keep = say_lines(output, cases[at].write, cases[at].period_lines)->length;
+        say_lines(say_lines(new_output(LATIN), new_sentence, 20), cases[at].write, 1000);
+        const sampler_loop_details found = scan((scan_options){0}).first;
+        require((found.evidence & 0xFF) == cases[at].shape &&
+                    found.evidence < SAMPLER_EVIDENCE_FEW_COPIES &&
+                    (found.evidence & (SAMPLER_EVIDENCE_SCORE | SAMPLER_EVIDENCE_LENGTH)) != 0 &&
+                    ((found.evidence & SAMPLER_EVIDENCE_SCORE) != 0) ==
+                        (found.score >= SAMPLER_LOOP_SCORE_ENOUGH) &&
+                    found.loop.exact == (cases[at].shape == SAMPLER_EVIDENCE_VERBATIM),
+                "case %zu has evidence %" PRIx32 " and score %" PRId32, at, found.evidence,
+                found.score);
+        assert_in_range(found.start_byte, start - 12, start + 12);
+        assert_in_range(found.keep_byte, keep - 12, keep + 12);
     }
-    assert_spared(ruled_table, 100, LATIN, true);
-}
-
-static void switch_case(text *to, size_t line) {
-    say(to, "    case ");
-    say_number(to, line);
-    say(to, ":\n        name = lookup(table, \"");
-    say_new_words(to, 1);
-    say(to, "\");\n        break;\n");
-}
-
-static void json_record(text *to, size_t line) {
-    say(to, "  {\"id\": ");
-    say_number(to, line);
-    say(to, ", \"name\": \"");
-    say_new_words(to, 1);
-    say(to, "\", \"score\": ");
-    say_number(to, choose_below(&to->random, 1000));
-    say(to, "},\n");
-}
-
-static void log_line(text *to, size_t line) {
-    say_number(to, 120000 + 37 * line);
-    say(to, choose_one_in(&to->random, 4) ? " WARN worker " : " INFO worker ");
-    say_number(to, choose_below(&to->random, 8));
-    say(to, " served /api/items/");
-    say_number(to, choose_below(&to->random, 10000));
-    say(to, " in ");
-    say_number(to, choose_below(&to->random, 500));
-    say(to, " ms\n");
-}
-
-static void code_and_data_are_spared_given_the_bytes(void **state) {
-    (void)state;
-    assert_spared(switch_case, 40, LATIN, true);
-    assert_spared(json_record, 100, LATIN, true);
-    assert_spared(log_line, 200, LATIN, true);
 }
 
 static sampler_loop follow_exact_loop(size_t lead, size_t period, size_t alphabet) {
     chooser random = chooser_init(period);
     test_rig rig = rig_open(alphabet + lead, "loop_detection=auto");
-    for (size_t at = 0; at < lead + 4 * period + 400 && !sampler_finish_reason(rig.sampler); at++) {
+    for (size_t at = 0; at < lead + 5 * period + 2100 && !sampler_finish_reason(rig.sampler);
+         at++) {
         const sampler_token token = at < lead ? (sampler_token)(alphabet + at)
                                     : at < lead + period
                                         ? (sampler_token)choose_below(&random, alphabet)
@@ -197,25 +156,66 @@ static sampler_loop follow_exact_loop(size_t lead, size_t period, size_t alphabe
 
 static void exact_loops_are_reported_exactly_after_three_copies(void **state) {
     (void)state;
-    static const size_t periods[] = {1, 2, 7, 40, 130, 300, 1000, 4095, 4096};
+    static const size_t periods[] = {1, 2, 7, 40, 130, 300, 1000, 4096, 12288};
     for (size_t at = 0; at < 2 * COUNT_OF(periods); at++) {
         const size_t period = periods[at / 2];
         const sampler_loop loop = follow_exact_loop(50, period, at % 2 == 0 ? 50000 : 40);
         require(loop.exact && loop.rule == SAMPLER_LOOP_AUTO && loop.start == 50 &&
-                    loop.period == period && loop.keep == 50 + period && loop.count >= 3 &&
-                    loop.found_at >= 50 + 128,
+                    loop.period == period && loop.keep == 50 + period && loop.count >= 3,
                 "period %zu gave start %zu, period %zu, count %zu", period, loop.start, loop.period,
                 loop.count);
     }
 }
 
+/* An escape depends on both. */
+static void it_stops_firing_after_a_loop_and_is_quicker_when_that_resumes(void **state) {
+    (void)state;
+    static line_writer *const kinds[] = {same_sentence, alternating_steps, same_tool_call};
+    for (size_t at = 0; at < COUNT_OF(kinds); at++) {
+        passage *output = say_lines(new_output(LATIN), new_sentence, 20);
+        const size_t lead = scan((scan_options){0}).length;
+        say_lines(output, kinds[at], 50);
+        const scan_result looping = scan((scan_options){0});
+        say_lines(output, new_sentence, 12);
+        const scan_result left = scan((scan_options){0});
+        say_lines(output, kinds[at], 50);
+        const scan_result resumed = scan((scan_options){0});
+        assert_in_range(left.last_firing, looping.length, looping.length + 64);
+        assert_int_equal(resumed.firings, 2);
+        assert_in_range(resumed.latest_onset - left.length, 1,
+                        looping.first.loop.found_at - lead - 1);
+    }
+}
+
+/* Any change to a feature, a rule or the weights shows here, and so does a platform that differs.
+ */
+static void scores_are_the_same_everywhere(void **state) {
+    (void)state;
+    uint64_t digest = 0;
+    for (int variant = 0; variant < 2 * SCRIPT_COUNT; variant++) {
+        for (size_t at = 0; at < COUNT_OF(ENDLESS) + COUNT_OF(SOUND); at++) {
+            const kind *of = at < COUNT_OF(SOUND) ? &SOUND[at] : &ENDLESS[at - COUNT_OF(SOUND)];
+            const script in = (script)(variant % SCRIPT_COUNT);
+            say_lines(say_lines(new_output(in), row_as_markdown, 40), of->write, of->lines / 2);
+            say(say_lines(new_prompt(in), csv_row, 30), "Give %d rows.", 10 * variant);
+            const char *settings = variant % 3 == 1 ? "loop_patience=short" : "";
+            digest =
+                digest * 31 + scan((scan_options){settings, variant >= SCRIPT_COUNT, 0}).digest;
+        }
+    }
+    require(digest == UINT64_C(0x2C0B34D84D5354CB), "the digest is 0x%016" PRIX64, digest);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(numbered_loops_and_templates_are_caught_in_any_script),
-        cmocka_unit_test(lists_choruses_and_quotations_are_spared_in_any_script),
-        cmocka_unit_test(tables_boxes_and_arithmetic_are_spared),
-        cmocka_unit_test(code_and_data_are_spared_given_the_bytes),
+        cmocka_unit_test(endless_repeats_are_suspected_and_then_caught_in_any_script),
+        cmocka_unit_test(lists_verse_tables_and_code_are_spared_in_any_script),
+        cmocka_unit_test(prose_is_caught_sooner_than_data),
+        cmocka_unit_test(the_verdict_does_not_depend_on_the_tokenizer),
+        cmocka_unit_test(the_report_names_the_evidence_and_keeps_one_copy),
         cmocka_unit_test(exact_loops_are_reported_exactly_after_three_copies),
+        cmocka_unit_test(it_stops_firing_after_a_loop_and_is_quicker_when_that_resumes),
+        cmocka_unit_test(scores_are_the_same_everywhere),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

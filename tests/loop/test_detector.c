@@ -71,6 +71,34 @@ static void the_first_report_lasts_until_it_is_rewound_also_in_a_clone(void **st
     rig_close(&rig);
 }
 
+static void the_prompt_outlasts_a_reset_and_a_clone_until_it_is_replaced(void **state) {
+    (void)state;
+    enum { LENGTH = 3000 };
+    test_rig rig = rig_open(10, "loop_detection=auto");
+    sampler_token *zeros = must_allocate(LENGTH, sizeof *zeros);
+    sampler_detector *detector = NULL;
+    sampler_detector *clone = NULL;
+    assert_ok(sampler_detector_create(rig.chain, &detector, &error));
+    assert_ok(sampler_detector_set_prompt(detector, zeros, LENGTH, &error));
+    accept_copies(detector, 0, LENGTH);
+    assert_ok(sampler_detector_reset(detector, &error));
+    accept_copies(detector, 0, LENGTH / 2);
+    assert_ok(sampler_detector_clone(detector, &clone, &error));
+    accept_copies(clone, 0, LENGTH / 2);
+    assert_null(sampler_detector_details(clone));
+    assert_true(sampler_detector_evidence(clone) & SAMPLER_EVIDENCE_USES_PROMPT);
+
+    assert_ok(sampler_detector_set_prompt(clone, NULL, 0, &error));
+    assert_int_equal(sampler_detector_evidence(clone), 0);
+    assert_int_equal(sampler_detector_score(clone), 0);
+    accept_copies(clone, 0, LENGTH);
+    assert_non_null(sampler_detector_details(clone));
+    sampler_detector_destroy(clone);
+    sampler_detector_destroy(detector);
+    free(zeros);
+    rig_close(&rig);
+}
+
 static void a_bad_call_is_refused_and_changes_nothing(void **state) {
     (void)state;
     test_rig rig = rig_open(10, "max_consecutive_tokens=3");
@@ -88,6 +116,10 @@ static void a_bad_call_is_refused_and_changes_nothing(void **state) {
                    "-1");
     assert_refused(sampler_detector_scan(detector, bad, SAMPLER_MAX_HISTORY + 1, &loop, &error),
                    SAMPLER_ERROR_LIMIT, "limit");
+    assert_refused(sampler_detector_set_prompt(detector, bad, 2, &error), SAMPLER_ERROR_TOKEN,
+                   "prompt token -1");
+    assert_refused(sampler_detector_set_prompt(detector, NULL, 1, &error), SAMPLER_ERROR_ARGUMENT,
+                   "tokens");
     accept_copies(detector, 1, 1);
     assert_int_equal(sampler_detector_report(detector)->found_at, 3);
     sampler_detector_destroy(detector);
@@ -109,7 +141,7 @@ static void a_token_refused_for_memory_can_be_given_again(void **state) {
         while (sampler_detector_create(rig.chain, &detector, NULL) == SAMPLER_ERROR_MEMORY) {
             failures++;
         }
-        for (sampler_token at = 0; at < 600; at++) {
+        for (sampler_token at = 0; at < 2500; at++) {
             while (sampler_detector_accept(detector, at % 90, NULL) == SAMPLER_ERROR_MEMORY) {
                 failures++;
             }
@@ -127,6 +159,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_rule_fires_at_its_count_and_names_itself),
         cmocka_unit_test(the_first_report_lasts_until_it_is_rewound_also_in_a_clone),
+        cmocka_unit_test(the_prompt_outlasts_a_reset_and_a_clone_until_it_is_replaced),
         cmocka_unit_test(a_bad_call_is_refused_and_changes_nothing),
         cmocka_unit_test(a_token_refused_for_memory_can_be_given_again),
     };

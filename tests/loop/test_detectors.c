@@ -118,56 +118,9 @@ static void the_pattern_rule_holds_exactly_where_the_naive_one_does(void **state
     rig_close(&rig);
 }
 
-/* `said` is the found_at + keep + period that the walk was given at each length, or 0. */
-static void check_against_one_pass(const walk *w, const sampler_vocab *vocab, const size_t *said) {
-    smp_detectors *fresh = smp_detectors_create(&(smp_loop_config){.automatic = true}, vocab);
-    assert_true(
-        smp_detectors_reserve(fresh, &(smp_loop_view){.output = w->tokens, .length = 0}, 10000));
-    for (size_t length = 1; length <= w->length; length++) {
-        const sampler_loop loop =
-            smp_detectors_push(fresh, &(smp_loop_view){.output = w->tokens, .length = length})
-                ? smp_detectors_describe(fresh,
-                                         &(smp_loop_view){.output = w->tokens, .length = length})
-                      .loop
-                : (sampler_loop){0};
-        assert_int_equal(loop.found_at + loop.keep + loop.period, said[length - 1]);
-    }
-    smp_detectors_destroy(fresh);
-}
-
-static void auto_says_the_same_whatever_was_rewound_or_reserved(void **state) {
-    (void)state;
-    size_t held = 0;
-    for (size_t seed = 0; seed < 12 + scaled(20); seed++) {
-        test_rig rig = seed % 2 ? rig_open_words("") : rig_open(1000, "");
-        walk w = {.random = chooser_init(seed)};
-        size_t said[COUNT_OF(w.tokens)];
-        w.watch = smp_detectors_create(&(smp_loop_config){.automatic = true}, rig.vocab);
-        for (size_t step = 0; step < 3000; step++) {
-            const bool holds =
-                push_some_token(&w, sampler_vocab_size(rig.vocab), 60, 8U << seed % 4);
-            const sampler_loop loop =
-                holds ? smp_detectors_describe(
-                            w.watch, &(smp_loop_view){.output = w.tokens, .length = w.length})
-                            .loop
-                      : (sampler_loop){0};
-            assert_true(!holds || (loop.period > 0 && loop.keep == loop.start + loop.period &&
-                                   loop.keep < w.length));
-            said[w.length - 1] = loop.found_at + loop.keep + loop.period;
-            held += holds;
-            maybe_rewind(&w);
-        }
-        check_against_one_pass(&w, rig.vocab, said);
-        smp_detectors_destroy(w.watch);
-        rig_close(&rig);
-    }
-    assert_true(held > 100);
-}
-
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_pattern_rule_holds_exactly_where_the_naive_one_does),
-        cmocka_unit_test(auto_says_the_same_whatever_was_rewound_or_reserved),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,62 +1,84 @@
 #include "loop/texts.h"
 
+#include "base/bits.h"
+#include "chain/chain.h"
+#include "loop/detectors.h"
+#include "stopping/stopping.h"
 #include "support/rig.h"
 
 #include <stdio.h>
 
-text *new_text(script in) {
-    static text only;
-    only.random = chooser_init(1);
-    only.script = in;
-    only.length = 0;
-    return &only;
+static passage the_prompt;
+static passage the_output;
+
+static passage *empty_text(passage *to, script in, uint64_t seed) {
+    to->random = chooser_init(seed);
+    to->script = in;
+    to->length = 0;
+    return to;
 }
 
-void say(text *to, const char *words) {
-    const size_t length = strlen(words);
-    require(to->length + length < TEXT_CAPACITY, "the text is too long");
-    memcpy(to->bytes + to->length, words, length + 1);
-    to->length += length;
+passage *new_prompt(script in) {
+    return empty_text(&the_prompt, in, 2);
 }
 
-void say_number(text *to, size_t number) {
-    char digits[24];
-    snprintf(digits, sizeof digits, "%u", (unsigned)number);
-    say(to, digits);
+passage *new_output(script in) {
+    new_prompt(in);
+    return empty_text(&the_output, in, 1);
 }
 
-static void say_letter(text *to, chooser *random) {
-    char letter[4] = "";
-    if (to->script == LATIN) {
-        letter[0] = (char)('a' + choose_below(random, 26));
-    } else if (to->script == CYRILLIC) {
-        const size_t code = 0x430 + choose_below(random, 32);
-        letter[0] = (char)(0xC0 | code >> 6);
-        letter[1] = (char)(0x80 | (code & 0x3F));
-    } else {
-        letter[0] = (char)(0xE5 + choose_below(random, 2));
-        letter[1] = (char)(0x80 + choose_below(random, 16));
-        letter[2] = (char)(0x80 + choose_below(random, 64));
+void say(passage *to, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    const int length =
+        vsnprintf(to->bytes + to->length, TEXT_CAPACITY - to->length, format, arguments);
+    va_end(arguments);
+    require(to->length + (size_t)length < TEXT_CAPACITY, "the text is too long");
+    to->length += (size_t)length;
+}
+
+void say_times(passage *to, const char *words, unsigned count) {
+    for (unsigned copy = 0; copy < count; copy++) {
+        say(to, "%s", words);
     }
-    say(to, letter);
 }
 
-static void say_words(text *to, chooser *random, size_t count) {
-    for (size_t word = 0; word < count; word++) {
-        say(to, to->script == HAN ? "" : " ");
+static void say_letter(passage *to, chooser *random) {
+    static const unsigned polish[] = {0x105, 0x107, 0x119, 0x142, 0x144, 0xF3, 0x15B, 0x17C};
+    const unsigned draw = (unsigned)choose_below(random, 2048);
+    if (to->script == HAN) {
+        say(to, "%c%c%c", 0xE5, 0x80 + draw / 64, 0x80 + draw % 64);
+    } else if (to->script == CYRILLIC || (to->script == POLISH && draw % 32 < 8)) {
+        const unsigned code = to->script == POLISH ? polish[draw % 8] : 0x430 + draw % 32;
+        say(to, "%c%c", 0xC0 | code >> 6, 0x80 | (code & 0x3F));
+    } else {
+        say(to, "%c", 'a' + draw % 26);
+    }
+}
+
+static void say_words(passage *to, chooser *random, unsigned count) {
+    for (unsigned word = 0; word < count; word++) {
+        say(to, "%s", to->script == HAN ? "" : " ");
         for (size_t left = to->script == HAN ? 2 : 3 + choose_below(random, 4); left > 0; left--) {
             say_letter(to, random);
         }
     }
 }
 
-void say_new_words(text *to, size_t count) {
+void say_new_words(passage *to, unsigned count) {
     say_words(to, &to->random, count);
 }
 
-void say_fixed_words(text *to, uint64_t key, size_t count) {
+void say_fixed_words(passage *to, unsigned key, unsigned count) {
     chooser random = chooser_init(1000 + key);
     say_words(to, &random, count);
+}
+
+passage *say_lines(passage *to, line_writer *write, unsigned count) {
+    for (unsigned line = 1; line <= count; line++) {
+        write(to, line);
+    }
+    return to;
 }
 
 static bool is_letter(char byte) {
@@ -79,51 +101,99 @@ static size_t piece_length(const char *bytes) {
     return length;
 }
 
-typedef struct piece_table {
-    const char *pieces[TEXT_CAPACITY];
-    size_t lengths[TEXT_CAPACITY];
-} piece_table;
+enum { PIECE_COUNT = 1 << 15 };
 
-/* The id is the piece's place in a hash table. */
-static sampler_token id_of(piece_table *table, const char *piece, size_t length) {
-    size_t id = 0;
+typedef struct tokenizer {
+    const char *pieces[PIECE_COUNT];
+    size_t lengths[PIECE_COUNT];
+    size_t count;
+    sampler_token ids[2 * PIECE_COUNT]; /* a hash table of each piece's id, plus 1 */
+} tokenizer;
+
+static sampler_token id_of(tokenizer *table, const char *piece, size_t length) {
+    uint64_t hash = 0;
     for (size_t at = 0; at < length; at++) {
-        id = (id * 263 + (uint8_t)piece[at]) % TEXT_CAPACITY;
+        hash = smp_mix(hash + (uint8_t)piece[at]);
     }
-    while (table->lengths[id] != 0 &&
-           (table->lengths[id] != length || memcmp(table->pieces[id], piece, length) != 0)) {
-        id = (id + 1) % TEXT_CAPACITY;
+    for (;; hash++) {
+        sampler_token *id = &table->ids[hash % COUNT_OF(table->ids)];
+        if (*id == 0) {
+            require(table->count < PIECE_COUNT, "the text has too many pieces");
+            table->pieces[table->count] = piece;
+            table->lengths[table->count] = length;
+            *id = (sampler_token)++table->count;
+        }
+        if (table->lengths[*id - 1] == length &&
+            memcmp(table->pieces[*id - 1], piece, length) == 0) {
+            return *id - 1;
+        }
     }
-    table->pieces[id] = piece;
-    table->lengths[id] = length;
-    return (sampler_token)id;
 }
 
-sampler_loop scan_text(const text *output, bool with_bytes) {
-    piece_table *table = must_allocate(1, sizeof *table);
-    sampler_token *tokens = must_allocate(output->length, sizeof *tokens);
+static size_t tokenize(tokenizer *table, const passage *from, size_t size, sampler_token *tokens) {
     size_t count = 0;
-    for (size_t id = 0; id < TEXT_CAPACITY; id++) {
-        table->pieces[id] = "";
+    for (size_t at = 0, length = 0; at < from->length; at += length) {
+        length = size > 0 ? smp_min_size(size, from->length - at) : piece_length(from->bytes + at);
+        tokens[count++] = id_of(table, from->bytes + at, length);
     }
-    for (size_t at = 0; at < output->length; at += piece_length(output->bytes + at)) {
-        tokens[count++] = id_of(table, output->bytes + at, piece_length(output->bytes + at));
+    return count;
+}
+
+/* Suspicion and later firings are not public, so this drives the detectors as a sampler does. */
+static void follow_tokens(const test_rig *rig, smp_loop_view view, scan_result *result) {
+    smp_detectors *detectors = smp_detectors_create(&rig->chain->stopping->loops, rig->vocab);
+    assert_true(smp_detectors_reserve(detectors, &view, view.prompt_length + result->length));
+    for (view.length = 1; view.length <= result->length; view.length++) {
+        if (smp_detectors_push(detectors, &view)) {
+            if (result->last_firing + 1 != view.length) {
+                result->firings++;
+                result->latest_onset = view.length;
+            }
+            result->last_firing = view.length;
+        }
+        if (smp_detectors_suspect(detectors) && result->suspect_tokens++ == 0) {
+            result->first_suspect = view.length;
+        }
+        const uint64_t score = (uint64_t)smp_detectors_score(detectors);
+        result->digest =
+            smp_mix(result->digest + (score << 32) + smp_detectors_evidence(detectors));
     }
-    sampler_vocab_def def = sampler_vocab_def_init(TEXT_CAPACITY);
-    if (with_bytes) {
+    smp_detectors_destroy(detectors);
+}
+
+scan_result scan(scan_options options) {
+    tokenizer *table = must_allocate(1, sizeof *table);
+    sampler_token *tokens = must_allocate(the_prompt.length + the_output.length, sizeof *tokens);
+    smp_loop_view view = {.prompt = tokens};
+    view.prompt_length = tokenize(table, &the_prompt, options.token_bytes, tokens);
+    view.output = tokens + view.prompt_length;
+    scan_result result = {
+        .length = tokenize(table, &the_output, options.token_bytes, tokens + view.prompt_length)};
+
+    sampler_vocab_def def = sampler_vocab_def_init(table->count);
+    if (!options.ids_alone) {
         def.pieces = table->pieces;
         def.piece_lengths = table->lengths;
-        def.piece_count = TEXT_CAPACITY;
+        def.piece_count = table->count;
     }
-    test_rig rig = rig_open_def(&def, "loop_detection=auto");
+    char recipe[100];
+    snprintf(recipe, sizeof recipe, "loop_detection=auto %s",
+             options.settings != NULL ? options.settings : "");
+    test_rig rig = rig_open_def(&def, recipe);
+    follow_tokens(&rig, view, &result);
+
     sampler_detector *detector = NULL;
     const sampler_loop *found = NULL;
     assert_ok(sampler_detector_create(rig.chain, &detector, &error));
-    assert_ok(sampler_detector_scan(detector, tokens, count, &found, &error));
-    const sampler_loop loop = found != NULL ? *found : (sampler_loop){0};
+    assert_ok(sampler_detector_set_prompt(detector, view.prompt, view.prompt_length, &error));
+    assert_ok(sampler_detector_scan(detector, view.output, result.length, &found, &error));
+    if (found != NULL) {
+        result.first = *sampler_detector_details(detector);
+    }
+    result.evidence = sampler_detector_evidence(detector);
     sampler_detector_destroy(detector);
     rig_close(&rig);
     free(tokens);
     free(table);
-    return loop;
+    return result;
 }

@@ -10,7 +10,7 @@ The library is $SAMPLER_LIBRARY if that is set, else this checkout's build, else
 """
 
 from .chain import Chain, Vocab
-from .detector import Detector, Escape, Loop, LoopDetails
+from .detector import Detector, Escape, Evidence, Loop, LoopDetails
 from .native import SamplerError, Status
 from .pieces import token_bytes
 from .sampler import Details, Sampler
@@ -21,6 +21,7 @@ __all__ = [
     "Details",
     "Detector",
     "Escape",
+    "Evidence",
     "Loop",
     "LoopDetails",
     "Request",

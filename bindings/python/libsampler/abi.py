@@ -144,6 +144,7 @@ FALLIBLE: dict[str, tuple[Any, ...]] = {
     "sampler_sample": (_object, POINTER(Row), _tokens),
     "sampler_sample_details": (_object, POINTER(Row), POINTER(Details), _tokens),
     "sampler_detector_create": (_object, _created),
+    "sampler_detector_set_prompt": (_object, _tokens, c_size_t),
     "sampler_detector_accept": (_object, c_int32),
     "sampler_detector_rewind": (_object, c_size_t),
     "sampler_detector_reset": (_object,),
@@ -186,4 +187,7 @@ INFALLIBLE: dict[str, tuple[Any, ...]] = {
     "sampler_escape_at": (POINTER(Escape), _object, c_size_t),
     "sampler_detector_destroy": (None, _object),
     "sampler_detector_report": (POINTER(Loop), _object),
+    "sampler_detector_details": (POINTER(LoopDetails), _object),
+    "sampler_detector_score": (c_int32, _object),
+    "sampler_detector_evidence": (c_uint32, _object),
 }

@@ -1,6 +1,7 @@
 """Loop reports, and the detector on its own."""
 
 import ctypes
+import enum
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
@@ -34,6 +35,21 @@ def convert_loop(loop: Any) -> Loop:
     return Loop(loop.start, loop.period, loop.count, loop.keep, loop.found_at, rule, loop.exact)
 
 
+class Evidence(enum.IntFlag):
+    """What `auto` sees: a kind of repeat, and reasons for and against. See sampler_evidence."""
+
+    VERBATIM = 0x1
+    NUMBERED = 0x2
+    PHRASES = 0x4
+    BLANKS = 0x8
+    SCORE = 0x100
+    LENGTH = 0x200
+    FEW_COPIES = 0x10000
+    USES_PROMPT = 0x20000
+    ASKED_FOR = 0x40000
+    PATIENCE = 0x80000
+
+
 @dataclass(frozen=True)
 class LoopDetails:
     """A loop with its evidence and its place in the text. See sampler_loop_details."""
@@ -42,13 +58,14 @@ class LoopDetails:
     start_byte: int
     keep_byte: int
     found_byte: int
-    evidence: int
+    evidence: Evidence
     score: int
 
 
 def convert_details(details: Any) -> LoopDetails:
     offsets = details.start_byte, details.keep_byte, details.found_byte
-    return LoopDetails(convert_loop(details.loop), *offsets, details.evidence, details.score)
+    evidence = Evidence(details.evidence)
+    return LoopDetails(convert_loop(details.loop), *offsets, evidence, details.score)
 
 
 @dataclass(frozen=True)
@@ -60,7 +77,7 @@ class Escape:
 
 
 class Detector:
-    """A chain's loop detectors, for tokens that were sampled elsewhere. Give it the output only."""
+    """A chain's loop detectors, for tokens that were sampled elsewhere."""
 
     def __init__(self, chain: Chain) -> None:
         self.handle = Handle(
@@ -69,6 +86,11 @@ class Detector:
             destroy="sampler_detector_destroy",
             parent=chain,
         )
+
+    def set_prompt(self, tokens: Iterable[int]) -> None:
+        """Starts afresh, with the prompt that the next outputs answer."""
+        ids = token_array(tokens)
+        call("sampler_detector_set_prompt", self.handle, ids, len(ids))
 
     def accept(self, token: int) -> None:
         call("sampler_detector_accept", self.handle, token_id(token))
@@ -83,8 +105,22 @@ class Detector:
     def loop(self) -> Loop | None:
         return read_loop(call("sampler_detector_report", self.handle))
 
+    @property
+    def details(self) -> LoopDetails | None:
+        pointer = call("sampler_detector_details", self.handle)
+        return convert_details(pointer.contents) if pointer else None
+
+    @property
+    def score(self) -> int:
+        """Of the output as it now ends. From 100 it is evidence of a loop."""
+        return int(call("sampler_detector_score", self.handle))
+
+    @property
+    def evidence(self) -> Evidence:
+        return Evidence(call("sampler_detector_evidence", self.handle))
+
     def scan(self, tokens: Iterable[int]) -> Loop | None:
-        """Starts afresh and accepts a whole output."""
+        """Starts afresh, with the same prompt, and accepts a whole output."""
         ids, loop = token_array(tokens), ctypes.POINTER(abi.Loop)()
         call("sampler_detector_scan", self.handle, ids, len(ids), ctypes.byref(loop))
         return read_loop(loop)

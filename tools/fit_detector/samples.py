@@ -1,0 +1,74 @@
+"""The labelled outputs that the trees are fitted on and measured with."""
+
+import gzip
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import endless
+import sound
+from writer import Writer
+
+# A stand-in for a tokenizer, which needs no download.
+SPLITTER = re.compile(r" ?[A-Za-z]{1,8}|\d|\n| ?[^\sA-Za-z\d]{1,2}|[^\S\n]{1,8}")
+
+SAMPLES_OF_A_KIND = 40
+
+
+@dataclass(frozen=True)
+class Sample:
+    corpus: str
+    source: str  # or kind: what validation leaves out whole
+    domain: str
+    is_runaway: bool
+    prompt: str
+    text: str
+    is_repetitive_pick: bool = False
+    loop_start: int = 0  # in characters, where it is known
+
+
+def read(path: Path) -> Iterator[Sample]:
+    """JSON lines, gzipped or not, with a label, a prompt and a text."""
+    corpus = path.name.split(".")[0]
+    data = gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes()
+    for number, line in enumerate(data.splitlines(), 1):
+        record = json.loads(line)
+        if not isinstance(record, dict) or not isinstance(record.get("text"), str):
+            raise ValueError(f"line {number} of {path} has no text")
+        if record.get("label") not in ("runaway", "sound"):
+            raise ValueError(f"line {number} of {path} is labelled neither runaway nor sound")
+        yield Sample(
+            corpus,
+            source=record.get("source") or record.get("kind") or corpus,
+            domain=record.get("domain", corpus),
+            is_runaway=record["label"] == "runaway",
+            prompt=record.get("prompt", ""),
+            text=record["text"],
+            is_repetitive_pick=record.get("pick") == "repetitive",
+            loop_start=record.get("loop_start", 0),
+        )
+
+
+def generate_runaway(kind: endless.Kind, w: Writer, domain: str, pieces: int) -> Sample:
+    prompt, beginning, rounds = kind(w)
+    beginning, loop = w.preamble() + beginning, []
+    while pieces > 0 and (more := next(rounds, None)):
+        loop.append(more)
+        pieces -= len(SPLITTER.findall(more))
+    text = beginning + "".join(loop)
+    return Sample("generated", kind.__name__, domain, True, prompt, text, loop_start=len(beginning))
+
+
+def generate() -> Iterator[Sample]:
+    for seed in range(SAMPLES_OF_A_KIND):
+        for meant in sound.KINDS:
+            w = Writer(f"{meant.__name__} {seed}")
+            prompt, text = meant(w)
+            yield Sample("generated", meant.__name__, "meant", False, prompt, w.preamble() + text)
+        for kind in endless.PROSE:
+            w = Writer(f"{kind.__name__} {seed}")
+            yield generate_runaway(kind, w, "prose", w.between(700, 2500))
+        for kind in endless.DATA if seed % 2 == 0 else []:
+            yield generate_runaway(kind, Writer(f"{kind.__name__} {seed}"), "data", 9000)
