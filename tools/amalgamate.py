@@ -126,7 +126,7 @@ class Amalgam:
 
 
 def core_sources() -> list[Path]:
-    return sorted(path for path in PRIVATE.glob("*/*.c") if path.parent.name != "json")
+    return sorted(path for path in PRIVATE.rglob("*.c") if path.parent.name != "json")
 
 
 def escape_for_make(path: Path) -> str:

@@ -37,7 +37,7 @@ def delimited_row(w: Writer) -> Round:
 
 def json_record(w: Writer) -> Round:
     keys, indent = [w.key() for _ in range(12)], w.choice([None, 2])
-    fixed = {w.key(): w.choice([None, True, 0, [], w.words(1, 5)]) for _ in range(w.randint(0, 6))}
+    fixed = {w.key(): w.choice([None, True, 0, (), w.words(1, 5)]) for _ in range(w.randint(0, 6))}
     numbered = w.chance(0.5)
 
     def write(n: int, subject: str, cells: list[str]) -> str:
