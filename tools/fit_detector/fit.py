@@ -32,7 +32,9 @@ def as_c(model: trees.Model, table: Array) -> str:
 
     return (
         f"\nenum {{ {model.name}_BIAS = {model.bias} }};\n"
-        f"static const smp_tree {model.name}_TREES[] = {{\n" + "\n".join(map(row, table)) + "\n};\n"
+        f"static const smp_score_tree {model.name}_TREES[] = {{\n"
+        + "\n".join(map(row, table))
+        + "\n};\n"
     )
 
 

@@ -14,12 +14,12 @@ typedef struct trace_row {
     uint8_t features[SMP_FEATURE_COUNT];
 } trace_row;
 
-static const smp_tree *trial_trees;
+static const smp_score_tree *trial_trees;
 static size_t trial_tree_count;
 static int32_t trial_bias;
 
 /* Until it is called, the score is 0 and only the plain rules fire. */
-void trace_use_trees(const smp_tree *trees, size_t count, int32_t bias) {
+void trace_use_trees(const smp_score_tree *trees, size_t count, int32_t bias) {
     trial_trees = trees;
     trial_tree_count = count;
     trial_bias = bias;

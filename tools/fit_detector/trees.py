@@ -134,7 +134,7 @@ def store(tree: Any, at: int, node: dict[str, Any]) -> None:
 
 
 def fit(traces: Sequence[Trace], directions: list[int], count: int) -> Array:
-    """An array of smp_tree."""
+    """An array of smp_score_tree."""
     blocks = Blocks(traces)
     parameters = PARAMETERS | {"objective": blocks.objective, "monotone_constraints": directions}
     data = lightgbm.Dataset(blocks.features, np.zeros(len(blocks.features)))
