@@ -725,6 +725,16 @@ class state : public detail::owner<sampler_state, sampler_destroy> {
     bool rewind(std::size_t count, error &failure) noexcept {
         return failure.call(sampler_rewind, get(), count);
     }
+    // Makes the output, from index `start` on, equal to `run`.
+    bool sync(std::size_t start, const token_ids &run, error &failure) noexcept {
+        return run.check(failure) &&
+               failure.call(sampler_sync, get(), start, run.data(), run.size());
+    }
+    // For a host that draws on its own device. Null after a failure.
+    [[nodiscard]] const sampler_edits *edits(error &failure) noexcept {
+        const sampler_edits *list = nullptr;
+        return failure.call(sampler_get_edits, get(), &list) ? list : nullptr;
+    }
     // Both last until the sampler next changes.
     tokens history() const noexcept {
         return {sampler_history(get()), sampler_history_length(get())};

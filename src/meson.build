@@ -6,7 +6,7 @@ endforeach
 
 sampler_static = static_library('sampler', core_sources,
   include_directories: private_include,
-  c_args: strict_float,
+  c_args: [strict_float, cc.get_supported_arguments('-Wdouble-promotion')],
   gnu_symbol_visibility: 'hidden',
   pic: true,
   install: installing)

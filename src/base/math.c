@@ -70,14 +70,15 @@ double smp_pow(double base, double exponent) {
 }
 
 float smp_float_at_least(double value) {
-    if (value > FLT_MAX) {
+    if (value > (double)FLT_MAX) {
         return INFINITY;
     }
-    if (value <= -FLT_MAX) {
+    if (value <= (double)-FLT_MAX) {
         return -FLT_MAX;
     }
     const float nearest = (float)value;
-    return nearest >= value ? nearest : smp_float_at_ordinal(smp_float_ordinal(nearest) + 1);
+    return (double)nearest >= value ? nearest
+                                    : smp_float_at_ordinal(smp_float_ordinal(nearest) + 1);
 }
 
 /* Each trial is an expression that fast-math rewrites, beside the same one done step by step

@@ -76,7 +76,7 @@ static double least_contender(const race *run, double noise) {
 }
 
 static double least_contender_unless_rare(const race *run) {
-    return least_contender(run, LOG_BLOCK + RARE_ZEROS * SMP_LN2 + BOUND_SLACK);
+    return least_contender(run, LOG_BLOCK + (double)RARE_ZEROS * SMP_LN2 + BOUND_SLACK);
 }
 
 /* Returns whether the entry takes the lead. */

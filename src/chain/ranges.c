@@ -10,11 +10,11 @@ static const struct served_number {
     uint8_t dialect;
     uint8_t setting;
     bool is_above; /* the range, and not below it */
-    float meant;
+    double meant;
 } SERVED_NUMBERS[] = {
     {SMP_DIALECT_LLAMA_CPP, SMP_SET_TEMPERATURE, false, 0},
     {SMP_DIALECT_LLAMA_CPP, SMP_SET_DYNATEMP_RANGE, false, 0},
-    {SMP_DIALECT_LLAMA_CPP, SMP_SET_DRY_BASE, false, 1.75F},
+    {SMP_DIALECT_LLAMA_CPP, SMP_SET_DRY_BASE, false, 1.75},
     {SMP_DIALECT_LLAMA_CPP, SMP_SET_XTC_PROBABILITY, true, 1},
     {SMP_DIALECT_LLAMA_CPP, SMP_SET_XTC_THRESHOLD, true, 1},
     {SMP_DIALECT_TRANSFORMERS, SMP_SET_EPSILON_CUTOFF, true, 0},

@@ -1,12 +1,12 @@
 #include "chain/resolve.h"
 
+#include "base/math.h"
 #include "chain/ceilings.h"
 #include "chain/detector_settings.h"
 #include "chain/dialect.h"
 #include "chain/ranges.h"
 #include "vocab/vocab.h"
 
-#include <math.h>
 #include <string.h>
 
 /* What turns a stage on when it is added by name without it. */
@@ -45,7 +45,7 @@ static sampler_status ban_for_setting(sampler_settings *resolved, smp_setting ca
         smp_settings_mark(resolved, SMP_SET_LOGIT_BIAS, value->key)->source = value->source;
     }
     for (size_t at = 0; at < set.count; at++) {
-        SMP_TRY(sampler_settings_add_bias(resolved, set.ids[at], -INFINITY, error));
+        SMP_TRY(sampler_settings_add_bias(resolved, set.ids[at], -SMP_INFINITY, error));
     }
     return SAMPLER_OK;
 }

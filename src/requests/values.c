@@ -1,8 +1,8 @@
 #include "requests/values.h"
 
+#include "base/math.h"
 #include "base/memory.h"
 
-#include <math.h>
 #include <string.h>
 
 /* LM Studio turns these off with false. */
@@ -84,7 +84,7 @@ static sampler_status read_token_ids(const smp_target *to, const sampler_value *
 static sampler_status read_bias(const smp_target *to, const sampler_value *token,
                                 const sampler_value *amount, bool is_pair) {
     sampler_error *error = to->tree->error;
-    smp_number bias = smp_number_of_double(-INFINITY);
+    smp_number bias = smp_number_of_double(-SMP_INFINITY);
     if (amount->type == SAMPLER_VALUE_NULL) {
         return SAMPLER_OK;
     }

@@ -77,7 +77,7 @@ static sampler_token draw_residual(smp_candidates *c, double total, const float 
     for (uint64_t attempt = 0; attempt < RESIDUAL_TRIES; attempt++) {
         const sampler_token token = smp_candidates_draw(c, smp_random_at(key, 2 * attempt));
         const double uniform = smp_random_uniform(smp_random_at(key, 2 * attempt + 1));
-        if (uniform * probability_of(c, total, token) > smp_max(q[token], 0)) {
+        if (uniform * probability_of(c, total, token) > smp_max((double)q[token], 0)) {
             return token;
         }
     }
@@ -88,7 +88,7 @@ static sampler_token verify(const smp_step *step, sampler_token drafted, const f
     smp_candidates *c = step->candidates;
     const double total = smp_candidates_sum_exp(c, false).total;
     const double uniform = smp_random_uniform(smp_random_at(step->random_key, SMP_STREAM_DRAFT));
-    if (uniform * q[drafted] < probability_of(c, total, drafted)) {
+    if (uniform * (double)q[drafted] < probability_of(c, total, drafted)) {
         return drafted;
     }
     return draw_residual(c, total, q, smp_random_at(step->random_key, SMP_STREAM_RESIDUAL));

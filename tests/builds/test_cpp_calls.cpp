@@ -181,6 +181,16 @@ void a_state_is_saved_copied_and_given_another_chain(void ** /*state*/) {
     assert_true(sampler::self_test(error) && sampler::version() == std::string(SAMPLER_VERSION));
 }
 
+void a_host_syncs_its_ids_and_takes_the_edits(void ** /*state*/) {
+    sampler::error error;
+    sampler::state state(4, "presence_penalty=1", 1, error);
+    state.sync(0, std::vector<std::int64_t>{1, 2}, error);
+    state.sync(1, {1}, error);
+    assert_true(listed(state.output()) == (token_list{1, 1}));
+    const sampler_edits *edits = state.edits(error);
+    assert_true(edits != nullptr && edits->count == 1 && edits->after[0] == -1);
+}
+
 void spans_and_loops_are_read(void ** /*state*/) {
     sampler::error error;
     const sampler::vocab vocab({"<t>", "</t>", "x", "y"}, {}, error);
@@ -207,7 +217,8 @@ void spans_and_loops_are_read(void ** /*state*/) {
     assert_int_equal(detector.scan({3, 2, 2, 2, 2}, error)->start, 1);
     const sampler::detector clone = detector.clone(error);
     assert_true(detector.rewind(1, error) && !detector.report() && detector.reset(error));
-    assert_non_null(clone.report());
+    assert_int_equal(clone.details()->loop.start, clone.report()->start);
+    assert_true(detector.set_prompt({1, 2}, error) && !detector.score() && !detector.evidence());
 }
 
 } // namespace
@@ -222,6 +233,7 @@ int main() {
         cmocka_unit_test(a_lambda_is_a_stage_and_draws_are_reported),
         cmocka_unit_test(batches_and_drafts_take_containers),
         cmocka_unit_test(a_state_is_saved_copied_and_given_another_chain),
+        cmocka_unit_test(a_host_syncs_its_ids_and_takes_the_edits),
         cmocka_unit_test(spans_and_loops_are_read),
     };
     return cmocka_run_group_tests(tests, nullptr, nullptr);

@@ -28,6 +28,7 @@ static void destroy_in_order(size_t order) {
     sampler_detector *detector = NULL;
     assert_ok(sampler_workspace_create(rig.vocab, &workspace, &error));
     assert_ok(sampler_use_workspace(rig.sampler, workspace, &error));
+    assert_ok(sampler_detector_create(rig.chain, &detector, &error));
     size_t kinds[KINDS] = {0, 1, 2, 3, 4};
     for (size_t left = KINDS; left > 0; order /= left--) {
         const size_t kind = kinds[order % left];

@@ -19,7 +19,7 @@ static test_rig open_pieces(sampler_piece_format format, const char *const *piec
 /* Each row is a piece and its bytes. The first is a special token. */
 static void assert_decodes(sampler_piece_format format, const char *const (*rows)[2],
                            size_t count) {
-    const char *pieces[16];
+    const char *pieces[16] = {NULL};
     for (size_t id = 0; id < count; id++) {
         pieces[id] = rows[id][0];
     }

@@ -66,8 +66,8 @@ static void choose_recipe(run *r, size_t chain) {
         "loop_detection=auto",
         "reasoning_start=a reasoning_end=cd reasoning_budget=5 reasoning_budget_message=bb",
         "reasoning_start=ab reasoning_end+=[14] max_pattern_size=3 min_count=3 hide_loops=1",
-        "tool_call_start=c tool_call_end=b in_tool_call.top_k=2 max_consecutive_tokens=4 "
-        "loop_action=escape hide_loops=1",
+        ("tool_call_start=c tool_call_end=b in_tool_call.top_k=2 max_consecutive_tokens=4 "
+         "loop_action=escape hide_loops=1"),
         "max_pattern_size=3 min_count=3 loop_action=escape max_escapes=2"};
     const char *stage = stages[choose_below(&r->random, COUNT_OF(stages))];
     static const int aims[COUNT_OF(learners)] = {0, 0, 1, 1, 2, 3};

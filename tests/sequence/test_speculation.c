@@ -47,8 +47,8 @@ static void without_probabilities_it_is_plain_decoding_token_for_token(void **st
         "max_tokens=40 xtc_probability=0.5 stop+=ab min_tokens=9",
         "max_tokens=40 ignore_eos=1 mirostat=2 mirostat_tau=2 mirostat_eta=0.5",
         "max_tokens=40 min_tokens=30 adaptive_target=0.3",
-        "max_tokens=40 ignore_eos=1 reasoning_start=b reasoning_end=dd reasoning_budget=6 "
-        "in_reasoning.top_k=2 max_consecutive_tokens=3 hide_loops=1",
+        ("max_tokens=40 ignore_eos=1 reasoning_start=b reasoning_end=dd reasoning_budget=6 "
+         "in_reasoning.top_k=2 max_consecutive_tokens=3 hide_loops=1"),
         "max_tokens=40 temperature=0 max_pattern_size=9 min_count=3"};
     for (size_t seed = 0; seed < scaled(300); seed++) {
         chooser random = chooser_init(seed);
