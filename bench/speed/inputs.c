@@ -2,6 +2,8 @@
 
 #include "base/math.h"
 #include "base/random.h"
+#include "kernels/kernels.h"
+#include "npy.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -10,7 +12,8 @@ static uint64_t draws;
 static float *cached_rows;
 static row_shape cached_shape;
 static size_t cached_size;
-static bool rows_are_recorded;
+static float *recorded_rows;
+static size_t recorded_length;
 
 void *allocate_or_exit(size_t count, size_t size) {
     enum { CACHE_LINE = 64 };
@@ -32,9 +35,10 @@ static double normal(void) {
 }
 
 const char *shape_name(row_shape shape) {
-    static const char *const names[] = {"medium",    "peaked",     "flat", "constant",
-                                        "ascending", "descending", "tied", "mostly -inf"};
-    return rows_are_recorded ? "recorded" : names[shape];
+    static const char *const names[] = {"medium",   "peaked",      "flat",
+                                        "constant", "ascending",   "descending",
+                                        "tied",     "mostly -inf", "recorded"};
+    return names[shape];
 }
 
 typedef struct ranked_id {
@@ -79,7 +83,10 @@ static void fill_row(float *row, size_t size, row_shape shape) {
 }
 
 const float *rows_of(row_shape shape, size_t vocab_size) {
-    if (!rows_are_recorded && (shape != cached_shape || vocab_size != cached_size)) {
+    if (shape == SHAPE_RECORDED) {
+        return recorded_rows;
+    }
+    if (shape != cached_shape || vocab_size != cached_size) {
         free(cached_rows);
         cached_rows = allocate_or_exit(ROW_COUNT * vocab_size, sizeof(float));
         cached_shape = shape;
@@ -92,16 +99,35 @@ const float *rows_of(row_shape shape, size_t vocab_size) {
     return cached_rows;
 }
 
-bool use_rows_from(const char *path, size_t vocab_size) {
+size_t length_of(row_shape shape, size_t vocab_size) {
+    return shape == SHAPE_RECORDED ? recorded_length : vocab_size;
+}
+
+const char *load_recorded_rows(const char *path) {
+    enum { LARGEST_FILE = 1 << 24 };
     FILE *file = fopen(path, "rb");
     if (file == NULL) {
-        return false;
+        return "cannot open it";
     }
-    cached_rows = allocate_or_exit(ROW_COUNT * vocab_size, sizeof(float));
-    rows_are_recorded =
-        fread(cached_rows, sizeof(float) * vocab_size, ROW_COUNT, file) == ROW_COUNT;
+    uint8_t *bytes = allocate_or_exit(LARGEST_FILE, 1);
+    npy_rows rows;
+    const char *fault = npy_read(bytes, fread(bytes, 1, LARGEST_FILE, file), &rows);
     (void)fclose(file);
-    return rows_are_recorded;
+    if (fault == NULL) {
+        npy_narrow(bytes, &rows);
+        recorded_length = rows.length;
+        recorded_rows = allocate_or_exit(ROW_COUNT * rows.length, sizeof(float));
+        for (size_t index = 0; index < ROW_COUNT; index++) {
+            const sampler_row given = npy_row(&rows, index % rows.count);
+            smp_row row;
+            smp_row_open(&row, &given, rows.length);
+            for (size_t id = 0; id < rows.length; id++) {
+                recorded_rows[index * rows.length + id] = smp_row_logit(&row, id);
+            }
+        }
+    }
+    free(bytes);
+    return fault;
 }
 
 /* Truncates, and makes 0 of what is too small to be a normal float16. */
@@ -111,12 +137,21 @@ static uint16_t half_of(uint32_t bits) {
     return (uint16_t)((bits >> 16 & 0x8000) | (half < 0x7C00 ? half : 0x7C00));
 }
 
-uint16_t *narrowed_rows(const float *rows, size_t count, sampler_dtype dtype) {
-    uint16_t *narrowed = allocate_or_exit(count, sizeof *narrowed);
+void *narrow_rows(sampler_row *first_row, sampler_dtype dtype) {
+    const float *rows = first_row->logits;
+    const size_t count = ROW_COUNT * first_row->length;
+    const size_t size = smp_dtype_size(dtype);
+    uint8_t *narrowed = allocate_or_exit(count, size);
+    const float scale = size == 1 ? 0.25F : 0x1p-10F;
     for (size_t at = 0; at < count; at++) {
         const uint32_t bits = smp_float_bits(rows[at]);
-        narrowed[at] = dtype == SAMPLER_F16 ? half_of(bits) : (uint16_t)(bits >> 16);
+        const uint16_t half = smp_dtype_is_integer(dtype) ? (uint16_t)lrintf(rows[at] / scale)
+                              : dtype == SAMPLER_F16      ? half_of(bits)
+                                                          : (uint16_t)(bits >> 16);
+        const uint8_t byte = (uint8_t)half;
+        memcpy(narrowed + at * size, size == 1 ? (const void *)&byte : &half, size);
     }
+    *first_row = sampler_row_quantized(narrowed, dtype, first_row->length, scale, 0);
     return narrowed;
 }
 

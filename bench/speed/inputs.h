@@ -16,6 +16,7 @@ typedef enum row_shape {
     SHAPE_DESCENDING,
     SHAPE_TIED,
     SHAPE_MOSTLY_BANNED,
+    SHAPE_RECORDED,
     SHAPE_COUNT
 } row_shape;
 
@@ -24,11 +25,15 @@ const char *shape_name(row_shape shape);
 /* ROW_COUNT rows, which last until a call with another shape or size. */
 const float *rows_of(row_shape shape, size_t vocab_size);
 
-/* From now on rows_of gives this file's float32 rows, whatever the shape. False if it is short. */
-bool use_rows_from(const char *path, size_t vocab_size);
+/* `vocab_size`, but for recorded rows, which have their own length: 0 until they are loaded. */
+size_t length_of(row_shape shape, size_t vocab_size);
 
-/* The caller frees these. */
-uint16_t *narrowed_rows(const float *rows, size_t count, sampler_dtype dtype);
+/* Loads the rows of SHAPE_RECORDED from a .npy file. Returns null, or what is wrong with it. */
+const char *load_recorded_rows(const char *path);
+
+/* Points the first of ROW_COUNT float32 rows at a copy of them all in another dtype, which if it is
+ * an integer is signed. The caller frees what this and the next two return. */
+void *narrow_rows(sampler_row *first_row, sampler_dtype dtype);
 sampler_token *zipf_history(size_t length, size_t vocab_size);
 uint32_t *random_mask(size_t vocab_size, double share_allowed);
 

@@ -1,3 +1,4 @@
+/* The speed benchmark: its options, and which section runs. */
 #include "peer.h"
 #include "sections.h"
 
@@ -8,36 +9,23 @@
 static const char usage[] =
     "usage: sampler-bench [OPTION VALUE]... [SECTION]...\n"
     "\n"
-    "Sections: chains (the default), stages, cliffs, formats, operations.\n"
+    "Sections: chains (the default), dialects, stages, cliffs, formats, operations.\n"
     "  --vocab N          the vocabulary's size; 151936 by default\n"
     "  --isa NAME         the kernel table\n"
     "  --only TEXT        only the chains whose name holds TEXT\n"
     "  --llama LIBRARY    also time llama.cpp, from this libllama\n"
-    "  --rows FILE        eight rows of raw float32 instead of the made-up ones; after --vocab\n"
-    "  --print-rows SHAPE write the peaked, medium or flat rows in that form, and stop\n";
+    "  --rows FILE        also time the chains on these recorded rows, a .npy file\n";
 
 static const struct {
     const char *name;
     void (*run)(const bench_options *options);
-} sections[] = {{"chains", bench_chains},
-                {"stages", bench_stages},
-                {"cliffs", bench_cliffs},
-                {"formats", bench_formats},
-                {"operations", bench_operations}};
+} sections[] = {{"chains", bench_chains},   {"dialects", bench_dialects},
+                {"stages", bench_stages},   {"cliffs", bench_cliffs},
+                {"formats", bench_formats}, {"operations", bench_operations}};
 
 static int refuse(const char *cause, const char *word) {
     (void)fprintf(stderr, "%s: %s\n\n%s", cause, word, usage);
     return 2;
-}
-
-static int print_rows(const char *name, size_t vocab_size) {
-    for (int shape = 0; shape < SHAPE_COUNT; shape++) {
-        if (strcmp(name, shape_name((row_shape)shape)) == 0) {
-            const float *rows = rows_of((row_shape)shape, vocab_size);
-            return fwrite(rows, vocab_size * sizeof *rows, ROW_COUNT, stdout) != ROW_COUNT;
-        }
-    }
-    return refuse("no such shape", name);
 }
 
 static int run_section(const char *name, const bench_options *options) {
@@ -66,11 +54,8 @@ static int take_option(const char *name, const char *value, bench_options *optio
     } else if (strcmp(name, "--llama") == 0) {
         return load_peer(value) ? 0 : 1;
     } else if (strcmp(name, "--rows") == 0) {
-        return use_rows_from(value, options->vocab_size)
-                   ? 0
-                   : refuse("cannot read eight rows from", value);
-    } else if (strcmp(name, "--print-rows") == 0) {
-        exit(print_rows(value, options->vocab_size));
+        const char *fault = load_recorded_rows(value);
+        return fault == NULL ? 0 : refuse(value, fault);
     } else {
         return refuse("no such option", name);
     }

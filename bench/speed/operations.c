@@ -1,4 +1,4 @@
-/* All that an engine does besides a plain step. */
+/* All that an engine does besides sampling and accepting. */
 #include "sections.h"
 
 #include <pthread.h>
@@ -30,7 +30,7 @@ static void bench_starting(const bench_options *options) {
     const workload load = {.settings = FULL_CHAIN " penalty_window=-1 loop_detection=auto",
                            .history_length = LONG_PROMPT};
     decoder ours = open_decoder(&load, options);
-    job jobs[] = {{create_step, ours.chain, 0}, {prompt_step, &ours, 0}};
+    job jobs[] = {{.step = create_step, ours.chain}, {.step = prompt_step, &ours}};
     time_jobs(jobs, COUNT_OF(jobs));
     print_at_most("create and destroy a sampler: full chain, `auto`", jobs[0].micros, "µs", 10);
     print_at_most("take in a prompt of 131,072 tokens", jobs[1].micros / 1000, "ms", 10);
@@ -56,7 +56,7 @@ static void bench_breakers(void) {
     def.piece_count = LARGE_VOCAB;
     sampler_vocab *vocab = NULL;
     check(sampler_vocab_create(&def, &vocab, last_error()));
-    job compile = {compile_step, vocab, 0};
+    job compile = {.step = compile_step, vocab};
     time_jobs(&compile, 1);
     print_at_most("compile the full chain with string breakers, 262,144 tokens",
                   compile.micros / 1000, "ms", 10);
@@ -111,7 +111,7 @@ static double reads_added_by(sampler_details details, const char *settings,
     decoder ours = open_decoder(&load, options);
     reporter run = {&ours, details};
     row_reader reader = {ours.first_row.logits, options->vocab_size};
-    job jobs[] = {read_job(&reader), decode_job(&ours), {reporting_step, &run, 0}};
+    job jobs[] = {read_job(&reader), decode_job(&ours), {.step = reporting_step, &run}};
     time_jobs(jobs, COUNT_OF(jobs));
     close_decoder(&ours);
     return (jobs[2].micros - jobs[1].micros) / jobs[0].micros;
@@ -124,7 +124,7 @@ static void bench_reports(const bench_options *options) {
     sampler_details details = sampler_details_init();
     details.raw_logprobs = &raw;
     print_at_most("add the top 20 raw log-probabilities",
-                  reads_added_by(details, DEFAULT_CHAIN, options), "reads", 9);
+                  reads_added_by(details, DEFAULT_CHAIN, options), "reads", 6);
 
     details = sampler_details_init();
     details.probability_count = options->vocab_size;
@@ -195,10 +195,10 @@ static void bench_threads(const bench_options *options) {
         reading[half] = *part;
         reading[half].only_reads = true;
     }
-    job jobs[] = {{one_thread_step, sampling, 0},
-                  {two_threads_step, sampling, 0},
-                  {one_thread_step, reading, 0},
-                  {two_threads_step, reading, 0}};
+    job jobs[] = {{.step = one_thread_step, sampling},
+                  {.step = two_threads_step, sampling},
+                  {.step = one_thread_step, reading},
+                  {.step = two_threads_step, reading}};
     time_jobs(jobs, COUNT_OF(jobs));
     const double ours_gain = jobs[0].micros / jobs[1].micros;
     const double read_gain = jobs[2].micros / jobs[3].micros;

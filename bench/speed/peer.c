@@ -197,5 +197,5 @@ static void peer_step(void *context, size_t index) {
 }
 
 job peer_job(peer *from) {
-    return (job){from != NULL ? peer_step : NULL, from, 0};
+    return (job){.step = from != NULL ? peer_step : NULL, from};
 }

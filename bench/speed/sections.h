@@ -5,6 +5,7 @@
 #include "workload.h"
 
 void bench_chains(const bench_options *options);
+void bench_dialects(const bench_options *options);
 void bench_stages(const bench_options *options);
 void bench_cliffs(const bench_options *options);
 void bench_formats(const bench_options *options);

@@ -12,12 +12,21 @@
 #include <arm_neon.h>
 #endif
 
-enum { TURNS = 9, STEPS_PER_TURN = 8 * ROW_COUNT, MICROS_PER_TURN = 15000 };
+enum {
+    TURNS = 25,
+    LONG_STEP_MICROS = 200,
+    STEPS_PER_TURN = 20 * ROW_COUNT,
+    MICROS_PER_TURN = 15000
+};
+
+static double micros_on(clockid_t clock) {
+    struct timespec now;
+    clock_gettime(clock, &now);
+    return (double)now.tv_sec * 1e6 + (double)now.tv_nsec / 1e3;
+}
 
 double now_in_micros(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec * 1e6 + (double)now.tv_nsec / 1e3;
+    return micros_on(CLOCK_MONOTONIC);
 }
 
 static int compare_doubles(const void *a, const void *b) {
@@ -35,12 +44,24 @@ typedef struct step_times {
 } step_times;
 
 static void take_turn(const job *timed, step_times *times) {
+    /* One step that is not timed brings the job's own memory back into the cache. */
+    timed->step(timed->context, times->count + ROW_COUNT - 1);
     const double start = now_in_micros();
     double last = start;
+    double off_cpu = start - micros_on(CLOCK_PROCESS_CPUTIME_ID);
     for (size_t step = 0; step < STEPS_PER_TURN && last - start < MICROS_PER_TURN; step++) {
         timed->step(timed->context, times->count);
-        const double now = now_in_micros();
-        times->micros[times->count++] = now - last;
+        double now = now_in_micros();
+        double micros = now - last;
+
+        /* A long step may have waited for the CPU while another program had it. */
+        if (micros > LONG_STEP_MICROS) {
+            const double waited = now - micros_on(CLOCK_PROCESS_CPUTIME_ID) - off_cpu;
+            off_cpu += waited;
+            micros -= waited > 0 && waited < micros ? waited : 0;
+            now = now_in_micros();
+        }
+        times->micros[times->count++] = micros;
         last = now;
     }
 }
@@ -53,7 +74,13 @@ void time_jobs(job *jobs, size_t count) {
         }
     }
     for (size_t at = 0; at < count; at++) {
-        jobs[at].micros = median_of(times[at].micros, times[at].count);
+        const size_t steps = times[at].count;
+        qsort(times[at].micros, steps, sizeof(double), compare_doubles);
+        jobs[at].slow_micros = times[at].micros[steps * 99 / 100];
+        jobs[at].micros = 0;
+        for (size_t step = 0; step < steps; step++) {
+            jobs[at].micros += times[at].micros[step] / (double)steps;
+        }
     }
     free(times);
 }
@@ -118,5 +145,5 @@ static void read_step(void *context, size_t index) {
 }
 
 job read_job(row_reader *reader) {
-    return (job){read_step, reader, 0};
+    return (job){.step = read_step, reader};
 }

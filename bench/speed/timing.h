@@ -7,10 +7,12 @@
 typedef struct job {
     void (*step)(void *context, size_t index); /* null for a job that is not there */
     void *context;
-    double micros; /* the result: the median over its steps, or 0 */
+    double micros;      /* the result: the mean over its steps, or 0 */
+    double slow_micros; /* and their 99th percentile */
 } job;
 
-/* The jobs take short turns, so that a noisy machine treats them alike. */
+/* Times up to 4,000 steps of each job. They take short turns, so that a noisy machine treats them
+ * alike. A median would hide the rare step on which deferred work is done after all. */
 void time_jobs(job *jobs, size_t count);
 
 double now_in_micros(void);

@@ -1,10 +1,12 @@
 #include "workload.h"
 
+#include "kernels/kernels.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { ROOM_FOR_STEPS = 4096 };
+enum { ROOM_FOR_STEPS = 16384 };
 
 sampler_error *last_error(void) {
     static sampler_error error;
@@ -44,6 +46,11 @@ sampler_chain *chain_for(const workload *load, const sampler_vocab *vocab, const
     sampler_settings *settings = NULL;
     check(sampler_settings_create(NULL, &settings, last_error()));
     check(sampler_settings_set_string(settings, "isa", isa, last_error()));
+    if (load->dialect != NULL) {
+        /* Only the dialect's order and edge rules are wanted, and none of its defaults. */
+        check(sampler_settings_set_string(settings, "dialect", load->dialect, last_error()));
+        set_from_text(settings, "do_sample=1 top_k=0 top_p=1 min_p=0 penalty_window=64");
+    }
     set_from_text(settings, load->settings);
     for (size_t at = 0; at < load->bias_count; at++) {
         const sampler_token ids[2] = {0, biased_token(load, at, sampler_vocab_size(vocab))};
@@ -64,7 +71,7 @@ sampler_token *history_for(const workload *load, size_t vocab_size) {
 }
 
 decoder open_decoder(const workload *load, const bench_options *options) {
-    const size_t size = options->vocab_size;
+    const size_t size = length_of(load->shape, options->vocab_size);
     decoder made = {.first_row = sampler_row_f32(rows_of(load->shape, size), size),
                     .repeats_one_token = load->history_is_one_token};
     const sampler_vocab_def def = sampler_vocab_def_init(size);
@@ -86,7 +93,7 @@ void close_decoder(decoder *closed) {
 
 sampler_row row_for_step(const decoder *from, size_t index) {
     sampler_row row = from->first_row;
-    const size_t row_bytes = row.length * (row.dtype == SAMPLER_F32 ? 4 : 2);
+    const size_t row_bytes = row.length * smp_dtype_size(row.dtype);
     row.logits = (const char *)row.logits + index % ROW_COUNT * row_bytes;
     return row;
 }
@@ -100,5 +107,5 @@ static void decode_step(void *context, size_t index) {
 }
 
 job decode_job(decoder *from) {
-    return (job){decode_step, from, 0};
+    return (job){.step = decode_step, from};
 }

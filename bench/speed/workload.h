@@ -13,6 +13,7 @@ typedef struct workload {
     bool biases_are_bad_words; /* each becomes a word of two tokens instead */
     size_t history_length;
     size_t bias_count;
+    const char *dialect; /* null for the native one */
 } workload;
 
 #define DEFAULT_CHAIN "top_k=40 top_p=0.95 min_p=0.05 temperature=0.8"

@@ -41,6 +41,7 @@ void smp_dense_materialize(smp_candidates *c, const smp_selection *selection) {
     smp_entry *first = c->sparse + c->sparse_count;
     const size_t count = c->kernels->gather(&c->row, selection, first);
     c->sparse_count += count;
+    c->is_pristine = false;
     for (const smp_entry *entry = first; entry < first + count; entry++) {
         const size_t block = (size_t)entry->id / SMP_BLOCK;
         if (entry->logit >= (double)c->maxima[block]) {
@@ -62,6 +63,7 @@ void smp_dense_materialize_only(smp_candidates *c, const smp_selection *selectio
 }
 
 void smp_dense_keep(smp_candidates *c, const smp_selection *selection, bool lowers_maxima) {
+    c->is_pristine = false;
     size_t block = 0;
     for (size_t at = 0; at <= selection->count; at++) {
         const size_t next = at < selection->count ? selection->parts[at].block : c->block_count;

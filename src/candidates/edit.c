@@ -23,6 +23,7 @@ smp_entry *smp_touch(smp_candidates *c, sampler_token id) {
     }
     const float logit = smp_row_logit(&c->row, (size_t)id);
     smp_flip_bit(c->words, id);
+    c->is_pristine = false;
     if (logit >= c->maxima[(size_t)id / SMP_BLOCK]) {
         smp_mark_stale(c, (size_t)id / SMP_BLOCK);
     }

@@ -14,13 +14,12 @@ smp_candidates *smp_candidates_create(const sampler_allocator *allocator, size_t
     const size_t padded = smp_padded_blocks(c->block_count);
     c->words = smp_allocate(allocator, c->block_count, sizeof *c->words);
     c->maxima = smp_allocate(allocator, padded, sizeof *c->maxima);
-    c->row_maxima = smp_allocate(allocator, c->block_count, sizeof *c->row_maxima);
     c->stale = smp_allocate(allocator, padded / 64, sizeof *c->stale);
     c->selections[0].parts = smp_allocate(allocator, c->block_count + 1, sizeof(smp_part));
     c->selections[1].parts = smp_allocate(allocator, c->block_count + 1, sizeof(smp_part));
     c->sparse = smp_allocate(allocator, vocab_size, sizeof *c->sparse);
     c->slots = smp_allocate_zeroed(allocator, vocab_size, SMP_SLOT_BYTES);
-    if (!c->words || !c->maxima || !c->row_maxima || !c->stale || !c->selections[0].parts ||
+    if (!c->words || !c->maxima || !c->stale || !c->selections[0].parts ||
         !c->selections[1].parts || !c->sparse || !c->slots) {
         smp_candidates_destroy(allocator, c);
         return NULL;
@@ -35,15 +34,9 @@ void smp_candidates_destroy(const sampler_allocator *allocator, smp_candidates *
     if (c == NULL) {
         return;
     }
-    void *const parts[] = {c->words,
-                           c->maxima,
-                           c->row_maxima,
-                           c->stale,
-                           c->selections[0].parts,
-                           c->selections[1].parts,
-                           c->sparse,
-                           c->slots,
-                           c};
+    void *const parts[] = {
+        c->words,  c->maxima, c->stale, c->selections[0].parts, c->selections[1].parts,
+        c->sparse, c->slots,  c};
     for (size_t at = 0; at < SMP_COUNT_OF(parts); at++) {
         smp_release(allocator, parts[at]);
     }
@@ -101,29 +94,21 @@ static sampler_status handle_nan(smp_candidates *c, bool ban_nan, sampler_error 
 
 static sampler_status scan_row(smp_candidates *c, const sampler_row *row, bool ban_nan,
                                sampler_error *error) {
+    smp_row_open(&c->row, row, c->vocab_size);
+    if (!c->is_pristine || row->mask != NULL) {
+        read_mask(c, row);
+    }
+    memset(c->stale, 0, smp_padded_blocks(c->block_count) / 64 * sizeof *c->stale);
     const size_t unmasked = row->mask == NULL ? c->row.whole_blocks : 0;
     bool may_have_nan = c->kernels->scan(&c->row, NULL, 0, unmasked, c->maxima);
     may_have_nan |= c->kernels->scan(&c->row, c->words, unmasked, c->block_count, c->maxima);
-    if (may_have_nan) {
-        return handle_nan(c, ban_nan, error);
-    }
-    if (row->mask == NULL) {
-        memcpy(c->row_maxima, c->maxima, c->block_count * sizeof *c->maxima);
-        c->has_row_maxima = true;
-    }
-    return SAMPLER_OK;
+    c->is_pristine = row->mask == NULL && !may_have_nan;
+    return may_have_nan ? handle_nan(c, ban_nan, error) : SAMPLER_OK;
 }
 
 static sampler_status load_dense(smp_candidates *c, const sampler_row *row, bool ban_nan,
                                  sampler_error *error) {
-    smp_row_open(&c->row, row, c->vocab_size);
-    read_mask(c, row);
-    memset(c->stale, 0, smp_padded_blocks(c->block_count) / 64 * sizeof *c->stale);
-    if (c->has_row_maxima) {
-        memcpy(c->maxima, c->row_maxima, c->block_count * sizeof *c->maxima);
-    } else {
-        SMP_TRY(scan_row(c, row, ban_nan, error));
-    }
+    SMP_TRY(scan_row(c, row, ban_nan, error));
     c->has_dense = true;
     if (c->vocab_size <= SMP_FEW) {
         smp_dense_refresh(c);
@@ -138,6 +123,7 @@ static bool mask_allows(const sampler_row *row, size_t id) {
 
 static sampler_status load_sparse(smp_candidates *c, const sampler_row *row, bool ban_nan,
                                   sampler_error *error) {
+    c->is_pristine = false;
     smp_row_open(&c->row, row, row->length);
     for (size_t at = 0; at < row->length; at++) {
         if (smp_sparse_find(c, row->ids[at]) != NULL) {
@@ -164,8 +150,7 @@ static sampler_status load_sparse(smp_candidates *c, const sampler_row *row, boo
     return SAMPLER_OK;
 }
 
-static sampler_status load_row(smp_candidates *c, const sampler_row *row, bool ban_nan,
-                               sampler_error *error) {
+static void clear_candidates(smp_candidates *c) {
     c->temperature = 1;
     c->has_dense = false;
     c->shuffled = false;
@@ -175,19 +160,23 @@ static sampler_status load_row(smp_candidates *c, const sampler_row *row, bool b
     c->deferred_count = 0;
     c->aim.is_deferred = false;
     smp_sparse_changed(c, 0);
-    return row->ids != NULL ? load_sparse(c, row, ban_nan, error)
-                            : load_dense(c, row, ban_nan, error);
 }
 
 sampler_status smp_candidates_load(smp_candidates *c, const smp_kernels *kernels,
                                    const sampler_row *row, bool ban_nan, sampler_error *error) {
     c->kernels = kernels;
-    c->has_row_maxima = false;
-    return load_row(c, row, ban_nan, error);
+    clear_candidates(c);
+    return row->ids != NULL ? load_sparse(c, row, ban_nan, error)
+                            : load_dense(c, row, ban_nan, error);
 }
 
 void smp_candidates_reload_unmasked(smp_candidates *c, const sampler_row *row) {
+    if (c->is_pristine && c->vocab_size > SMP_FEW) {
+        clear_candidates(c);
+        c->has_dense = true;
+        return;
+    }
     sampler_row unmasked = *row;
     unmasked.mask = NULL;
-    load_row(c, &unmasked, true, NULL);
+    smp_candidates_load(c, c->kernels, &unmasked, true, NULL);
 }

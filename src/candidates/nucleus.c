@@ -1,6 +1,6 @@
 /* Cutting an order where its weight reaches a target, without sorting the vocabulary.
  *
- * Only the tokens near the cutoff need ranking. Usually they are among the best few hundred, so
+ * Only the tokens near the cutoff need ranking. Usually they are among the best thousand or two, so
  * those are tried first. On a flat row the cutoff lies among tens of thousands of tokens, and is
  * found in three steps:
  *
@@ -16,12 +16,12 @@
  *        best first:  | stay dense, summed | band: ranked | dropped
  *                                          ^ guess   ^ cutoff
  *
- * The guess decides only the speed. If the cutoff turns out to lie outside the band, every token is
- * materialized and the cutoff is found among them all. */
+ * The guess decides only the speed. It misses mostly where the cutoff is so near the top that few
+ * sampled tokens lie around it, so after a miss ever more of the best tokens are ranked. */
 #include "candidates/entries.h"
 #include "candidates/store.h"
 
-enum { SUBSAMPLE_SIZE = 1024, BAND_MARGIN = 7, MANY_SAMPLED_TIES = 8 };
+enum { LONGEST_LIKELY_HEAD = 2048, SUBSAMPLE_SIZE = 1024, BAND_MARGIN = 7, MANY_SAMPLED_TIES = 8 };
 
 static size_t subsample_stride(const smp_candidates *c) {
     return c->vocab_size / SUBSAMPLE_SIZE + 1;
@@ -242,7 +242,7 @@ static bool cut_in_band(smp_candidates *c, const smp_cut *cut) {
 
 static bool cut_among_dense(smp_candidates *c, const smp_cut *cut) {
     double missing = cut->target;
-    for (size_t count = 32; count <= 512 && c->has_dense; count *= 4) {
+    for (size_t count = 32; count <= LONGEST_LIKELY_HEAD && c->has_dense; count *= 4) {
         const double best_dense = smp_exp(smp_log_weight(c, (double)c->dense_max));
         /* Down a Zipf tail, the next tokens add about a quarter of what equal ones would. */
         const bool hopeless = count > 32 && 4 * missing > smp_mul((double)count, best_dense);
@@ -250,7 +250,17 @@ static bool cut_among_dense(smp_candidates *c, const smp_cut *cut) {
             return true;
         }
     }
-    return c->has_dense && cut_in_band(c, cut);
+    if (c->has_dense && cut_in_band(c, cut)) {
+        return true;
+    }
+    smp_dense_refresh(c);
+    for (size_t count = LONGEST_LIKELY_HEAD; count < c->vocab_size / 4 && c->has_dense;
+         count *= 4) {
+        if (cut_in_head(c, cut, count, &missing)) {
+            return true;
+        }
+    }
+    return false;
 }
 
 void smp_cut_by_mass(smp_candidates *c, const smp_cut *cut) {

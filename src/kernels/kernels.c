@@ -41,12 +41,7 @@ void smp_row_open(smp_row *row, const sampler_row *given, size_t length) {
     }
 }
 
-float smp_row_logit(const smp_row *row, size_t index) {
-    if (row->dtype == SAMPLER_F32) {
-        float logit = 0;
-        memcpy(&logit, row->bytes + index * sizeof logit, sizeof logit);
-        return logit;
-    }
+float smp_narrow_row_logit(const smp_row *row, size_t index) {
     const uint32_t bits =
         smp_dtype_size(row->dtype) == 1 ? row->bytes[index] : smp_half_at(row->bytes, index);
     if (smp_dtype_is_integer(row->dtype)) {

@@ -129,8 +129,17 @@ SMP_INTERNAL const smp_kernels *smp_wasm_kernels(void);
 /* `given` has been checked, and holds at least `length` logits. */
 SMP_INTERNAL void smp_row_open(smp_row *row, const sampler_row *given, size_t length);
 
+SMP_INTERNAL float smp_narrow_row_logit(const smp_row *row, size_t index);
+
 /* One logit. The kernels are far faster for more than a few of a block. */
-SMP_INTERNAL float smp_row_logit(const smp_row *row, size_t index);
+static inline float smp_row_logit(const smp_row *row, size_t index) {
+    if (row->dtype != SAMPLER_F32) {
+        return smp_narrow_row_logit(row, index);
+    }
+    float logit = 0;
+    memcpy(&logit, row->bytes + index * sizeof logit, sizeof logit);
+    return logit;
+}
 
 static inline bool smp_dtype_is_integer(sampler_dtype dtype) {
     return dtype >= SAMPLER_I8;

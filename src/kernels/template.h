@@ -236,6 +236,13 @@ V_KERNEL void V(select_reaching)(const float *maxima, size_t count, float low,
     smp_part *part = selection->parts;
     for (size_t first = 0; first < count; first += SMP_BLOCK) {
         uint64_t left = V(reaching)(maxima + first, low);
+        if (left == UINT64_MAX) {
+            for (size_t block = first; block < first + SMP_BLOCK; block++, part++) {
+                part->word = words[block];
+                part->block = (uint32_t)block;
+            }
+            continue;
+        }
         for (; left != 0; left &= left - 1) {
             const size_t block = first + smp_trailing_zeros(left);
             part->word = words[block];

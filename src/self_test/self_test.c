@@ -5,7 +5,7 @@
 #include "base/random.h"
 #include "sequence/sequence.h"
 
-#define SELF_TEST_HASH UINT64_C(0x22098ab151c84f31)
+#define SELF_TEST_HASH UINT64_C(0x65e85e51332a6275)
 
 enum { SELF_TEST_VOCAB = 3001, SELF_TEST_STEPS = 4, SELF_TEST_TOP = 3 };
 

@@ -10,7 +10,7 @@
 #include <string.h>
 
 #define GOLDEN_TOKENS UINT64_C(0x42f344b66a38727c)
-#define GOLDEN_PROBABILITIES UINT64_C(0x54142fe4229e6f0f)
+#define GOLDEN_PROBABILITIES UINT64_C(0x5d310cd38675a089)
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 
