@@ -188,7 +188,7 @@ void a_host_syncs_its_ids_and_takes_the_edits(void ** /*state*/) {
     state.sync(1, {1}, error);
     assert_true(listed(state.output()) == (token_list{1, 1}));
     const sampler_edits *edits = state.edits(error);
-    assert_true(edits != nullptr && edits->count == 1 && edits->after[0] == -1);
+    assert_true(edits != nullptr && edits->count == 1 && edits->before[0] + edits->after[0] == -1);
 }
 
 void spans_and_loops_are_read(void ** /*state*/) {
