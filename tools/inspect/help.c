@@ -28,7 +28,7 @@ static const char INTRODUCTION[] =
     "\n"
     "Options\n"
     "  --json                    one JSON reply a line, in place of tables\n"
-    "  --list-settings           every setting with its aliases and range, in Markdown\n"
+    "  --list-settings           every setting with its aliases and default, in Markdown\n"
     "  --version, -h, --help\n"
     "\n"
     "Keys of a request (a LIST is 1,2,3 or a JSON array)\n";
@@ -68,18 +68,18 @@ void print_help(void) {
 }
 
 void print_settings_table(void) {
-    (void)puts(
-        "| setting | part of | takes | default | meaning | aliases |\n|---|---|---|---|---|---|");
+    (void)puts("| setting | part of | default | meaning | aliases |\n|---|---|---|---|---|");
     const sampler_setting_info *info = NULL;
     for (size_t index = 0; (info = sampler_setting_at(index)) != NULL; index++) {
         const char *tick = *info->default_value != '\0' ? "`" : "";
-        (void)printf("| `%s` | %s | %s | %s%s%s | %s | ", info->name, info->group, info->values,
-                     tick, info->default_value, tick, info->help);
+        const bool is_choice = info->type == SAMPLER_SETTING_CHOICE;
+        (void)printf("|`%s`|%s|%s%s%s|%s%s%s|", info->name, info->group, tick, info->default_value,
+                     tick, info->help, is_choice ? ": " : "", is_choice ? info->values : "");
         for (const char *alias = info->aliases; *alias != '\0';) {
             const size_t length = strcspn(alias, " ");
             (void)printf("`%.*s`%s", (int)length, alias, alias[length] == ' ' ? ", " : "");
             alias += length + (alias[length] == ' ');
         }
-        (void)puts(" |");
+        (void)puts("|");
     }
 }
