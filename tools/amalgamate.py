@@ -27,13 +27,13 @@ PREAMBLE = """
 #endif
 """
 
-# Where a step spends its time. The other sources are pasted last, and compiled for size.
+# Where a step spends its time. The other sources are pasted last, and compiled for size. When the
+# host asks for size, so is all but the kernels.
+KERNELS = ("base/math.c", "kernels/*")
 HOT = (
-    "base/math.c",
     "candidates/*",
     "history/counts.c",
     "history/repeats.c",
-    "kernels/*",
     "loop/auto/*",
     "loop/pattern.c",
     "stages/adaptive_p.c",
@@ -41,13 +41,17 @@ HOT = (
     "stages/penalties.c",
 )
 BEGIN_SMALL = """
-/* A step spends little time in what follows, so it is compiled for size. */
+/* What follows is compiled for size. */
 #if defined(__OPTIMIZE__) && defined(__clang__)
 #pragma clang attribute push(__attribute__((minsize)), apply_to = function)
 #elif defined(__OPTIMIZE__) && defined(__GNUC__)
 #pragma GCC push_options
 /* Setting a level brings the command line's flags back, so strict_float.h is repeated. */
+#if __GNUC__ >= 12
+#pragma GCC optimize("Oz", "no-fast-math")
+#else
 #pragma GCC optimize("Os", "no-fast-math")
+#endif
 #endif"""
 END_SMALL = """
 #if defined(__OPTIMIZE__) && defined(__clang__)
@@ -158,13 +162,17 @@ def main() -> None:
     source = Amalgam(header.inputs)
     source.paste(PRIVATE / "base" / "linkage.h")
     paths = [path.resolve() for path in arguments.sources or core_sources()]
-    cool = [path for path in paths if not any(map(path.match, HOT))]
-    for path in paths:
-        if path not in cool:
+    kernels = [path for path in paths if any(map(path.match, KERNELS))]
+    hot = [path for path in paths if any(map(path.match, HOT))]
+    cool = [path for path in paths if path not in kernels + hot]
+    for preface, group in (
+        ("", kernels),
+        (f"\n#ifdef __OPTIMIZE_SIZE__\n#define SMP_ALL_SMALL{BEGIN_SMALL}\n#endif", hot),
+        (f"\n#ifndef SMP_ALL_SMALL{BEGIN_SMALL}\n#endif", cool),
+    ):
+        source.lines.append(preface)
+        for path in group:
             source.paste(path)
-    source.lines.append(BEGIN_SMALL)
-    for path in cool:
-        source.paste(path)
     source.lines.append(END_SMALL)
 
     header.write(output / "sampler.h", "")

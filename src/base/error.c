@@ -49,3 +49,7 @@ void smp_set_error(sampler_error *error, sampler_status status, const char *form
     error->status = status;
     copy_printable(error->message, sizeof error->message, raw);
 }
+
+void smp_set_null_error(const char *name, sampler_error *error) {
+    smp_set_error(error, SAMPLER_ERROR_ARGUMENT, "%s is null", name);
+}

@@ -16,6 +16,8 @@
 SMP_INTERNAL void smp_set_error(sampler_error *error, sampler_status status, const char *format,
                                 ...) SMP_PRINTF(3);
 
+SMP_INTERNAL void smp_set_null_error(const char *name, sampler_error *error);
+
 /* A macro, so that static analysis sees which status comes back. */
 #define SMP_FAIL(error, status, ...) (smp_set_error(error, status, __VA_ARGS__), status)
 
@@ -31,7 +33,7 @@ SMP_INTERNAL void smp_set_error(sampler_error *error, sampler_status status, con
 #define SMP_REQUIRE(pointer, error)                                                                \
     do {                                                                                           \
         if ((pointer) == NULL) {                                                                   \
-            return SMP_FAIL(error, SAMPLER_ERROR_ARGUMENT, "%s is null", #pointer);                \
+            return smp_set_null_error(#pointer, error), SAMPLER_ERROR_ARGUMENT;                    \
         }                                                                                          \
     } while (0)
 

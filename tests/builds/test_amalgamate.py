@@ -49,7 +49,7 @@ class Pasting(unittest.TestCase):
             paste('#include "absent.h"\n')
 
     def test_sources_compiled_for_speed_still_exist(self):
-        for pattern in amalgamate.HOT:
+        for pattern in amalgamate.KERNELS + amalgamate.HOT:
             self.assertTrue(any(amalgamate.PRIVATE.glob(pattern)), pattern)
 
 
