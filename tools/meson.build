@@ -1,3 +1,7 @@
+# sampler-inspect's reader of .npy files, which the speed benchmark has even without Jansson.
+npy_dep = declare_dependency(sources: files('inspect/npy.c'), include_directories: 'inspect',
+                             dependencies: sampler_dep)
+
 if jansson_dep.found()
   subdir('inspect')
 endif
