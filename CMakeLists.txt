@@ -39,8 +39,7 @@ endif()
 if(MSVC)
   set(strict_float /fp:precise)
 else()
-  set(strict_float $<$<C_COMPILER_ID:GNU,Clang,AppleClang,IntelLLVM>:-fno-fast-math>
-                   $<$<C_COMPILER_ID:GNU>:-fno-single-precision-constant>)
+  set(strict_float $<$<C_COMPILER_ID:GNU,Clang,AppleClang,IntelLLVM>:-fno-fast-math>)
 endif()
 
 function(sampler_add_library target alias)

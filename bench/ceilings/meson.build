@@ -2,5 +2,5 @@
 if not meson.is_cross_build() and host_machine.system() != 'windows'
   executable('sampler-bench-ceilings', 'search.c', '../speed/inputs.c', '../speed/timing.c',
     c_args: '-D_POSIX_C_SOURCE=200809L',
-    dependencies: [sampler_internal_dep, math_dep])
+    dependencies: [npy_dep, sampler_internal_dep, math_dep])
 endif

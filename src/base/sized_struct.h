@@ -12,7 +12,7 @@
 /* Fills `*copy`, of type `type`, from `given`. `last_field` is the last one that the struct had
  * when it was first released, and never changes. `name` is for messages. */
 #define SMP_READ_STRUCT(type, last_field, given, copy, name, error)                                \
-    smp_read_struct(given, offsetof(type, last_field) + sizeof((copy)->last_field), copy,          \
+    smp_read_struct(given, (size_t)((char *)(&(copy)->last_field + 1) - (char *)(copy)), copy,     \
                     sizeof(type), name, error)
 
 SMP_INTERNAL sampler_status smp_read_struct(const void *given, size_t least_size, void *copy,

@@ -12,6 +12,7 @@ enum { VOCAB = 6, DRAFTED = 2 };
 
 #define EXPECT(condition) expect(condition, #condition)
 #define OK(call) expect((call) == SAMPLER_OK, #call)
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): one argument is a type */
 #define ON_HEAP(type, value) ((type *)on_heap((type[]){value}, sizeof(type)))
 
 static const float logits[DRAFTED + 1][VOCAB] = {
