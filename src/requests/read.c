@@ -226,8 +226,10 @@ sampler_status sampler_settings_from_tree(sampler_tree_reader *reader, void *con
     tree_walk walk = {{reader, context, NULL, &fault, false}, 0, 0};
     SMP_TRY(sampler_settings_create(allocator, &walk.tree.settings, error));
     const sampler_value body = {.type = SAMPLER_VALUE_OBJECT, .key = "", .handle = handle};
-    const smp_word dialect = smp_word_trimmed(smp_tree_member(&walk.tree, &body, "dialect").text);
-    walk.tree.is_lenient = smp_word_index(dialect, "llama.cpp transformers") >= 0;
+    const sampler_value dialect = smp_tree_member(&walk.tree, &body, "dialect");
+    walk.tree.is_lenient =
+        strcmp(dialect.key, "dialect") == 0 &&
+        smp_word_index(smp_word_trimmed(dialect.text), "llama.cpp transformers") >= 0;
     const sampler_status status = read_object(&walk, (tree_level){&body, SMP_SCOPE_BODY, 0, false});
     if (status != SAMPLER_OK) {
         sampler_settings_destroy(walk.tree.settings);

@@ -39,7 +39,7 @@ static sampler_status set(sampler_settings *settings, unsigned setter, const cha
 }
 
 static void apply_record(sampler_settings *settings, const uint8_t *record, size_t length) {
-    const sampler_setting_info *info = sampler_setting_at(record[1] % 80);
+    const sampler_setting_info *info = sampler_setting_at(record[1] % 96);
     const char *name = info ? info->name : "temperature";
     value v = {""};
     memcpy(v.text, record + HEAD, length);
