@@ -1,2 +1,3 @@
 core_sources += files('ceilings.c', 'chain.c', 'compile.c', 'detector_settings.c', 'dialect.c',
-                      'explain.c', 'order.c', 'plan.c', 'ranges.c', 'resolve.c', 'row_rules.c')
+                      'explain.c', 'mistakes.c', 'order.c', 'plan.c', 'ranges.c', 'resolve.c',
+                      'row_rules.c')

@@ -142,7 +142,7 @@ sampler_status smp_report_key(const smp_tree *tree, const sampler_value *object,
     row = row != NULL ? row : unsupported_row(&key);
     const char *fault = "it is not supported";
     const char *advice = "";
-    smp_name nearest = {""};
+    const smp_name nearest = smp_nearest_name(key.text);
     bool is_idle = false;
     *is_about_sampling = true;
     if (row != NULL) {
@@ -150,7 +150,7 @@ sampler_status smp_report_key(const smp_tree *tree, const sampler_value *object,
         is_idle = value_is_idle(tree, member, row->idle) ||
                   (beside.type != SAMPLER_VALUE_NULL && value_is_idle(tree, &beside, IDLE_AT_0));
         advice = row->advice;
-    } else if ((nearest = smp_nearest_name(key.text)).text[0] != '\0') {
+    } else if (nearest.text[0] != '\0') {
         fault = "it is not a setting; the nearest is ";
         advice = nearest.text;
     } else {

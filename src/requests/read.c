@@ -85,6 +85,7 @@ static sampler_status read_setting(const smp_tree *tree, const char *key,
     return status;
 }
 
+/* NOLINTBEGIN(misc-no-recursion): at most DEEPEST_WRAPPER deep */
 static sampler_status read_object(tree_walk *walk, tree_level level);
 
 static sampler_status enter_object(tree_walk *walk, const tree_level *outer,
@@ -214,6 +215,7 @@ static sampler_status read_object(tree_walk *walk, tree_level level) {
     }
     return SAMPLER_OK;
 }
+/* NOLINTEND(misc-no-recursion) */
 
 sampler_status sampler_settings_from_tree(sampler_tree_reader *reader, void *context, void *handle,
                                           const sampler_allocator *allocator,

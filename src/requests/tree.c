@@ -45,7 +45,7 @@ bool smp_tree_number(const sampler_value *value, smp_number *number) {
     return value->type == SAMPLER_VALUE_NUMBER || value->type == SAMPLER_VALUE_INTEGER;
 }
 
-/* Each level writes a bracket, so the limit on bytes also ends a tree that holds itself. */
+/* NOLINTBEGIN(misc-no-recursion): each level writes a bracket, and the bytes are limited */
 static void write_tree(smp_writer *writer, const smp_tree *tree, const sampler_value *value) {
     const bool is_object = value->type == SAMPLER_VALUE_OBJECT;
     if (is_object || value->type == SAMPLER_VALUE_LIST) {
@@ -74,6 +74,7 @@ static void write_tree(smp_writer *writer, const smp_tree *tree, const sampler_v
         smp_write(writer, value->type == SAMPLER_VALUE_NULL ? "null" : value->text);
     }
 }
+/* NOLINTEND(misc-no-recursion) */
 
 smp_value_text smp_tree_shown(const smp_tree *tree, const sampler_value *value) {
     smp_value_text shown;

@@ -69,6 +69,7 @@ static void write_bias_list(smp_writer *writer, const sampler_settings *settings
     smp_write(writer, "]");
 }
 
+/* NOLINTBEGIN(misc-no-recursion): an object holds no object */
 static void write_members(smp_writer *writer, const sampler_settings *members, size_t most) {
     const char *before = "\"";
     smp_write(writer, "{");
@@ -119,6 +120,7 @@ void smp_write_value(smp_writer *writer, const sampler_settings *settings, smp_s
         break;
     }
 }
+/* NOLINTEND(misc-no-recursion) */
 
 smp_value_text smp_settings_shown(const sampler_settings *settings, smp_setting setting) {
     smp_value_text shown;

@@ -31,6 +31,7 @@ smp_name smp_snake_case(const char *name) {
     return folded_name(smp_word_trimmed(name), true);
 }
 
+/* NOLINTBEGIN(misc-no-recursion): one level for each slip */
 /* Whether `slips` insertions, deletions, replacements and swaps of neighbours (Damerau, 1964) turn
  * one into the other. */
 static bool is_within_slips(const char *a, const char *b, int slips) {
@@ -48,6 +49,7 @@ static bool is_within_slips(const char *a, const char *b, int slips) {
            (both_go_on && is_within_slips(a + 1, b + 1, slips)) ||
            (both_go_on && a[0] == b[1] && a[1] == b[0] && is_within_slips(a + 2, b + 2, slips));
 }
+/* NOLINTEND(misc-no-recursion) */
 
 smp_name smp_nearest_name(const char *name) {
     const smp_name given = folded_name(smp_word_trimmed(name), false);

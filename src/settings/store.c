@@ -5,6 +5,7 @@
 
 #include <string.h>
 
+/* NOLINTBEGIN(misc-no-recursion): an object holds no object */
 void smp_value_release(const sampler_allocator *allocator, smp_value *value) {
     smp_release(allocator, value->bytes);
     smp_release(allocator, value->entries);
@@ -49,6 +50,7 @@ void sampler_settings_destroy(sampler_settings *settings) {
     smp_value_release(&allocator, &settings->warnings);
     smp_release(&allocator, settings);
 }
+/* NOLINTEND(misc-no-recursion) */
 
 sampler_status smp_settings_open(sampler_settings *settings, smp_setting object,
                                  sampler_settings **members, sampler_error *error) {
@@ -220,6 +222,7 @@ sampler_status smp_settings_copy(sampler_settings *settings, const sampler_setti
     return SAMPLER_OK;
 }
 
+/* NOLINTBEGIN(misc-no-recursion): an object holds no object */
 sampler_status smp_settings_overlay(sampler_settings *settings, const sampler_settings *above,
                                     smp_setting setting, smp_source source, sampler_error *error) {
     if (!smp_settings_has(above, setting)) {
@@ -239,6 +242,7 @@ sampler_status smp_settings_overlay(sampler_settings *settings, const sampler_se
     }
     return SAMPLER_OK;
 }
+/* NOLINTEND(misc-no-recursion) */
 
 static sampler_status overlay_settings(sampler_settings *settings, const sampler_settings *above,
                                        sampler_error *error) {

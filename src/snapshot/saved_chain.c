@@ -56,6 +56,7 @@ static void put_biases(smp_byte_writer *writer, const sampler_settings *resolved
     }
 }
 
+/* NOLINTBEGIN(misc-no-recursion): an object holds no object */
 static void put_settings(smp_byte_writer *writer, const sampler_settings *resolved);
 
 static void put_value(smp_byte_writer *writer, const sampler_settings *resolved,
@@ -111,6 +112,7 @@ static void put_settings(smp_byte_writer *writer, const sampler_settings *resolv
     }
     put_name(writer, "");
 }
+/* NOLINTEND(misc-no-recursion) */
 
 static bool span_is_saved(const sampler_chain *chain, size_t span) {
     return span == 0 || smp_settings_has(chain->resolved[0], smp_setting_of_span(span));
@@ -205,6 +207,7 @@ static sampler_status take_bias(const saved_setting *saved, bool is_last) {
     return SAMPLER_OK;
 }
 
+/* NOLINTBEGIN(misc-no-recursion): an object holds no object */
 static sampler_status take_members(smp_reader *reader, sampler_settings *resolved, bool is_nested,
                                    sampler_error *error);
 
@@ -265,6 +268,7 @@ static sampler_status take_members(smp_reader *reader, sampler_settings *resolve
     }
     return smp_reader_status(reader, error);
 }
+/* NOLINTEND(misc-no-recursion) */
 
 /* The chain owns them from the start, so a failure leaves nothing else to release. */
 static sampler_status take_next_settings(smp_reader *reader, sampler_chain *chain,

@@ -26,7 +26,7 @@ def make_case(rng):
     history = case.prompt + case.output
     words = [[end], [rng.choice(ids)], [*history[-rng.randint(1, 3) :], rng.choice(ids)]]
     sequences = [[rng.choice(ids)], *([*history[-n:], rng.choice(ids)] for n in (1, 2, 4)), ids[:2]]
-    # transformers suppresses tokens after it has forced one, which leaves none if they are the same.
+    # These differ, since transformers would suppress even a forced token.
     suppressed, forced = ids[4:6], rng.sample(ids[:4], 2)
     room = rng.choice([1, 1, 2, 500])
     limit = rng.choice(
