@@ -146,7 +146,10 @@ sampler_status smp_report_key(const smp_tree *tree, const sampler_value *object,
     bool is_idle = false;
     *is_about_sampling = true;
     if (row != NULL) {
-        const sampler_value beside = smp_tree_member(tree, object, row->switches);
+        /* An object has one spelling of a key once, which bounds these passes over it. */
+        const bool has_switch = *row->switches != '\0' && strcmp(member->key, key.text) == 0;
+        const sampler_value beside =
+            smp_tree_member(tree, has_switch ? object : NULL, row->switches);
         is_idle = value_is_idle(tree, member, row->idle) ||
                   (beside.type != SAMPLER_VALUE_NULL && value_is_idle(tree, &beside, IDLE_AT_0));
         advice = row->advice;

@@ -25,8 +25,8 @@ bool smp_items_next(smp_items *items) {
 
 sampler_value smp_tree_member(const smp_tree *tree, const sampler_value *object, const char *keys) {
     smp_items members = smp_items_of(tree, object);
-    while (object->type == SAMPLER_VALUE_OBJECT && members.count < SAMPLER_MAX_TREE_KEYS &&
-           smp_items_next(&members)) {
+    while (object != NULL && object->type == SAMPLER_VALUE_OBJECT &&
+           members.count < SAMPLER_MAX_TREE_KEYS && smp_items_next(&members)) {
         if (smp_word_index(smp_word_trimmed(members.item.key), keys) >= 0) {
             return members.item;
         }

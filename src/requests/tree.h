@@ -30,7 +30,8 @@ static inline smp_items smp_items_of(const smp_tree *tree, const sampler_value *
 /* False past the end. An item's key and text are never null. */
 SMP_INTERNAL bool smp_items_next(smp_items *items);
 
-/* The first member whose key is among `keys`, which have spaces between them; else a null. */
+/* The first member whose key is among `keys`, which have spaces between them; else a null.
+ * `object` may be any value, or null. */
 SMP_INTERNAL sampler_value smp_tree_member(const smp_tree *tree, const sampler_value *object,
                                            const char *keys);
 
