@@ -266,6 +266,31 @@ static adapter_context *context_of(const struct llama_sampler *adapter) {
     return adapter && adapter->iface == &adapter_interface ? adapter->ctx : NULL;
 }
 
+static sampler_status sample_logits(adapter_context *context, struct llama_context *model_context,
+                                    int32_t index, sampler_token *token) {
+    const float *logits = model_context ? llama_get_logits_ith(model_context, index) : NULL;
+    if (!logits) {
+        return refuse(&context->error, SAMPLER_ERROR_ARGUMENT,
+                      "the context has no logits at that index");
+    }
+    sampler_row row = sampler_row_f32(logits, context->vocab_size);
+    sampler_status status = sampler_sample(context->sampler, &row, token, &context->error);
+    return status ? status : sampler_accept(context->sampler, *token, &context->error);
+}
+
+llama_token sampler_llama_sample(struct llama_sampler *adapter, struct llama_context *model_context,
+                                 int32_t index) {
+    adapter_context *context = context_of(adapter);
+    if (!context) {
+        return LLAMA_TOKEN_NULL;
+    }
+    context->next = AWAIT_PROMPT;
+    sampler_token token = 0;
+    bool is_over = context->error.status || sampler_finish_reason(context->sampler);
+    return is_over || sample_logits(context, model_context, index, &token) ? context->end_token
+                                                                           : token;
+}
+
 sampler_state *sampler_llama_state(const struct llama_sampler *adapter) {
     const adapter_context *context = context_of(adapter);
     return context ? context->sampler : NULL;

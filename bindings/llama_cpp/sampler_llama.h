@@ -31,10 +31,17 @@ sampler_status sampler_llama_suppress_tokens(const struct llama_vocab *model_voc
  *
  * The interface has no way to stop or to fail. So once the output has finished, or any call has
  * failed, apply selects the model's end token, which ends the host's loop and is not added to the
- * history. Ask the two functions below what happened. */
+ * history. Ask the last two functions below what happened. */
 sampler_status sampler_llama_create(const sampler_chain *chain,
                                     const struct llama_vocab *model_vocab, uint64_t seed,
                                     struct llama_sampler **adapter, sampler_error *error);
+
+/* Use this in place of llama_sampler_sample where the adapter is the only sampler. It samples and
+ * accepts in the same way, but straight from the context's logits at `index`, so llama.cpp never
+ * fills its array of candidates, which is most of that call's time. It gives LLAMA_TOKEN_NULL if
+ * `adapter` is some other llama_sampler. */
+llama_token sampler_llama_sample(struct llama_sampler *adapter, struct llama_context *model_context,
+                                 int32_t index);
 
 /* The sampler inside, for its finish, text and loop report, or to rewind it. Null if `adapter` is
  * some other llama_sampler. */

@@ -11,6 +11,9 @@ enum { TOKENS_PER_PROMPT = 200, SEED = 1 };
 enum { OWN_CHAIN, ADAPTER, DIRECT, ROUTE_COUNT };
 
 static const char *const route_names[ROUTE_COUNT] = {"llama.cpp", "adapter", "direct"};
+/* The adapter goes through llama_sampler_sample, and the direct route through sampler_llama_sample.
+ */
+
 static const char *const prompts[] = {
     "The harbour was quiet that morning, and",
     "A short history of the bicycle:", "Dear Sam,\n\nYou asked how the garden is doing."};
@@ -24,8 +27,8 @@ typedef struct preset {
 
 typedef struct route {
     decoder sequence;
-    struct llama_sampler *through; /* null for the direct route */
-    sampler_state *direct;
+    struct llama_sampler *sampler;
+    llama_token (*sample)(struct llama_sampler *, struct llama_context *, int32_t);
     double total_seconds, sampling_seconds;
 } route;
 
@@ -65,25 +68,15 @@ static sampler_chain *compile_chain(const preset *values, const sampler_vocab *v
     return chain;
 }
 
-static void step(route *run, size_t vocab_size) {
+static void step(route *run) {
     double start = cpu_seconds();
-    sampler_token token;
-    if (run->through) {
-        token = llama_sampler_sample(run->through, run->sequence.context, -1);
-    } else {
-        sampler_error error;
-        const float *logits = llama_get_logits_ith(run->sequence.context, -1);
-        sampler_row row = sampler_row_f32(logits, vocab_size);
-        check(sampler_sample(run->direct, &row, &token, &error), &error);
-        check(sampler_accept(run->direct, token, &error), &error);
-    }
+    llama_token token = run->sample(run->sampler, run->sequence.context, -1);
     run->sampling_seconds += cpu_seconds() - start;
     decoder_feed(&run->sequence, token);
     run->total_seconds += cpu_seconds() - start;
 }
 
-static void run_prompt(route *routes, struct llama_model *model, const char *prompt,
-                       size_t vocab_size) {
+static void run_prompt(route *routes, struct llama_model *model, const char *prompt) {
     for (size_t i = 0; i < ROUTE_COUNT; i++) {
         double start = cpu_seconds();
         routes[i].sequence = decoder_start(model, prompt, 1);
@@ -91,7 +84,7 @@ static void run_prompt(route *routes, struct llama_model *model, const char *pro
     }
     for (size_t token = 0; token < TOKENS_PER_PROMPT; token++) {
         for (size_t i = 0; i < ROUTE_COUNT; i++) {
-            step(&routes[(token + i) % ROUTE_COUNT], vocab_size);
+            step(&routes[(token + i) % ROUTE_COUNT]);
         }
     }
     for (size_t i = 0; i < ROUTE_COUNT; i++) {
@@ -102,18 +95,25 @@ static void run_prompt(route *routes, struct llama_model *model, const char *pro
 static void measure(const preset *values, struct llama_model *model, const sampler_vocab *vocab) {
     sampler_error error;
     sampler_chain *chain = compile_chain(values, vocab);
-    route routes[ROUTE_COUNT] = {[OWN_CHAIN] = {.through = create_own_chain(values)}};
-    struct llama_sampler *adapter;
-    check(sampler_llama_create(chain, llama_model_get_vocab(model), SEED, &adapter, &error),
-          &error);
-    routes[ADAPTER].through = llama_sampler_chain_init(llama_sampler_chain_default_params());
-    llama_sampler_chain_add(routes[ADAPTER].through, adapter);
-    check(sampler_create(chain, SEED, &routes[DIRECT].direct, &error), &error);
-    for (size_t i = 0; i < PROMPT_COUNT; i++) {
-        run_prompt(routes, model, prompts[i], sampler_vocab_size(vocab));
+    route routes[ROUTE_COUNT] = {
+        [OWN_CHAIN] = {.sampler = create_own_chain(values), llama_sampler_sample},
+        [ADAPTER] = {.sample = llama_sampler_sample},
+        [DIRECT] = {.sample = sampler_llama_sample}};
+    for (size_t i = ADAPTER; i <= DIRECT; i++) {
+        check(sampler_llama_create(chain, llama_model_get_vocab(model), SEED, &routes[i].sampler,
+                                   &error),
+              &error);
+        check(sampler_reserve(sampler_llama_state(routes[i].sampler),
+                              PROMPT_COUNT * TOKENS_PER_PROMPT, &error),
+              &error);
     }
-    if (sampler_llama_error(adapter)) {
-        die(sampler_llama_error(adapter)->message, "");
+    for (size_t i = 0; i < PROMPT_COUNT; i++) {
+        run_prompt(routes, model, prompts[i]);
+    }
+    for (size_t i = ADAPTER; i <= DIRECT; i++) {
+        if (sampler_llama_error(routes[i].sampler)) {
+            die(sampler_llama_error(routes[i].sampler)->message, "");
+        }
     }
 
     size_t tokens = PROMPT_COUNT * TOKENS_PER_PROMPT;
@@ -122,8 +122,7 @@ static void measure(const preset *values, struct llama_model *model, const sampl
                (double)tokens / routes[i].total_seconds,
                routes[OWN_CHAIN].total_seconds / routes[i].total_seconds,
                routes[i].sampling_seconds * 1e6 / (double)tokens);
-        llama_sampler_free(routes[i].through);
-        sampler_destroy(routes[i].direct);
+        llama_sampler_free(routes[i].sampler);
     }
     sampler_chain_destroy(chain);
 }

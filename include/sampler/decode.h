@@ -82,12 +82,19 @@ typedef struct sampler_logprobs {
     double *top_logprobs;   /* out: natural logarithms */
     size_t top_count;       /* out: how many were written */
     double token_logprob;   /* out: that of the token drawn */
+
+    /* Optional: tokens to score. Rank 1 is the first of `top_ids`, and a token that is out gets
+     * -INFINITY and rank 0. A rank can take a pass over the row. */
+    const sampler_token *scored_ids;
+    size_t scored_count;
+    double *scored_logprobs; /* out */
+    size_t *scored_ranks;    /* out, optional */
 } sampler_logprobs;
 
 SAMPLER_INLINE sampler_logprobs sampler_logprobs_init(size_t top_capacity, sampler_token *top_ids,
                                                       double *top_logprobs) {
     sampler_logprobs logprobs = {
-        sizeof(sampler_logprobs), top_capacity, top_ids, top_logprobs, 0, 0.0};
+        sizeof(sampler_logprobs), top_capacity, top_ids, top_logprobs, 0, 0.0, NULL, 0, NULL, NULL};
     return logprobs;
 }
 
@@ -116,9 +123,15 @@ SAMPLER_API sampler_status sampler_sample_details(sampler_state *sampler, const 
                                                   const sampler_details *details,
                                                   sampler_token *token, sampler_error *error);
 
+/* Fills `raw_logprobs` from a row without running the chain or drawing, as for a prompt's own
+ * tokens. The sampler may have finished, and only lends its vocabulary, `nan_policy` and workspace.
+ * The mask only hides NaN, and `token_logprob` is left as it is. */
+SAMPLER_API sampler_status sampler_score(sampler_state *sampler, const sampler_row *row,
+                                         sampler_logprobs *raw_logprobs, sampler_error *error);
+
 /* ---- Batches ---- */
 
-/* One dense row for each sampler. */
+/* One dense row for each sampler. All have the dtype, length, scale and zero point of the first. */
 typedef struct sampler_batch {
     size_t struct_size;
     sampler_state *const *samplers;
@@ -127,11 +140,16 @@ typedef struct sampler_batch {
     size_t row_stride;            /* bytes from one row's logits to the next row's */
     size_t mask_stride;           /* bytes from one row's mask to the next row's; 0 shares one */
     sampler_workspace *workspace; /* optional: used for this call instead of the samplers' own */
+    bool skip_finished; /* a sampler that has finished gets the token -1, and is no error */
+
+    /* Optional: what to report for each row, as for sampler_sample_details, or null for none. */
+    const sampler_details *const *details;
 } sampler_batch;
 
 SAMPLER_INLINE sampler_batch sampler_batch_init(sampler_state *const *samplers, size_t count,
                                                 const sampler_row *first_row, size_t row_stride) {
-    sampler_batch batch = {sizeof(sampler_batch), samplers, count, first_row, row_stride, 0, NULL};
+    sampler_batch batch = {
+        sizeof(sampler_batch), samplers, count, first_row, row_stride, 0, NULL, false, NULL};
     return batch;
 }
 

@@ -45,6 +45,17 @@ SAMPLER_API sampler_status sampler_use_workspace(sampler_state *sampler,
                                                  sampler_workspace *workspace,
                                                  sampler_error *error);
 
+/* The bytes that sampler_create and then sampler_reserve for this length ask for, and those of a
+ * workspace. They suffice for an arena that aligns blocks to as much as 64 bytes and never reuses
+ * one. A caller's own stages are not counted, though their states are created and destroyed.
+ *
+ * It finds out by trying, with memory from `scratch`, or from malloc if that is null, and gives all
+ * of it back. The vocabulary's allocator is not used. */
+SAMPLER_API sampler_status sampler_chain_memory(const sampler_chain *chain, size_t history_length,
+                                                const sampler_allocator *scratch,
+                                                size_t *sampler_bytes, size_t *workspace_bytes,
+                                                sampler_error *error);
+
 /* ---- History ---- */
 
 /* Prompt after some output starts the next turn: that output becomes prompt, and the finish, the
@@ -73,7 +84,9 @@ SAMPLER_API sampler_status sampler_rewind(sampler_state *sampler, size_t count,
 SAMPLER_API sampler_status sampler_reset(sampler_state *sampler, uint64_t seed,
                                          sampler_error *error);
 
-/* The clone shares the chain, and no workspace. It draws what the original does until reseeded. */
+/* The clone shares the chain, and draws what the original does until reseeded. It keeps the room
+ * that was reserved, with a private workspace if the original has one. A shared one is not passed
+ * on. */
 SAMPLER_API sampler_status sampler_clone(const sampler_state *sampler, sampler_state **clone,
                                          sampler_error *error);
 

@@ -101,6 +101,10 @@ typedef struct smp_entries {
 /* The best `count` candidates, best first. */
 SMP_INTERNAL smp_entries smp_candidates_rank(smp_candidates *c, size_t count);
 
+/* Writes each token's place in the best-first order, from 1, or 0 if it is out. */
+SMP_INTERNAL void smp_candidates_ranks_of(smp_candidates *c, const sampler_token *ids, size_t count,
+                                          size_t *ranks);
+
 /* Every candidate, in id order. Summing their exponentials leaves them in place too. */
 SMP_INTERNAL smp_entries smp_candidates_materialize_all(smp_candidates *c);
 

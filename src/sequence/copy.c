@@ -20,20 +20,18 @@ static bool has_custom_state(const sampler_chain *chain) {
 static sampler_status replace_with_clone(sampler_state *to, const sampler_state *from,
                                          sampler_error *error) {
     sampler_state *clone = NULL;
-    SMP_TRY(sampler_clone(from, &clone, error));
-    const sampler_status status = smp_grow_to(clone, to->capacity, error);
-    if (status == SAMPLER_OK) {
-        const sampler_state old = *to;
-        *to = *clone;
-        *clone = old;
-        to->edit_list = old.edit_list;
-        clone->edit_list = NULL;
-        to->workspace = old.workspace;
-        to->owns_workspace = old.owns_workspace;
-        clone->workspace = NULL;
-    }
+    SMP_TRY(smp_clone_with_room(from, to->capacity, &clone, error));
+    const sampler_state old = *to;
+    *to = *clone;
+    *clone = old;
+    to->reserved = old.reserved;
+    to->edit_list = old.edit_list;
+    clone->edit_list = NULL;
+    to->workspace = old.workspace;
+    to->owns_workspace = old.owns_workspace;
+    clone->workspace = NULL;
     sampler_destroy(clone);
-    return status;
+    return SAMPLER_OK;
 }
 
 /* The log of `from` has room for all that can happen within its capacity, so a copy needs no more

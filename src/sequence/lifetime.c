@@ -49,12 +49,13 @@ static void release_record(const sampler_allocator *allocator, smp_record *recor
     smp_release(allocator, record->log.events);
 }
 
-sampler_status smp_sampler_from_record(const sampler_chain *chain, const smp_record *record,
-                                       const smp_derived *original, sampler_state **sampler,
-                                       sampler_error *error) {
+static sampler_status make_sampler(const sampler_chain *chain, const smp_record *record,
+                                   const smp_derived *original, size_t capacity,
+                                   sampler_state **sampler, sampler_error *error) {
     const sampler_allocator *allocator = &chain->vocab->allocator;
     sampler_state made = {.record = *record, .turn_capacity = record->turn_count};
-    made.capacity = smp_min_size(record->history.length + FIRST_CAPACITY, SAMPLER_MAX_HISTORY);
+    made.capacity = smp_min_size(smp_max_size(record->history.length + FIRST_CAPACITY, capacity),
+                                 SAMPLER_MAX_HISTORY);
     if (!copy_by_position(chain, record, made.capacity, &made.record)) {
         return smp_out_of_memory(error, "the history");
     }
@@ -79,6 +80,18 @@ sampler_status smp_sampler_from_record(const sampler_chain *chain, const smp_rec
     return SAMPLER_OK;
 }
 
+sampler_status smp_sampler_from_record(const sampler_chain *chain, const smp_record *record,
+                                       const smp_derived *original, sampler_state **sampler,
+                                       sampler_error *error) {
+    return make_sampler(chain, record, original, 0, sampler, error);
+}
+
+sampler_status smp_clone_with_room(const sampler_state *sampler, size_t capacity,
+                                   sampler_state **clone, sampler_error *error) {
+    return make_sampler(smp_chain_of(sampler), &sampler->record, &sampler->derived, capacity, clone,
+                        error);
+}
+
 sampler_status sampler_create(const sampler_chain *chain, uint64_t seed, sampler_state **sampler,
                               sampler_error *error) {
     SMP_REQUIRE(sampler, error);
@@ -93,8 +106,16 @@ sampler_status sampler_clone(const sampler_state *sampler, sampler_state **clone
     SMP_REQUIRE(clone, error);
     *clone = NULL;
     SMP_TRY(smp_check_sampler(sampler, error));
-    return smp_sampler_from_record(smp_chain_of(sampler), &sampler->record, &sampler->derived,
-                                   clone, error);
+    const bool was_reserved = sampler->reserved > 0;
+    SMP_TRY(smp_clone_with_room(sampler, sampler->reserved - was_reserved, clone, error));
+    (*clone)->reserved = sampler->reserved;
+    const sampler_status status =
+        was_reserved && sampler->owns_workspace ? smp_need_workspace(*clone, error) : SAMPLER_OK;
+    if (status != SAMPLER_OK) {
+        sampler_destroy(*clone);
+        *clone = NULL;
+    }
+    return status;
 }
 
 void sampler_destroy(sampler_state *sampler) {
@@ -170,7 +191,9 @@ sampler_status sampler_reserve(sampler_state *sampler, size_t history_length,
     SMP_TRY(smp_check_sampler(sampler, error));
     SMP_TRY(check_history_limit(0, history_length, error));
     SMP_TRY(smp_grow_to(sampler, history_length, error));
-    return smp_need_workspace(sampler, error);
+    SMP_TRY(smp_need_workspace(sampler, error));
+    sampler->reserved = smp_max_size(sampler->reserved, history_length + 1);
+    return SAMPLER_OK;
 }
 
 sampler_status sampler_reseed(sampler_state *sampler, uint64_t seed, sampler_error *error) {

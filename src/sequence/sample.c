@@ -1,13 +1,19 @@
-/* Drawing a token, for one row or a batch. */
+/* Drawing a token, for one row or a batch, and scoring a row without a draw. */
 #include "base/error.h"
 #include "base/sized_struct.h"
 #include "sequence/details.h"
 #include "sequence/step.h"
 
-/* `workspace` and `details` may be null. */
+/* `workspace` and `given_details` may be null. */
 static sampler_status sample_in(sampler_state *sampler, sampler_workspace *workspace,
-                                const sampler_row *given_row, smp_details *details,
+                                const sampler_row *given_row, const sampler_details *given_details,
                                 sampler_token *token, sampler_error *error) {
+    smp_details whole;
+    smp_details *details = given_details != NULL ? &whole : NULL;
+    if (details != NULL) {
+        SMP_REQUIRE(sampler, error);
+        SMP_TRY(smp_read_details(smp_chain_of(sampler), given_details, details, error));
+    }
     SMP_TRY(smp_check_running(sampler, error));
     SMP_REQUIRE(token, error);
     sampler_row row;
@@ -41,9 +47,26 @@ sampler_status sampler_sample_details(sampler_state *sampler, const sampler_row 
                                       const sampler_details *details, sampler_token *token,
                                       sampler_error *error) {
     SMP_REQUIRE(sampler, error);
-    smp_details whole;
-    SMP_TRY(smp_read_details(smp_chain_of(sampler), details, &whole, error));
-    return sample_in(sampler, NULL, row, &whole, token, error);
+    SMP_REQUIRE(details, error);
+    return sample_in(sampler, NULL, row, details, token, error);
+}
+
+sampler_status sampler_score(sampler_state *sampler, const sampler_row *row,
+                             sampler_logprobs *raw_logprobs, sampler_error *error) {
+    SMP_REQUIRE(sampler, error);
+    SMP_REQUIRE(raw_logprobs, error);
+    const sampler_chain *chain = smp_chain_of(sampler);
+    sampler_row whole_row;
+    sampler_logprobs raw;
+    SMP_TRY(smp_read_row(row, "row", &whole_row, error));
+    SMP_TRY(smp_check_row(chain->vocab, &whole_row, error));
+    SMP_TRY(smp_read_logprobs(chain->vocab, raw_logprobs, &raw, "raw_logprobs", error));
+    SMP_TRY(smp_need_workspace(sampler, error));
+    smp_candidates *c = sampler->workspace->candidates;
+    SMP_TRY(smp_candidates_load(c, chain->kernels, &whole_row, smp_bans_nan(chain), error));
+    smp_write_raw_logprobs(c, &whole_row, -1, &raw);
+    smp_write_struct(raw_logprobs, &raw, sizeof raw);
+    return SAMPLER_OK;
 }
 
 /* Copies the batch's first row to `first_row`, unless the batch is empty. */
@@ -94,8 +117,13 @@ sampler_status sampler_sample_batch(const sampler_batch *batch, sampler_token *t
         cause->status = SAMPLER_OK;
         cause->message[0] = '\0';
         tokens[at] = -1;
+        if (batch->skip_finished && batch->samplers[at] != NULL &&
+            sampler_finish_reason(batch->samplers[at]) != SAMPLER_FINISH_NONE) {
+            continue;
+        }
         const sampler_status status =
-            sample_in(batch->samplers[at], batch->workspace, &row, NULL, &tokens[at], cause);
+            sample_in(batch->samplers[at], batch->workspace, &row,
+                      batch->details != NULL ? batch->details[at] : NULL, &tokens[at], cause);
         if (status != SAMPLER_OK && first_failure == SAMPLER_OK) {
             first_failure = SMP_FAIL(error, status, "row %zu: %.440s", at, cause->message);
         }

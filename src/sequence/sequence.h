@@ -53,6 +53,8 @@ struct sampler_state {
     smp_derived derived;
     size_t capacity; /* of the history, and of all that follows it */
     size_t turn_capacity;
+    size_t reserved; /* the most that sampler_reserve was asked for plus 1, or 0 if it was not
+                        called */
     smp_edit_list *edit_list; /* null until the edits are first asked for */
     sampler_workspace *workspace;
     bool owns_workspace; /* it is a private one, not the caller's */
@@ -85,6 +87,10 @@ SMP_INTERNAL sampler_status smp_sampler_from_record(const sampler_chain *chain,
                                                     const smp_record *record,
                                                     const smp_derived *original,
                                                     sampler_state **sampler, sampler_error *error);
+
+/* A clone with room for at least `capacity` tokens, and with no workspace. */
+SMP_INTERNAL sampler_status smp_clone_with_room(const sampler_state *sampler, size_t capacity,
+                                                sampler_state **clone, sampler_error *error);
 
 /* Refuses null, and a sampler whose chain has gained a stage since it was made. */
 SMP_INTERNAL sampler_status smp_check_sampler(const sampler_state *sampler, sampler_error *error);

@@ -96,13 +96,12 @@ static sampler_status run_under(const sampler_state *sampler, smp_constraint con
         .learned = record->learned != NULL ? record->learned[record->history.length] : 0,
         .error = error,
     };
-    const bool ban_nan =
-        smp_settings_integer(chain->resolved[0], SMP_SET_NAN_POLICY) == SMP_NAN_BAN;
     sampler_row ruled = *row;
     smp_row_rules_mask(&chain->row_rules, &ruled, workspace->mask);
     step->mask = ruled.mask;
     step->mask_words = ruled.mask_words;
-    SMP_TRY(smp_candidates_load(step->candidates, chain->kernels, &ruled, ban_nan, error));
+    SMP_TRY(
+        smp_candidates_load(step->candidates, chain->kernels, &ruled, smp_bans_nan(chain), error));
     const smp_control control = smp_control_of(sampler);
     const sampler_token forced = smp_control_forced_token(&control);
     if (forced >= 0) {

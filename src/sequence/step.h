@@ -12,6 +12,10 @@ SMP_INTERNAL sampler_status smp_read_row(const sampler_row *given, const char *n
 SMP_INTERNAL sampler_status smp_check_row(const sampler_vocab *vocab, const sampler_row *row,
                                           sampler_error *error);
 
+static inline bool smp_bans_nan(const sampler_chain *chain) {
+    return smp_settings_integer(chain->resolved[0], SMP_SET_NAN_POLICY) == SMP_NAN_BAN;
+}
+
 /* Leaves the final distribution, settled, in `step->candidates`, and changes nothing else. The row
  * has been checked. `kept`, if it is given, receives what each stage left. */
 SMP_INTERNAL sampler_status smp_run_chain(const sampler_state *sampler,

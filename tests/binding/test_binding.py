@@ -17,6 +17,7 @@ from libsampler import (
     SamplerError,
     Status,
     Vocab,
+    sample_batch,
     token_bytes,
 )
 from libsampler.buffers import lend_row
@@ -41,6 +42,47 @@ class Case(unittest.TestCase):
         with self.assertRaisesRegex(SamplerError, word) as caught:
             function(*arguments, **keywords)
         self.assertEqual(caught.exception.status, status)
+
+
+class QuantizedRows(Case):
+    def test_integers_with_a_scale_draw_as_the_floats_that_they_stand_for(self):
+        for code, zero_point in [("b", -3), ("B", 128), ("h", 1000), ("H", 40000)]:
+            row = array(code, (int(4 * logit) + zero_point for logit in LOGITS))
+            for seed in range(20):
+                details = create(seed).sample_details(row, scale=0.25, zero_point=zero_point, top=6)
+                self.assertEqual(details, create(seed).sample_details(ROW, top=6))
+
+    def test_a_missing_bad_or_needless_scale_is_refused(self):
+        sample, row = create().sample, array("b", [0] * 6)
+        self.assert_refused(Status.ARGUMENT, "scale", sample, row)
+        self.assert_refused(Status.ARGUMENT, "scale is -1", sample, row, scale=-1)
+        self.assert_refused(Status.ARGUMENT, "integers", sample, ROW, scale=0.5)
+
+
+class Scores(Case):
+    def test_named_tokens_get_a_logprob_and_a_rank(self):
+        log_total = math.log(sum(map(math.exp, LOGITS)))
+        scores = create().score(ROW, [5, 2])
+        self.assertEqual([(score.token, score.rank) for score in scores], [(5, 6), (2, 1)])
+        self.assertAlmostEqual(scores[0].logprob, LOGITS[5] - log_total)
+        details = create(top_k=1).sample_details(ROW, score=[5, 2])
+        self.assertEqual(details.raw_scores, scores)
+        final = [(score.logprob, score.rank) for score in details.final_scores]
+        self.assertEqual(final, [(-math.inf, 0), (0, 1)])
+
+    def test_a_batch_reports_on_each_row_and_may_pass_over_finished_ones(self):
+        samplers = [create(seed) for seed in range(3)]
+        samplers[1].accept(0)
+        flat = array("f", LOGITS + LOGITS + LOGITS[::-1])
+        matrix = memoryview(flat).cast("B").cast("f", (3, 6))
+        masks = memoryview(array("I", [63, 63, 1])).cast("B").cast("I", (3, 1))
+        self.assert_refused(Status.FINISHED, "row 1", sample_batch, samplers, matrix)
+        self.assert_refused(Status.ARGUMENT, "2 rows", sample_batch, samplers[:2], matrix)
+        first, second, third = sample_batch(
+            samplers, matrix, masks=masks, top=2, skip_finished=True
+        )
+        self.assertEqual((first, second), (create(0).sample_details(ROW, top=2), None))
+        self.assertEqual((third.token, third.raw_top[0][0]), (0, 3))
 
 
 class Spans(Case):

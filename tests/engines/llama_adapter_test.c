@@ -12,6 +12,7 @@
 
 enum { SEED = 7, FIRST = 1000, SECOND = 500, THIRD = 2000, STEPS = 20 };
 
+static struct llama_model *model;
 static const struct llama_vocab *model_vocab;
 static sampler_vocab *vocab;
 static sampler_chain *chain;
@@ -209,11 +210,33 @@ static void the_models_suppressed_tokens_become_a_setting(void **state) {
     sampler_settings_destroy(settings);
 }
 
+static void sampling_straight_from_the_logits_matches_llama_sampler_sample(void **state) {
+    (void)state;
+    struct llama_sampler *usual =
+        CREATE("top_p", "0.95", "presence_penalty", "1", "max_tokens", "6");
+    struct llama_sampler *straight = llama_sampler_clone(usual);
+    decoder sequence = decoder_start(model, "Once upon a time", 1);
+    for (int i = 0; i < 8; i++) {
+        llama_token token = llama_sampler_sample(usual, sequence.context, -1);
+        assert_int_equal(sampler_llama_sample(straight, sequence.context, -1), token);
+        assert_true((i < 6) == (token != llama_vocab_eos(model_vocab)));
+        decoder_feed(&sequence, token);
+    }
+    assert_int_equal(sampler_history_length(sampler_llama_state(straight)), 6);
+    llama_sampler_reset(straight);
+    assert_int_equal(sampler_llama_sample(straight, NULL, -1), llama_vocab_eos(model_vocab));
+    assert_non_null(sampler_llama_error(straight));
+    assert_int_equal(sampler_llama_sample(NULL, sequence.context, -1), LLAMA_TOKEN_NULL);
+    decoder_close(&sequence);
+    llama_sampler_free(straight);
+    llama_sampler_free(usual);
+}
+
 int main(int argc, char **argv) {
     if (argc != 2) {
         die("expected a model", "");
     }
-    struct llama_model *model = load_model(argv[1]);
+    model = load_model(argv[1]);
     model_vocab = llama_model_get_vocab(model);
     sampler_error error;
     check(sampler_llama_vocab_create(model_vocab, &vocab, &error), &error);
@@ -225,6 +248,7 @@ int main(int argc, char **argv) {
         cmocka_unit_test(candidates_that_top_k_cut_and_sorted_give_the_same_draws),
         cmocka_unit_test(a_whole_row_out_of_order_is_read_by_id),
         cmocka_unit_test(a_clone_keeps_the_penalties_and_then_goes_its_own_way),
+        cmocka_unit_test(sampling_straight_from_the_logits_matches_llama_sampler_sample),
         cmocka_unit_test(a_reset_repeats_the_draws),
         cmocka_unit_test(a_failure_selects_the_end_token_and_keeps_its_cause),
         cmocka_unit_test(control_tokens_are_special_and_keep_their_spelling),

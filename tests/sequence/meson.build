@@ -1,5 +1,5 @@
-foreach name : ['finishing', 'memory', 'ownership', 'pieces', 'replay', 'reports', 'snapshots',
-                'speculation', 'streaming']
+foreach name : ['finishing', 'memory', 'ownership', 'pieces', 'replay', 'reports', 'scoring',
+                'snapshots', 'speculation', 'streaming']
   test(name, executable('test_' + name, 'test_' + name + '.c', dependencies: support_dep),
        suite: 'sequence')
 endforeach

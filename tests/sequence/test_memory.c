@@ -155,11 +155,102 @@ static void workspace_takes_at_most_16_bytes_a_token(void **state) {
     }
 }
 
+#define EVERYTHING_ON                                                                              \
+    FULL_CHAIN "nan_policy=ban penalty_window=-1 no_repeat_ngram_size=4 mirostat=2 "               \
+               "loop_detection=auto loop_action=escape hide_loops=1 reasoning_start+=ST "          \
+               "reasoning_end+=OP reasoning_budget=20"
+
+static void clone_keeps_what_was_reserved(void **state) {
+    (void)state;
+    enum { SIZE = 2500, LENGTH = 900 };
+    memory_ledger ledger;
+    test_rig rig = open_counted(&ledger, SIZE, EVERYTHING_ON);
+    assert_ok(sampler_reserve(rig.sampler, LENGTH, &error));
+    sampler_state *clone = rig.sampler;
+    for (size_t generation = 0; generation < 2; generation++) {
+        assert_ok(sampler_clone(rig.sampler, &clone, &error));
+        sampler_destroy(rig.sampler);
+        rig.sampler = clone;
+    }
+    const size_t calls = ledger.calls;
+    chooser random = chooser_init(1);
+    fill_history(clone, SIZE, LENGTH, &random);
+    assert_int_equal(ledger.calls, calls);
+    rig_close(&rig);
+    assert_int_equal(ledger.live_blocks, 0);
+}
+
+typedef struct arena {
+    char *bytes;
+    size_t used;
+    size_t size;
+} arena;
+
+static void *allocate_from_arena(void *context, size_t size) {
+    arena *from = context;
+    size = (size + 63) / 64 * 64;
+    if (size > from->size - from->used) {
+        return NULL;
+    }
+    from->used += size;
+    return from->bytes + from->used - size;
+}
+
+static void keep_in_arena(void *context, void *memory) {
+    (void)context;
+    (void)memory;
+}
+
+static void arena_of_the_size_that_the_chain_gives_is_just_enough(void **state) {
+    (void)state;
+    enum { SIZE = 2500, LENGTH = 700, ROOMY = 1 << 22 };
+    const char *const recipes[] = {
+        "nan_policy=ban", EVERYTHING_ON,
+        "nan_policy=ban max_pattern_size=300 min_count=3 adaptive_target=0.2"};
+    for (size_t i = 0; i < COUNT_OF(recipes); i++) {
+        arena memory = {must_allocate(ROOMY, 1), 0, ROOMY};
+        const sampler_allocator allocator =
+            sampler_allocator_init(allocate_from_arena, keep_in_arena, &memory);
+        sampler_vocab_def def = words_def();
+        def.size = SIZE;
+        def.allocator = &allocator;
+        test_rig rig = rig_open_def(&def, recipes[i]);
+
+        memory_ledger scratch;
+        ledger_init(&scratch);
+        size_t sampler_bytes = 0;
+        size_t workspace_bytes = 0;
+        memory.size = memory.used;
+        assert_ok(sampler_chain_memory(rig.chain, LENGTH, &scratch.allocator, &sampler_bytes,
+                                       &workspace_bytes, &error));
+        assert_int_equal(scratch.live_blocks, 0);
+        assert_in_range(workspace_bytes, 12 * SIZE, 17 * SIZE);
+
+        memory.size += sampler_bytes + workspace_bytes;
+        rig_restart(&rig);
+        assert_ok(sampler_reserve(rig.sampler, LENGTH, &error));
+        assert_int_equal(memory.used, memory.size);
+        chooser random = chooser_init(i);
+        fill_history(rig.sampler, SIZE, LENGTH, &random);
+
+        for (scratch.failing_call = 1, scratch.calls = 0;
+             sampler_chain_memory(rig.chain, LENGTH, &scratch.allocator, &sampler_bytes,
+                                  &workspace_bytes, NULL) == SAMPLER_ERROR_MEMORY;
+             scratch.failing_call++, scratch.calls = 0) {
+            assert_int_equal(scratch.live_blocks, 0);
+        }
+        rig_close(&rig);
+        free(memory.bytes);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(nothing_allocates_once_the_history_is_reserved),
         cmocka_unit_test(history_that_is_not_reserved_grows_by_doubling),
         cmocka_unit_test(prompt_may_be_the_samplers_own_history_while_that_grows),
+        cmocka_unit_test(clone_keeps_what_was_reserved),
+        cmocka_unit_test(arena_of_the_size_that_the_chain_gives_is_just_enough),
         cmocka_unit_test(workspace_takes_at_most_16_bytes_a_token),
         cmocka_unit_test(sampler_with_a_shared_workspace_holds_under_16_kb),
     };

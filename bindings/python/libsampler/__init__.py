@@ -9,11 +9,13 @@
 The library is $SAMPLER_LIBRARY if that is set, else this checkout's build, else the installed one.
 """
 
+from .batch import sample_batch
 from .chain import Chain, Vocab
 from .detector import Detector, Escape, Evidence, Loop, LoopDetails
 from .native import SamplerError, Status
 from .pieces import token_bytes
-from .sampler import Details, Sampler
+from .reports import Details, Score
+from .sampler import Sampler
 from .settings import Request, Settings
 
 __all__ = [
@@ -27,8 +29,10 @@ __all__ = [
     "Request",
     "Sampler",
     "SamplerError",
+    "Score",
     "Settings",
     "Status",
     "Vocab",
+    "sample_batch",
     "token_bytes",
 ]

@@ -8,6 +8,7 @@ from ctypes import (
     c_char,
     c_char_p,
     c_double,
+    c_float,
     c_int,
     c_int32,
     c_int64,
@@ -56,6 +57,8 @@ class Row(Sized):
         ("mask", c_void_p),
         ("mask_words", c_size_t),
         ("ids", c_void_p),
+        ("scale", c_float),
+        ("zero_point", c_int32),
     ]
 
 
@@ -66,6 +69,10 @@ class Logprobs(Sized):
         ("top_logprobs", POINTER(c_double)),
         ("top_count", c_size_t),
         ("token_logprob", c_double),
+        ("scored_ids", POINTER(c_int32)),
+        ("scored_count", c_size_t),
+        ("scored_logprobs", POINTER(c_double)),
+        ("scored_ranks", POINTER(c_size_t)),
     ]
 
 
@@ -77,6 +84,19 @@ class Details(Sized):
         ("probability_count", c_size_t),
         ("kept", POINTER(c_size_t)),
         ("kept_count", c_size_t),
+    ]
+
+
+class Batch(Sized):
+    _fields_ = [
+        ("samplers", POINTER(c_void_p)),
+        ("count", c_size_t),
+        ("first_row", POINTER(Row)),
+        ("row_stride", c_size_t),
+        ("mask_stride", c_size_t),
+        ("workspace", c_void_p),
+        ("skip_finished", c_bool),
+        ("details", POINTER(POINTER(Details))),
     ]
 
 
@@ -143,6 +163,8 @@ FALLIBLE: dict[str, tuple[Any, ...]] = {
     "sampler_close_thought": (_object,),
     "sampler_sample": (_object, POINTER(Row), _tokens),
     "sampler_sample_details": (_object, POINTER(Row), POINTER(Details), _tokens),
+    "sampler_sample_batch": (POINTER(Batch), _tokens, c_void_p),
+    "sampler_score": (_object, POINTER(Row), POINTER(Logprobs)),
     "sampler_detector_create": (_object, _created),
     "sampler_detector_set_prompt": (_object, _tokens, c_size_t),
     "sampler_detector_accept": (_object, c_int32),

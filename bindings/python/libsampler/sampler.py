@@ -4,26 +4,16 @@ import copy
 import ctypes
 from collections.abc import Iterable
 from contextlib import ExitStack
-from dataclasses import dataclass
 
-from . import abi
 from .buffers import Buffer, Dtype, lend_probabilities, lend_row
 from .chain import Chain
 from .detector import Escape, Loop, LoopDetails, convert_details, convert_loop, read_loop
 from .native import Handle, call, token_array, token_id, unsigned
+from .reports import Details as Details
+from .reports import Score, ask_details, ask_logprobs, read_details, read_scores
 
 _WIRES = ("native", "vllm", "openai", "openai_strict")
 _SPANS = ("answer", "reasoning", "tool_call")
-
-
-@dataclass(frozen=True)
-class Details:
-    token: int
-    kept: list[int]  # how many candidates each stage left
-    raw_logprob: float  # the token's, in the model's row
-    final_logprob: float  # the token's, after the chain
-    raw_top: list[tuple[int, float]]  # (id, log-probability), the most likely first
-    final_top: list[tuple[int, float]]
 
 
 class Sampler:
@@ -37,11 +27,17 @@ class Sampler:
         return Handle(function, *arguments, destroy="sampler_destroy", parent=self.chain)
 
     def sample(
-        self, logits: Buffer, *, mask: Buffer | None = None, dtype: Dtype | None = None
+        self,
+        logits: Buffer,
+        *,
+        mask: Buffer | None = None,
+        dtype: Dtype | None = None,
+        scale: float | None = None,
+        zero_point: int = 0,
     ) -> int:
-        """Draws from a float32 or float16 buffer. Bytes and 16-bit integers need `dtype`."""
+        """Draws from a buffer of floats, or with `scale` of integers. Raw bits need `dtype`."""
         token = ctypes.c_int32()
-        with lend_row(logits, mask, dtype) as row:
+        with lend_row(logits, mask, dtype, scale, zero_point) as row:
             call("sampler_sample", self.handle, row, token)
         return token.value
 
@@ -51,28 +47,37 @@ class Sampler:
         *,
         mask: Buffer | None = None,
         dtype: Dtype | None = None,
+        scale: float | None = None,
+        zero_point: int = 0,
         top: int = 0,
+        score: Iterable[int] = (),
         probabilities: Buffer | None = None,
     ) -> Details:
-        """As sample. It also fills `probabilities`, a float32 buffer, with the distribution."""
-        top = min(unsigned(top, "top"), self.chain.vocab.size)
-        raw, final = _logprobs(top), _logprobs(top)
-        kept = (ctypes.c_size_t * call("sampler_chain_stage_count", self.chain.handle))()
-        details = abi.Details(
-            raw_logprobs=ctypes.pointer(raw),
-            final_logprobs=ctypes.pointer(final),
-            kept=kept,
-            kept_count=len(kept),
-        )
+        """As sample. It also scores the tokens in `score`, and fills `probabilities`, a float32
+        buffer, with the distribution."""
+        details = ask_details(self.chain, top, score)
         token = ctypes.c_int32()
         with ExitStack() as loans:
-            row = loans.enter_context(lend_row(logits, mask, dtype))
+            row = loans.enter_context(lend_row(logits, mask, dtype, scale, zero_point))
             if probabilities is not None:
                 loans.enter_context(lend_probabilities(probabilities, details))
             call("sampler_sample_details", self.handle, row, details, token)
-        return Details(
-            token.value, list(kept), raw.token_logprob, final.token_logprob, _top(raw), _top(final)
-        )
+        return read_details(token.value, details)
+
+    def score(
+        self,
+        logits: Buffer,
+        tokens: Iterable[int],
+        *,
+        dtype: Dtype | None = None,
+        scale: float | None = None,
+        zero_point: int = 0,
+    ) -> list[Score]:
+        """These tokens' log-probabilities and ranks in the model's row, with no draw."""
+        report = ask_logprobs(self.chain, 0, tokens)
+        with lend_row(logits, None, dtype, scale, zero_point) as row:
+            call("sampler_score", self.handle, row, report)
+        return read_scores(report)
 
     def accept_prompt(self, tokens: Iterable[int]) -> None:
         ids = token_array(tokens)
@@ -198,13 +203,3 @@ class Sampler:
         """The kind and the safe text of each span that has any."""
         texts = ((self.span_at(i), self.read_span(i)) for i in range(self.span_count))
         return [(kind, text.decode(errors="replace")) for kind, text in texts if text]
-
-
-def _logprobs(top: int) -> abi.Logprobs:
-    return abi.Logprobs(
-        top_capacity=top, top_ids=(ctypes.c_int32 * top)(), top_logprobs=(ctypes.c_double * top)()
-    )
-
-
-def _top(logprobs: abi.Logprobs) -> list[tuple[int, float]]:
-    return [(logprobs.top_ids[i], logprobs.top_logprobs[i]) for i in range(logprobs.top_count)]
