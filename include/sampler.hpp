@@ -240,10 +240,13 @@ struct row : sampler_row {
     }
 };
 
-// Room for one distribution's report: the drawn token's log-probability, and the `top` best.
+// Room for one distribution's report: the drawn token's log-probability, the `top` best, and the
+// log-probability and rank of each `scored` token.
 class logprobs {
   public:
-    explicit logprobs(std::size_t top = 0) : ids_(top), values_(top) {
+    explicit logprobs(std::size_t top = 0, std::vector<token> scored = {})
+        : ids_(top), values_(top), scored_(std::move(scored)), scores_(scored_.size()),
+          ranks_(scored_.size()) {
     }
     double of_token() const noexcept {
         return raw_.token_logprob;
@@ -254,18 +257,36 @@ class logprobs {
     view<double> top_logprobs() const noexcept {
         return {values_.data(), raw_.top_count};
     }
+    view<double> scored_logprobs() const noexcept {
+        return {scores_.data(), scores_.size()};
+    }
+    view<std::size_t> scored_ranks() const noexcept {
+        return {ranks_.data(), ranks_.size()};
+    }
     // For a sampler_details.
     sampler_logprobs *get() noexcept {
         raw_.top_capacity = ids_.size();
         raw_.top_ids = ids_.data();
         raw_.top_logprobs = values_.data();
+        raw_.scored_ids = scored_.data();
+        raw_.scored_count = scored_.size();
+        raw_.scored_logprobs = scores_.data();
+        raw_.scored_ranks = ranks_.data();
         return &raw_;
     }
 
   private:
     std::vector<token> ids_;
     std::vector<double> values_;
+    std::vector<token> scored_;
+    std::vector<double> scores_;
+    std::vector<std::size_t> ranks_;
     sampler_logprobs raw_ = sampler_logprobs_init(0, nullptr, nullptr);
+};
+
+struct memory_need {
+    std::size_t sampler_bytes = 0;
+    std::size_t workspace_bytes = 0;
 };
 
 // ---- The library ----
@@ -372,6 +393,14 @@ template <class Holder> class chain_queries : public Holder {
     }
     std::string explain() const {
         return printed(sampler_chain_explain, raw());
+    }
+    // A null `scratch` is malloc.
+    memory_need memory(std::size_t history_length, const sampler_allocator *scratch,
+                       error &failure) const noexcept {
+        memory_need need;
+        failure.call(sampler_chain_memory, raw(), history_length, scratch, &need.sampler_bytes,
+                     &need.workspace_bytes);
+        return need;
     }
     const char *isa() const noexcept {
         return sampler_chain_isa(raw());
@@ -701,6 +730,10 @@ class state : public detail::owner<sampler_state, sampler_destroy> {
         details.final_logprobs = final != nullptr ? final->get() : nullptr;
         return sample(logits, details, failure);
     }
+    // Reports on the model's row, with no draw.
+    bool score(const row &logits, logprobs &raw, error &failure) noexcept {
+        return failure.call(sampler_score, get(), &logits, raw.get());
+    }
     bool accept(token_id which, error &failure) noexcept {
         return which.check(failure) && failure.call(sampler_accept, get(), which.get());
     }
@@ -830,6 +863,8 @@ struct batch_options {
     std::size_t mask_stride = 0; // in bytes; 0 shares one mask
     workspace *scratch = nullptr;
     std::vector<sampler_error> *row_errors = nullptr; // receives each row's status and cause
+    bool skip_finished = false; // a state that has finished gives -1, and is no failure
+    const sampler_details *const *details = nullptr; // one for each row, which may be null
 };
 
 // Draws a token for each of a container's states, from rows `row_stride` bytes apart. A row that
@@ -845,6 +880,8 @@ template <class States>
     }
     sampler_batch batch = sampler_batch_init(samplers.data(), samplers.size(), &first, row_stride);
     batch.mask_stride = options.mask_stride;
+    batch.skip_finished = options.skip_finished;
+    batch.details = options.details;
     batch.workspace = options.scratch != nullptr ? options.scratch->get() : nullptr;
     if (options.row_errors != nullptr) {
         options.row_errors->assign(samplers.size(), sampler_error{});

@@ -111,6 +111,9 @@ SMP_INTERNAL smp_entries smp_candidates_materialize_all(smp_candidates *c);
 /* Every candidate whose stored logit is at least `low`, and perhaps others, in no order. */
 SMP_INTERNAL smp_entries smp_candidates_reaching(smp_candidates *c, double low);
 
+/* As smp_candidates_ban, for one of the entries that were just returned. */
+SMP_INTERNAL void smp_candidates_ban_entry(smp_candidates *c, const smp_entry *entry);
+
 /* These four are for use after one of the questions above, with no filter in between. The first two
  * go from a stored logit to the logarithm of its weight, and back. */
 SMP_INTERNAL double smp_log_weight(const smp_candidates *c, double logit);

@@ -60,6 +60,13 @@ void smp_candidates_ban(smp_candidates *c, sampler_token id) {
     smp_candidates_add(c, id, -SMP_INFINITY);
 }
 
+void smp_candidates_ban_entry(smp_candidates *c, const smp_entry *entry) {
+    SMP_ASSERT(c->deferred_count == 0 && entry >= c->sparse && entry < c->sparse + c->sparse_count);
+    c->sparse[entry - c->sparse].logit = -SMP_INFINITY;
+    c->has_bans = true;
+    c->settled = false;
+}
+
 static double highest_logit(const smp_candidates *c) {
     double lanes[4] = {c->has_dense ? (double)c->dense_max : -SMP_INFINITY, -SMP_INFINITY,
                        -SMP_INFINITY, -SMP_INFINITY};

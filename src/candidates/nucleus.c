@@ -16,8 +16,9 @@
  *        best first:  | stay dense, summed | band: ranked | dropped
  *                                          ^ guess   ^ cutoff
  *
- * The guess decides only the speed. It misses mostly where the cutoff is so near the top that few
- * sampled tokens lie around it, so after a miss ever more of the best tokens are ranked. */
+ * The guess decides only the speed. If the cutoff lies outside the band, a wider one is tried. Two
+ * misses mostly mean that the cutoff is so near the top that few sampled tokens lie around it, so
+ * then ever more of the best tokens are ranked. */
 #include "candidates/entries.h"
 #include "candidates/store.h"
 
@@ -180,7 +181,7 @@ static bool is_common(const smp_entry *sample, size_t count, double logit) {
 }
 
 /* The three steps of this file's head comment. False, with no candidate dropped, if they miss. */
-static bool cut_in_band(smp_candidates *c, const smp_cut *cut) {
+static bool cut_in_band(smp_candidates *c, const smp_cut *cut, bool is_second_try) {
     const smp_ranking order = cut->order;
 
     /* Step 1: the guess is the last of the subsample's first `guessed` entries. */
@@ -207,10 +208,16 @@ static bool cut_in_band(smp_candidates *c, const smp_cut *cut) {
     }
 
     /* Step 3: the band holds the keys above `inner` and up to `outer`. */
-    const double light_logit = order.by_distance ? order.center - radius : guess;
-    const double margin = smp_mul(smp_exp(smp_log_weight(c, light_logit)),
+    double typical_logit = guess;
+    if (order.by_distance) {
+        /* Such a band has two sides. Most of it lies on the light one, unless that has no tokens.
+         */
+        typical_logit = is_second_try ? smp_min(order.center + radius, (double)c->dense_max)
+                                      : order.center - radius;
+    }
+    const double margin = smp_mul(smp_exp(smp_log_weight(c, typical_logit)),
                                   (double)(BAND_MARGIN * subsample_stride(c)));
-    const double width = smp_mul(smp_abs(missing), 1.5) + margin;
+    const double width = smp_mul(smp_abs(missing), is_second_try ? 3 : 1.5) + margin;
     double inner = radius;
     double outer = radius;
     if (missing > 0) {
@@ -250,10 +257,12 @@ static bool cut_among_dense(smp_candidates *c, const smp_cut *cut) {
             return true;
         }
     }
-    if (c->has_dense && cut_in_band(c, cut)) {
-        return true;
+    for (unsigned tries = 0; tries < 2 && c->has_dense; tries++) {
+        if (cut_in_band(c, cut, tries > 0)) {
+            return true;
+        }
+        smp_dense_refresh(c);
     }
-    smp_dense_refresh(c);
     for (size_t count = LONGEST_LIKELY_HEAD; count < c->vocab_size / 4 && c->has_dense;
          count *= 4) {
         if (cut_in_head(c, cut, count, &missing)) {

@@ -57,7 +57,7 @@ static void exclude_before(const smp_stage *stage, smp_candidates *c, smp_entrie
     }
     for (const smp_entry *entry = top.at; entry < top.at + top.count; entry++) {
         if (is_excluded(entry, last, spares) && !smp_id_set_has(protected_ids, entry->id)) {
-            smp_candidates_ban(c, entry->id);
+            smp_candidates_ban_entry(c, entry);
         }
     }
 }

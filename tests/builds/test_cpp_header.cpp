@@ -103,6 +103,27 @@ void rows_carry_their_type_and_mask(void ** /*state*/) {
     assert_int_equal(model.error.status(), SAMPLER_ERROR_NAN);
 }
 
+void named_tokens_are_scored_alone_and_in_a_batch(void ** /*state*/) {
+    greedy_model model;
+    sampler::state sequences[] = {model.start(), model.start()};
+    sampler::logprobs raw(0, {3, 1});
+    assert_true(sequences[0].score(sampler::row::f32(logits), raw, model.error));
+    assert_true(raw.scored_ranks()[0] == 3 && raw.scored_ranks()[1] == 1);
+    assert_true(std::fabs(raw.scored_logprobs()[1] - raw.scored_logprobs()[0] - 2) < 1e-9);
+
+    sampler_details details = sampler_details_init();
+    details.raw_logprobs = raw.get();
+    const sampler_details *const wanted[] = {nullptr, &details};
+    sampler::batch_options options;
+    options.skip_finished = true;
+    options.details = wanted;
+    assert_true(sequences[0].cut_output(model.error));
+    const auto drawn =
+        sampler::sample_batch(sequences, sampler::row::f32(logits), 0, options, model.error);
+    assert_true(drawn[0] == -1 && drawn[1] == 1 && raw.of_token() == raw.scored_logprobs()[1]);
+    assert_true(model.chain.memory(1000, nullptr, model.error).sampler_bytes > 4000);
+}
+
 void empty_mask_bans_every_token(void ** /*state*/) {
     greedy_model model;
     const std::vector<std::uint32_t> mask;
@@ -173,6 +194,7 @@ int main() {
         cmocka_unit_test(owners_release_everything_once),
         cmocka_unit_test(first_failure_survives_until_cleared),
         cmocka_unit_test(rows_carry_their_type_and_mask),
+        cmocka_unit_test(named_tokens_are_scored_alone_and_in_a_batch),
         cmocka_unit_test(empty_mask_bans_every_token),
         cmocka_unit_test(every_kind_of_setting_reaches_the_chain),
         cmocka_unit_test(layers_compile_and_stages_append),

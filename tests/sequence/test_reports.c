@@ -194,8 +194,8 @@ static void malformed_batch_is_refused(void **state) {
         sampler_batch_init(missing, 1, &b->first_row, 0),
         sampler_batch_init(b->samplers, ROWS, &b->first_row, STRIDE),
         sampler_batch_init(b->samplers, ROWS, &hollow, 0),
-        {sizeof(sampler_batch), b->samplers, ROWS, &masked, 0, 4, NULL},
-        {sizeof(sampler_batch), b->samplers, ROWS, &masked, 0, 4 * WORDS + 1, NULL},
+        {sizeof(sampler_batch), b->samplers, ROWS, &masked, 0, 4, NULL, false, NULL},
+        {sizeof(sampler_batch), b->samplers, ROWS, &masked, 0, 4 * WORDS + 1, NULL, false, NULL},
         {.struct_size = 0}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         assert_refused(sampler_sample_batch(&cases[i], tokens, NULL, &error),
