@@ -1,3 +1,4 @@
+/* The scratch that a step needs, which a sampler owns or shares with the others of its thread. */
 #include "base/error.h"
 #include "base/memory.h"
 #include "sequence/sequence.h"

@@ -8,3 +8,7 @@ foreach name : ['against_reference', 'bad_input', 'composing', 'deferred', 'draw
                dependencies: support_dep),
     suite: 'stages')
 endforeach
+
+test('repeats',
+  executable('test_repeats', 'test_repeats.c', dependencies: [support_dep, sampler_internal_dep]),
+  suite: 'stages')

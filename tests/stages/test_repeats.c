@@ -1,8 +1,8 @@
 /* The index behind DRY, against comparing every position with the end. The histories are full of
  * periodic runs, since the walk skips through those. */
 #include "history/repeats.h"
-#include "support/rig.h"
 #include "support/random.h"
+#include "support/rig.h"
 
 enum { SIZE = 4, LONGEST = 400 };
 
@@ -10,10 +10,12 @@ static size_t fill_with_runs(sampler_token *tokens, chooser *random) {
     const size_t length = 1 + choose_below(random, LONGEST);
     const size_t usual_period = 1 + choose_below(random, 7);
     for (size_t at = 0; at < length;) {
-        const size_t period = choose_one_in(random, 3) ? 1 + choose_below(random, 90) : usual_period;
+        const size_t period =
+            choose_one_in(random, 3) ? 1 + choose_below(random, 90) : usual_period;
         tokens[at++] = (sampler_token)choose_below(random, SIZE);
         for (size_t left = choose_below(random, 120); left > 0 && at < length; left--, at++) {
-            tokens[at] = at >= period ? tokens[at - period] : (sampler_token)choose_below(random, 2);
+            tokens[at] =
+                at >= period ? tokens[at - period] : (sampler_token)choose_below(random, 2);
         }
     }
     return length;
@@ -31,7 +33,8 @@ static void longest_match_before_each_token_is_found(void **state) {
         long wanted[SIZE] = {-1, -1, -1, -1};
         for (size_t next = begin; next < history.length; next++) {
             size_t length = 0;
-            while (length < next - begin && tokens[next - 1 - length] == tokens[history.length - 1 - length]) {
+            while (length < next - begin &&
+                   tokens[next - 1 - length] == tokens[history.length - 1 - length]) {
                 length++;
             }
             if (length >= shortest && (long)length > wanted[tokens[next]]) {
