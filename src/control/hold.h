@@ -1,7 +1,7 @@
 /* `hide_loops`: which of the output's tokens are held back, since they may be a loop's repeats.
  *
  * The output is *suspect* while it ends in two copies of some block, or a detector is close to
- * firing. For `auto`, all numbers count as equal, so that a numbered list is a repeat too. While
+ * firing. For `auto`, the copies may differ in numbers that rise. While
  * the output stays suspect, the hold lies at the first of the best boundaries met since it became
  * so. It thus moves forward only a few times, and in an exact loop every kind of boundary comes
  * round within the third copy. That is why a reader sees three copies at most, ending at a line or
@@ -9,27 +9,25 @@
 #ifndef SMP_HOLD_H
 #define SMP_HOLD_H
 
+#include "control/counter.h"
 #include "loop/detectors.h"
-#include "loop/pattern.h"
 
 typedef struct smp_control smp_control;
 
 /* The state after some number of output tokens. */
 typedef struct smp_hold_mark {
+    smp_counter_mark counter;
     uint32_t held_from;
-    uint32_t symbol_count;
-    uint8_t boundary;      /* the one at `held_from` */
-    uint8_t number_tokens; /* how many tokens of digits end the output, up to a few */
-    bool in_repeat;
+    uint8_t boundary; /* the one at `held_from` */
+    uint8_t grace;    /* how many more tokens stay suspect though they repeat nothing */
     bool is_suspect;
 } smp_hold_mark;
 
 typedef struct smp_hold {
     bool is_on;
-    bool masks_numbers;
+    bool is_inexact; /* it serves `auto`, whose loops may count or slip */
     smp_pattern two_copies;
-    sampler_token *symbols; /* the output as it is compared: a number is one symbol */
-    size_t symbol_capacity;
+    smp_counter counter;
     smp_hold_mark *marks;
     size_t capacity;
 } smp_hold;
@@ -47,6 +45,6 @@ SMP_INTERNAL void smp_hold_release(smp_hold *hold, const sampler_allocator *allo
 SMP_INTERNAL void smp_hold_push(smp_hold *hold, const smp_control *control, bool detectors_suspect);
 
 /* Goes back to the first `length` tokens of the output. */
-SMP_INTERNAL void smp_hold_rewind(smp_hold *hold, size_t length);
+SMP_INTERNAL void smp_hold_rewind(smp_hold *hold, const sampler_token *output, size_t length);
 
 #endif

@@ -65,7 +65,7 @@ void smp_tracker_take_prompt(smp_tracker *tracker, const smp_history *before,
                              const smp_history *history) {
     rewind_detectors(tracker, before, before->output_start);
     if (smp_output_length(before) > 0) {
-        smp_hold_rewind(&tracker->hold, 0);
+        smp_hold_rewind(&tracker->hold, smp_output(before), 0);
     }
     for (size_t length = before->length + 1;
          tracker->spans.marks != NULL && length <= history->length; length++) {
@@ -149,7 +149,7 @@ void smp_tracker_rewind(smp_tracker *tracker, const smp_history *before, const s
         kept.length = smp_watched_from(tracker, &kept);
     }
     rewind_detectors(tracker, before, same_turn ? kept.length : before->output_start);
-    smp_hold_rewind(&tracker->hold, smp_output_length(&kept));
+    smp_hold_rewind(&tracker->hold, smp_output(&kept), smp_output_length(&kept));
     smp_tracker_replay(tracker, history, log, kept.length);
 }
 

@@ -95,6 +95,26 @@ static void held_text_is_released_when_the_suspicion_passes_or_the_output_ends(v
     }
 }
 
+static void a_clock_and_a_loop_with_slips_stay_held_and_a_table_of_data_does_not(void **state) {
+    (void)state;
+    test_rig rig = chat_open("hide_loops=1 loop_detection=auto loop_patience=long");
+    for (int kind = 0; kind < 3; kind++) {
+        assert_ok(sampler_reset(rig.sampler, 1, &error));
+        for (int row = 0; row < 12; row++) {
+            char lines[3][64];
+            (void)snprintf(lines[0], sizeof lines[0], "%d:%02d ok\n", row / 4, row % 4 * 15);
+            (void)snprintf(lines[1], sizeof lines[1], "%s",
+                           row % 4 == 3 ? " hm ok" : " hm hm hm hm hm hm hm hm");
+            (void)snprintf(lines[2], sizeof lines[2], " cat %d mat %d\n", row * 7 % 10,
+                           row * 3 % 10);
+            say(rig.sampler, lines[kind]);
+        }
+        const size_t held = sampler_output_length(rig.sampler) - sampler_safe_tokens(rig.sampler);
+        require(kind < 2 ? held > 50 : held < 16, "kind %d has %zu tokens held", kind, held);
+    }
+    rig_close(&rig);
+}
+
 static void report_hides_nothing(void **state) {
     (void)state;
     test_rig rig = chat_open(HIDES "loop_action=report");
@@ -163,9 +183,10 @@ static void repeated_tool_calls_are_cut_between_calls(void **state) {
 static void good_text_that_was_held_before_a_loop_is_not_lost(void **state) {
     (void)state;
     test_rig rig = chat_open("hide_loops=1 loop_detection=auto max_pattern_size=9 min_count=4");
-    say(rig.sampler, "1,5\n2,8\n3,1\n4,9\n5,2\n6,7\n");
+    say(rig.sampler, "1,2\n2,4\n3,5\n4,7\n5,8\n6,9\n");
+    assert_true(sampler_safe_tokens(rig.sampler) <= 12);
     say_until_loop(rig.sampler, "0,0\n");
-    assert_string_equal(safe_text(rig.sampler), "1,5\n2,8\n3,1\n4,9\n5,2\n6,7\n0,0\n");
+    assert_string_equal(safe_text(rig.sampler), "1,2\n2,4\n3,5\n4,7\n5,8\n6,9\n0,0\n");
     rig_close(&rig);
 }
 
@@ -187,6 +208,7 @@ int main(void) {
         cmocka_unit_test(any_exact_loop_shows_three_copies_or_twelve_tokens_at_most),
         cmocka_unit_test(a_numbered_list_is_hidden_though_its_numbers_rise),
         cmocka_unit_test(held_text_is_released_when_the_suspicion_passes_or_the_output_ends),
+        cmocka_unit_test(a_clock_and_a_loop_with_slips_stay_held_and_a_table_of_data_does_not),
         cmocka_unit_test(report_hides_nothing),
         cmocka_unit_test(an_escape_gives_the_same_text_whether_or_not_the_engine_rewinds),
         cmocka_unit_test(hiding_whole_periods_keeps_brackets_paired),
