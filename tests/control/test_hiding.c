@@ -185,8 +185,8 @@ static void good_text_that_was_held_before_a_loop_is_not_lost(void **state) {
     test_rig rig = chat_open("hide_loops=1 loop_detection=auto max_pattern_size=9 min_count=4");
     say(rig.sampler, "1,2\n2,4\n3,5\n4,7\n5,8\n6,9\n");
     assert_true(sampler_safe_tokens(rig.sampler) <= 12);
-    say_until_loop(rig.sampler, "0,0\n");
-    assert_string_equal(safe_text(rig.sampler), "1,2\n2,4\n3,5\n4,7\n5,8\n6,9\n0,0\n");
+    say_until_loop(rig.sampler, "7,9\n");
+    assert_string_equal(safe_text(rig.sampler), "1,2\n2,4\n3,5\n4,7\n5,8\n6,9\n7,9\n");
     rig_close(&rig);
 }
 
