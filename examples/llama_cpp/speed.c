@@ -7,7 +7,7 @@
 #include <stdio.h>
 #include <time.h>
 
-enum { TOKENS_PER_PROMPT = 200, SEED = 1 };
+enum { TOKENS_PER_PROMPT = 100, SEED = 1 };
 enum { OWN_CHAIN, ADAPTER, DIRECT, ROUTE_COUNT };
 
 static const char *const route_names[ROUTE_COUNT] = {"llama.cpp", "adapter", "direct"};
@@ -32,10 +32,14 @@ typedef struct route {
     double total_seconds, sampling_seconds;
 } route;
 
-static double cpu_seconds(void) {
+static double seconds_on(clockid_t clock) {
     struct timespec now;
-    clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &now);
+    clock_gettime(clock, &now);
     return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+}
+
+static double cpu_seconds(void) {
+    return seconds_on(CLOCK_PROCESS_CPUTIME_ID);
 }
 
 static struct llama_sampler *create_own_chain(const preset *values) {
@@ -70,8 +74,14 @@ static sampler_chain *compile_chain(const preset *values, const sampler_vocab *v
 
 static void step(route *run) {
     double start = cpu_seconds();
+
+    /* Reading the CPU clock takes microseconds after a forward pass, so sampling is timed by the
+     * wall clock. That would count a wait for the CPU, so the lesser of the two is taken. */
+    double wall_start = seconds_on(CLOCK_MONOTONIC);
     llama_token token = run->sample(run->sampler, run->sequence.context, -1);
-    run->sampling_seconds += cpu_seconds() - start;
+    double wall = seconds_on(CLOCK_MONOTONIC) - wall_start;
+    double cpu = cpu_seconds() - start;
+    run->sampling_seconds += wall < cpu ? wall : cpu;
     decoder_feed(&run->sequence, token);
     run->total_seconds += cpu_seconds() - start;
 }

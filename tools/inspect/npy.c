@@ -7,7 +7,8 @@ enum { MAGIC_LENGTH = 6, LONGEST_HEADER = 4095 };
 static const char MALFORMED[] = "its header is malformed";
 
 static size_t value_size(const npy_rows *rows) {
-    return rows->is_float64 ? 8 : rows->dtype == SAMPLER_F32 ? 4 : 2;
+    const bool is_byte = rows->dtype == SAMPLER_I8 || rows->dtype == SAMPLER_U8;
+    return rows->is_float64 ? 8 : rows->dtype == SAMPLER_F32 ? 4 : is_byte ? 1 : 2;
 }
 
 static const char *skip_spaces(const char *text) {
@@ -28,13 +29,23 @@ static const char *read_dtype(const char *text, npy_rows *rows) {
     if (*text == '\0') {
         return MALFORMED;
     }
-    if (strlen(text) < sizeof "'<f4'" - 1 || text[4] != text[0] || text[2] != 'f' ||
-        strchr("248", text[3]) == NULL) {
-        return "its values are not float64, float32 or float16; save them with astype('float32')";
+    static const struct {
+        char code[3];
+        sampler_dtype dtype;
+    } known[] = {{"f8", SAMPLER_F32}, {"f4", SAMPLER_F32}, {"f2", SAMPLER_F16}, {"i1", SAMPLER_I8},
+                 {"u1", SAMPLER_U8},  {"i2", SAMPLER_I16}, {"u2", SAMPLER_U16}};
+    const bool is_quoted_code = strlen(text) >= sizeof "'<f4'" - 1 && text[4] == text[0];
+    for (size_t at = 0; is_quoted_code && at < sizeof known / sizeof *known; at++) {
+        if (memcmp(text + 2, known[at].code, 2) == 0) {
+            rows->dtype = known[at].dtype;
+            rows->is_float64 = text[3] == '8';
+            return text[1] == '<' || text[3] == '1'
+                       ? NULL
+                       : "its values are not little-endian; save them with astype('<f4')";
+        }
     }
-    rows->dtype = text[3] == '2' ? SAMPLER_F16 : SAMPLER_F32;
-    rows->is_float64 = text[3] == '8';
-    return text[1] == '<' ? NULL : "its values are not little-endian; save them with astype('<f4')";
+    return "its values are neither floats nor 8- or 16-bit integers; save them with "
+           "astype('float32')";
 }
 
 /* `most` is how many values the file has room for, which also keeps the product from wrapping. */

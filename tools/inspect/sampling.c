@@ -146,6 +146,12 @@ static bool report_time(const inspection *run, json_t *reply, sampler_error *err
     }
     qsort(times, steps, sizeof *times, compare_times);
     json_object_set_new(reply, "ns_per_token", json_integer(times[steps / 2]));
+    int64_t total = 0;
+    for (size_t step = 0; step < steps; step++) {
+        total += times[step];
+    }
+    json_object_set_new(reply, "ns_mean", json_integer(total / (int64_t)steps));
+    json_object_set_new(reply, "ns_p99", json_integer(times[steps * 99 / 100]));
     json_object_set_new(reply, "isa", json_string(sampler_chain_isa(run->chain)));
     free(times);
     return stepped;
