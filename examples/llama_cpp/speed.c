@@ -1,5 +1,6 @@
 /* Whole-run tokens per second with llama.cpp's own sampler chain and with libsampler, on one
- * thread. The routes take turns token by token, so that a noisy machine slows them alike. */
+ * thread. The routes take short turns, so that a noisy machine slows them alike, and within a turn
+ * the caches are as cold as in a real run. */
 #define _POSIX_C_SOURCE 200809L // NOLINT(bugprone-reserved-identifier)
 #include "decoder.h"
 #include "sampler_llama.h"
@@ -7,7 +8,7 @@
 #include <stdio.h>
 #include <time.h>
 
-enum { TOKENS_PER_PROMPT = 100, SEED = 1 };
+enum { TOKENS_PER_PROMPT = 100, TOKENS_PER_TURN = 20, SEED = 1 };
 enum { OWN_CHAIN, ADAPTER, DIRECT, ROUTE_COUNT };
 
 static const char *const route_names[ROUTE_COUNT] = {"llama.cpp", "adapter", "direct"};
@@ -92,10 +93,8 @@ static void run_prompt(route *routes, struct llama_model *model, const char *pro
         routes[i].sequence = decoder_start(model, prompt, 1);
         routes[i].total_seconds += cpu_seconds() - start;
     }
-    for (size_t token = 0; token < TOKENS_PER_PROMPT; token++) {
-        for (size_t i = 0; i < ROUTE_COUNT; i++) {
-            step(&routes[(token + i) % ROUTE_COUNT]);
-        }
+    for (size_t i = 0; i < ROUTE_COUNT * TOKENS_PER_PROMPT; i++) {
+        step(&routes[i / TOKENS_PER_TURN % ROUTE_COUNT]);
     }
     for (size_t i = 0; i < ROUTE_COUNT; i++) {
         decoder_close(&routes[i].sequence);
