@@ -9,6 +9,5 @@ foreach part : ['support', 'kernels', 'settings', 'loop', 'reference', 'stages',
   subdir(part)
 endforeach
 subdir('builds')
-subdir('binding')
 subdir('inspect')
 subdir('docs')

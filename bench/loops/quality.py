@@ -1,17 +1,16 @@
 """Compares the loop detectors on a corpus of labelled answers."""
 
 import argparse
-import ctypes
 import gzip
 import json
 import re
 import sys
 import time
+from array import array
 from dataclasses import dataclass
 from pathlib import Path
 
-from libsampler import Chain, Detector, Settings, Vocab, abi, token_bytes
-from libsampler.native import call, token_array
+from libsampler import Chain, Detector, Settings, Vocab, token_bytes
 
 SPLITTER = re.compile(r" ?[A-Za-z]{1,8}|\d|\n| ?[^\sA-Za-z\d]{1,2}|[^\S\n]{1,8}")
 
@@ -71,13 +70,11 @@ def tokenize(name: str, answers: list[Answer]) -> tuple[list[list[int]], list[by
 
 def scan(detector: Detector, outputs: list[list[int]]) -> tuple[list[int], float]:
     """Where each output was cut, or 0, and the nanoseconds for each token read, calls included."""
-    arrays = [token_array(output) for output in outputs]
-    cuts, loop = [], ctypes.POINTER(abi.Loop)()
+    arrays = [array("i", output) for output in outputs]
     start = time.thread_time_ns()
-    for array in arrays:
-        call("sampler_detector_scan", detector.handle, array, len(array), ctypes.byref(loop))
-        cuts.append(loop.contents.found_at if loop else 0)
+    loops = [detector.scan(tokens) for tokens in arrays]
     elapsed = time.thread_time_ns() - start
+    cuts = [loop.found_at if loop else 0 for loop in loops]
     read = sum(cut or len(output) for cut, output in zip(cuts, outputs, strict=True))
     return cuts, elapsed / max(read, 1)
 

@@ -1,6 +1,7 @@
 """Records logits.npy and recording.json from a real model, without libsampler's sampling.
 
-usage: PYTHONPATH=bindings/python $(examples/python/interpreter) examples/recorded/record.py
+usage: python=$(examples/python/interpreter)
+       PYTHONPATH=$(bindings/python/build $python) $python examples/recorded/record.py
 """
 
 import json

@@ -18,6 +18,7 @@ from libsampler import (
     Status,
     Vocab,
     sample_batch,
+    sample_batch_details,
     token_bytes,
 )
 from libsampler.buffers import lend_row
@@ -78,8 +79,8 @@ class Scores(Case):
         masks = memoryview(array("I", [63, 63, 1])).cast("B").cast("I", (3, 1))
         self.assert_refused(Status.FINISHED, "row 1", sample_batch, samplers, matrix)
         self.assert_refused(Status.ARGUMENT, "2 rows", sample_batch, samplers[:2], matrix)
-        first, second, third = sample_batch(
-            samplers, matrix, masks=masks, top=2, skip_finished=True
+        first, second, third = sample_batch_details(
+            samplers, matrix, mask=masks, top=2, skip_finished=True
         )
         self.assertEqual((first, second), (create(0).sample_details(ROW, top=2), None))
         self.assertEqual((third.token, third.raw_top[0][0]), (0, 3))
@@ -137,7 +138,6 @@ class Rows(Case):
         self.assert_refused(Status.ARGUMENT, "'d'", sample, array("d", LOGITS))
         self.assert_refused(Status.ARGUMENT, "dtype", sample, ROW.tobytes())
         self.assert_refused(Status.ARGUMENT, "float16", sample, ROW, dtype="float16")
-        self.assert_refused(Status.ARGUMENT, "contiguous", sample, memoryview(ROW * 2)[::2])
         two_rows = memoryview((ROW * 2).tobytes()).cast("f", (2, 6))
         self.assert_refused(Status.ARGUMENT, "one contiguous row", sample, two_rows)
         self.assert_refused(Status.ARGUMENT, "mask", sample, ROW, mask=bytes(6))

@@ -1,38 +1,52 @@
-"""A thin ctypes binding over libsampler's shared library. It needs only the standard library.
+"""From a language model's logits to the next token, and knowing when to stop.
 
-    vocab = Vocab(len(pieces), pieces=pieces, end_tokens=[eos])
-    sampler = Sampler(Chain(vocab, {"top_p": 0.95, "max_tokens": 200}), seed=1)
-    sampler.accept_prompt(prompt)
-    while not sampler.finish:
-        sampler.accept(sampler.sample(run_model()))
-
-The library is $SAMPLER_LIBRARY if that is set, else this checkout's build, else the installed one.
+chain = Chain(Vocab.from_tokenizer(tokenizer), {"top_p": 0.95, "loop_detection": "auto"})
+sampler = Sampler(chain, seed=1)
+sampler.accept_prompt(prompt)
+while not sampler.finish:
+    sampler.accept(sampler.sample(run_model()))
 """
 
-from .batch import sample_batch
-from .chain import Chain, Vocab
+from ._core import sample_batch, sample_batch_details, self_test
+from ._core import version as _version
+from .chain import Chain
 from .detector import Detector, Escape, Evidence, Loop, LoopDetails
+from .edits import EditArrays, Edits
 from .native import SamplerError, Status
 from .pieces import token_bytes
 from .reports import Details, Score
 from .sampler import Sampler
-from .settings import Request, Settings
+from .settings import Layer, Request, SettingInfo, Settings, find_setting, setting_table
+from .stream import Step, Stream, TokenLogprob
+from .vocab import Vocab
 
+__version__ = _version()
 __all__ = [
     "Chain",
     "Details",
     "Detector",
+    "EditArrays",
+    "Edits",
     "Escape",
     "Evidence",
+    "Layer",
     "Loop",
     "LoopDetails",
     "Request",
     "Sampler",
     "SamplerError",
     "Score",
+    "SettingInfo",
     "Settings",
     "Status",
+    "Step",
+    "Stream",
+    "TokenLogprob",
     "Vocab",
+    "find_setting",
     "sample_batch",
+    "sample_batch_details",
+    "self_test",
+    "setting_table",
     "token_bytes",
 ]

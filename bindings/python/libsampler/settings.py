@@ -1,112 +1,100 @@
-"""Settings from a dictionary. The library reads it by the same rules as JSON."""
+"""Layers of settings, and the table of what can be set."""
 
-import enum
-from collections.abc import Iterable, Mapping
-from numbers import Integral, Real
-from typing import Any
+import itertools
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, TypeAlias
 
-from . import abi
-from .native import Handle, SamplerError, Status, call
+from . import _core
+from .native import SamplerError, Status
 
 Settings = Mapping[str, Any]
+LayerSource: TypeAlias = "Settings | Layer | str | bytes | None"
+
+_TYPES = ("number", "integer", "flag", "choice", "string", "id_set", "list", "biases", "object")
 
 
 class Request(dict[str, Any]):
     """A whole request body or preset. A key that is no setting is a warning or is passed over."""
 
-
-class _Type(enum.IntEnum):
-    NULL = 0
-    FLAG = 1
-    INTEGER = 2
-    NUMBER = 3
-    STRING = 4
-    LIST = 5
-    OBJECT = 6
-    OTHER = 7
-
-
-def create_settings(settings: Settings) -> Handle:
-    """Every key must name a setting, unless `settings` is a `Request`."""
-    if not isinstance(settings, Request):
-        settings = _checked(settings)
-    tree = _Tree(settings)
-    try:
-        return _handle("sampler_settings_from_tree", abi.TreeReader(tree.read), None, 0, None)
-    finally:
-        if tree.failure is not None:
-            raise tree.failure
+    @classmethod
+    def of(cls, body: Any) -> "Request":
+        """From a mapping, or from its JSON text."""
+        if isinstance(body, str | bytes | bytearray):
+            try:
+                body = json.loads(body.removeprefix("\ufeff") if isinstance(body, str) else body)
+            except (ValueError, RecursionError) as fault:
+                raise SamplerError(Status.SETTING, f"the JSON cannot be read: {fault}") from None
+        if not isinstance(body, Mapping):
+            kind = type(body).__name__
+            raise SamplerError(Status.SETTING, f"settings come as an object, not as {kind}")
+        return cls(body)
 
 
-def _handle(create: str, *arguments: object) -> Handle:
-    return Handle(create, *arguments, destroy="sampler_settings_destroy", parent=None)
+class Layer(_core.Layer):
+    """Settings that have been read, from a mapping, `name=value` pairs or a JSON object's text.
+
+    Every key must name a setting, except in a `Request` and in JSON. A value of None is absent.
+    """
+
+    def __init__(self, source: LayerSource = None) -> None:
+        if isinstance(source, Layer):
+            super().__init__()
+            self.merge(source)
+        elif source is None or isinstance(source, Request) or _is_pairs(source):
+            super().__init__(source)
+        elif isinstance(source, Mapping):
+            super().__init__(_checked(source))
+        else:
+            super().__init__(Request.of(source))
+
+    def get(self, name: str, default: Any = None) -> Any:
+        """A setting's value, as JSON would give it."""
+        text = self.format(name)
+        return json.loads(text) if text else default
+
+
+def _is_pairs(source: object) -> bool:
+    return isinstance(source, str) and not source.lstrip("\ufeff \t\r\n").startswith("{")
 
 
 def _checked(settings: Settings) -> Settings:
     """Refuses an unknown name, and keeps the last of two names for one setting."""
-    scratch = _handle("sampler_settings_create", None)
+    scratch = _core.Layer()
     last: dict[object, tuple[str, Any]] = {}
     for name, value in settings.items():
         if value is not None:
-            call("sampler_settings_unset", scratch, _c_string(name))
-            setting = name if "." in name else call("sampler_setting_find", name.encode())
+            scratch.set(name, None)
+            setting = name if "." in name else _core.setting_find(name)
             # In Python a bool is a number too, as in mirostat=False.
             last[setting] = name, int(value) if isinstance(value, bool) else value
     return dict(last.values())
 
 
-class _Tree:
-    """Converts a container when the library first looks into it. A handle is its index here."""
+@dataclass(frozen=True)
+class SettingInfo:
+    """A row of the table in docs/settings.md."""
 
-    def __init__(self, root: Settings) -> None:
-        self.containers: list[Any] = [root]
-        self.items: dict[int, list[abi.Value]] = {}  # they keep their strings alive
-        self.failure: BaseException | None = None
-
-    def read(self, _context: int | None, handle: int | None, index: int, item: Any) -> bool:
-        handle = handle or 0
-        try:
-            if handle not in self.items:
-                self.items[handle] = self._convert_all(self.containers[handle])
-        except BaseException as failure:  # it cannot pass through C
-            self.failure = failure
-            self.items[handle] = []
-        if index >= len(self.items[handle]):
-            return False
-        item[0] = self.items[handle][index]
-        return True
-
-    def _convert_all(self, container: Any) -> list[abi.Value]:
-        if not isinstance(container, Mapping):
-            return [self._convert(value) for value in container]
-        items = [self._convert(value) for value in container.values()]
-        for item, key in zip(items, container, strict=True):
-            item.key = _c_string(str(key))
-        return items
-
-    def _convert(self, value: Any) -> abi.Value:
-        if value is None:
-            return abi.Value(_Type.NULL)
-        if isinstance(value, Integral) and -(2**63) <= int(value) < 2**63:
-            kind = _Type.FLAG if isinstance(value, bool) else _Type.INTEGER
-            return abi.Value(kind, integer=int(value))
-        if isinstance(value, str | bytes | Integral):
-            text = value if isinstance(value, bytes) else str(value).encode()
-            return abi.Value(_Type.STRING, text=text, length=len(text))
-        if isinstance(value, Real):
-            return abi.Value(_Type.NUMBER, number=float(value))
-        if not isinstance(value, Iterable):
-            text = ascii(value).encode()
-            return abi.Value(_Type.OTHER, text=text, length=len(text))
-        # transformers also takes sequence_bias as a dictionary from tuples.
-        if isinstance(value, Mapping) and any(isinstance(key, tuple) for key in value):
-            value = value.items()
-        self.containers.append(value)
-        kind = _Type.OBJECT if isinstance(value, Mapping) else _Type.LIST
-        return abi.Value(kind, handle=len(self.containers) - 1)
+    name: str
+    aliases: tuple[str, ...]
+    group: str  # a stage's name, or chain, stopping, loops or spans
+    values: str
+    default: str
+    help: str
+    type: str
 
 
-def _c_string(text: str) -> bytes:
-    if "\0" in text:
-        raise SamplerError(Status.SETTING, f"{text!r} contains a NUL")
-    return text.encode()
+def _info(row: tuple[str, str, str, str, str, str, int]) -> SettingInfo:
+    return SettingInfo(row[0], tuple(row[1].split()), *row[2:6], _TYPES[row[6]])
+
+
+def setting_table() -> list[SettingInfo]:
+    rows = itertools.takewhile(bool, map(_core.setting_at, itertools.count()))
+    return [_info(row) for row in rows if row]
+
+
+def find_setting(name: str) -> SettingInfo | None:
+    """By its name or any alias."""
+    row = _core.setting_find(name)
+    return _info(row) if row else None

@@ -1,17 +1,14 @@
-"""A model's tokens, and how to take them from a Hugging Face tokenizer."""
+"""A model's tokens."""
 
-import ctypes
-import json
 from collections.abc import Iterable, Sequence
-from typing import Any, Literal, get_args
+from typing import Any, get_args
 
-from . import abi
-from .native import Handle, SamplerError, Status, call, token_array, token_id, unsigned
+from . import _core
+from .native import SamplerError, Status
+from .tokenizer import PieceFormat, read_tokenizer
 
-PieceFormat = Literal["bytes", "byte_level", "sentencepiece"]
 
-
-class Vocab:
+class Vocab(_core.Vocab):
     """A model's tokens. Text, stop strings and string breakers need `pieces`."""
 
     def __init__(
@@ -28,67 +25,54 @@ class Vocab:
             raise SamplerError(
                 Status.ARGUMENT, f"piece_format {piece_format!r} is not in {formats}"
             )
-        ends = token_array(end_tokens)
-        specials = token_array(special_tokens)
-        definition = abi.VocabDef(
-            size=unsigned(size, "size"),
-            end_tokens=ends,
-            end_token_count=len(ends),
-            piece_format=formats.index(piece_format),
-            special_tokens=specials,
-            special_token_count=len(specials),
+        ends, specials = list(end_tokens), list(special_tokens)
+        given = () if pieces is None else tuple(pieces)
+        super().__init__(
+            size, given, pieces is not None, ends, specials, formats.index(piece_format)
         )
-        if pieces is not None:
-            definition.pieces = (ctypes.c_char_p * len(pieces))(*pieces)
-            definition.piece_lengths = (ctypes.c_size_t * len(pieces))(*map(len, pieces))
-            definition.piece_count = len(pieces)
-        self.size = size
-        self.special_tokens = frozenset(specials)
-        self.handle = Handle(
-            "sampler_vocab_create", definition, destroy="sampler_vocab_destroy", parent=None
-        )
+        self.end_tokens = frozenset(map(int, ends))
+        self.special_tokens = frozenset(map(int, specials))
+        self._piece_count = None if pieces is None else len(given)
 
     @classmethod
     def from_tokenizer(
-        cls, tokenizer: Any, *, size: int | None = None, end_tokens: Iterable[int] | None = None
+        cls,
+        tokenizer: Any,
+        *,
+        size: int | None = None,
+        end_tokens: int | Iterable[int] | None = None,
+        keep_padding: bool = False,
     ) -> "Vocab":
-        """Takes a fast tokenizer of `transformers`, or a `tokenizers.Tokenizer`.
+        """Takes a tokenizer of `transformers` or of `tokenizers`.
 
-        `size` is the length of the model's rows, for a tokenizer that is longer: the vocabulary
-        ends where the shorter one does. `end_tokens` defaults to the tokenizer's own.
+        `size` is the length of the model's rows. The vocabulary ends where the shorter of the two
+        does, so a row's padding is never drawn. For an engine that draws by itself, `keep_padding`
+        makes those ids tokens without text. `end_tokens` defaults to the tokenizer's own.
         """
-        backend = getattr(tokenizer, "backend_tokenizer", tokenizer)
-        description = json.loads(backend.to_str())
-        ids = backend.get_vocab(with_added_tokens=True)
-        pieces = [b""] * (max(ids.values()) + 1)
-        for name, token in ids.items():
-            pieces[token] = name.encode()
-        pieces = pieces[:size]
+        pieces, specials, piece_format = read_tokenizer(tokenizer)
+        if size is None or (size > len(pieces) and not keep_padding):
+            size = len(pieces)
         if end_tokens is None:
             end = getattr(tokenizer, "eos_token_id", None)
-            end_tokens = [] if end is None else [end]
-        specials = [added["id"] for added in description["added_tokens"] if added["special"]]
+            end_tokens = [] if end is None or end >= size else [end]
         return cls(
-            len(pieces),
-            pieces=pieces,
-            end_tokens=end_tokens,
-            special_tokens=[token for token in specials if token < len(pieces)],
-            piece_format=_format_of(description["decoder"] or {"type": "none"}),
+            size,
+            pieces=pieces[:size],
+            end_tokens=end_tokens if isinstance(end_tokens, Iterable) else [end_tokens],
+            special_tokens=[token for token in specials if token < size],
+            piece_format=piece_format,
         )
 
-    def piece(self, token: int) -> bytes:
-        """A token's bytes, or a special token's spelling."""
-        if not 0 <= token_id(token) < self.size:
-            raise SamplerError(Status.TOKEN, f"token {token} is outside the vocabulary")
-        length = ctypes.c_size_t()
-        address = call("sampler_vocab_piece", self.handle, token, length)
-        return ctypes.string_at(address, length.value)
+    def __reduce__(self) -> tuple[Any, ...]:
+        count = self._piece_count
+        pieces = None if count is None else [self.piece(token) for token in range(count)]
+        return _unpickle_vocab, (self.size, pieces, self.end_tokens, self.special_tokens)
+
+    def __deepcopy__(self, memo: object) -> "Vocab":
+        return self  # it never changes, and samplers work together only if they share it
 
 
-def _format_of(decoder: dict[str, Any]) -> PieceFormat:
-    kinds = {step["type"] for step in decoder.get("decoders", [decoder])}
-    if "ByteLevel" in kinds:
-        return "byte_level"
-    if kinds & {"Metaspace", "ByteFallback", "Replace"}:
-        return "sentencepiece"
-    raise ValueError(f"a tokenizer with decoder {sorted(kinds)} has no fixed bytes per token")
+def _unpickle_vocab(
+    size: int, pieces: list[bytes] | None, ends: Iterable[int], specials: Iterable[int]
+) -> Vocab:
+    return Vocab(size, pieces=pieces, end_tokens=ends, special_tokens=specials)

@@ -1,0 +1,124 @@
+// From rows of logits to tokens: one row, or a draft.
+#include "objects.hpp"
+#include "reports.hpp"
+#include "rows.hpp"
+
+namespace binding {
+namespace {
+
+sampler_token sample(Sampler &self, nb::handle logits, nb::handle mask, nb::handle dtype,
+                     nb::handle ids, float scale, int32_t zero_point) {
+    const Rows rows({logits, mask, dtype, ids, scale, zero_point}, 1);
+    const sampler_row row = rows.at(0);
+    sampler_token token = 0;
+    call(sampler_sample, Drawing(self).get(), &row, &token);
+    return token;
+}
+
+nb::object sample_details(Sampler &self, nb::handle logits, nb::handle mask, nb::handle dtype,
+                          nb::handle ids, float scale, int32_t zero_point, nb::handle top,
+                          nb::handle score, nb::handle probabilities) {
+    const Rows rows({logits, mask, dtype, ids, scale, zero_point}, 1);
+    const std::vector<sampler_token> scored = to_tokens(score);
+    Details details(self.get(), to_top_count(top, self), scored);
+    std::optional<Array> distribution;
+    if (!probabilities.is_none()) {
+        const Array &array = distribution.emplace(probabilities, "probabilities", true);
+        if (!array.holds(Array::Kind::Float, sizeof(float)) || array.is_strided() ||
+            reinterpret_cast<uintptr_t>(array.data) % alignof(float) != 0) {
+            array.refuse_type("are not a contiguous, aligned float32 buffer");
+        }
+        array.require_rows(1);
+        details.report.probabilities = reinterpret_cast<float *>(array.data);
+        details.report.probability_count = array.columns;
+    }
+    const sampler_row row = rows.at(0);
+    sampler_token token = 0;
+    call(sampler_sample_details, Drawing(self).get(), &row, &details.report, &token);
+    return details.to_python(token);
+}
+
+// The token, its raw log-probability and the raw top. Unlike details, these force no deferred cut.
+nb::tuple sample_raw(Sampler &self, nb::handle logits, nb::handle mask, nb::handle dtype,
+                     nb::handle ids, float scale, int32_t zero_point, nb::handle top) {
+    const Rows rows({logits, mask, dtype, ids, scale, zero_point}, 1);
+    const std::vector<sampler_token> none;
+    Logprobs raw(to_top_count(top, self), none);
+    sampler_details details = sampler_details_init();
+    details.raw_logprobs = &raw.report;
+    const sampler_row row = rows.at(0);
+    sampler_token token = 0;
+    call(sampler_sample_details, Drawing(self).get(), &row, &details, &token);
+    return nb::make_tuple(token, raw.report.token_logprob, raw.top());
+}
+
+nb::list score_tokens(Sampler &self, nb::handle logits, nb::handle tokens, nb::handle mask,
+                      nb::handle dtype, nb::handle ids, float scale, int32_t zero_point) {
+    const Rows rows({logits, mask, dtype, ids, scale, zero_point}, 1);
+    const std::vector<sampler_token> scored = to_tokens(tokens);
+    Logprobs raw(0, scored);
+    const sampler_row row = rows.at(0);
+    call(sampler_score, Drawing(self).get(), &row, &raw.report);
+    return raw.scores();
+}
+
+// Where the library would read a row, and how many logits. It is 0 if the row would be copied.
+nb::tuple locate_row(nb::handle logits, nb::handle mask, nb::handle dtype) {
+    const sampler_row row = Rows({logits, mask, dtype, nb::none(), 0, 0}, 1).at(0);
+    const bool is_in_place = row.logits == Array(logits, "logits").data;
+    return nb::make_tuple(is_in_place ? reinterpret_cast<uintptr_t>(row.logits) : 0, row.length);
+}
+
+nb::list speculate(Sampler &self, nb::handle drafted, nb::handle logits, nb::handle probabilities,
+                   nb::handle mask, nb::handle dtype, float scale, int32_t zero_point) {
+    const std::vector<sampler_token> tokens = to_tokens(drafted);
+    const Rows rows({logits, mask, dtype, nb::none(), scale, zero_point}, tokens.size() + 1);
+    std::vector<sampler_row> targets;
+    for (size_t at = 0; at <= tokens.size(); at++) {
+        targets.push_back(rows.at(at));
+    }
+    sampler_draft draft = sampler_draft_init(tokens.data(), tokens.size(), targets.data());
+
+    std::optional<Array> distributions;
+    std::vector<const float *> starts;
+    if (!probabilities.is_none()) {
+        Array &array = distributions.emplace(probabilities, "probabilities");
+        if (!array.holds(Array::Kind::Float, sizeof(float)) ||
+            array.columns < sampler_vocab_size(self.vocab->vocab.get())) {
+            array.refuse_type("are not float32 rows as long as the vocabulary");
+        }
+        array.require_rows(tokens.size());
+        array.pack(alignof(float));
+        for (size_t at = 0; at < tokens.size(); at++) {
+            starts.push_back(reinterpret_cast<const float *>(array.row(at)));
+        }
+        draft.probabilities = starts.data();
+    }
+    std::vector<sampler_token> accepted(tokens.size() + 1);
+    size_t count = 0;
+    call_unlocked(sampler_speculate, Drawing(self).get(), &draft, accepted.data(), &count);
+    return to_list(accepted.data(), count);
+}
+
+} // namespace
+
+void define_decoding(nb::module_ &module, nb::class_<Sampler> &type) {
+    const auto mask = "mask"_a = nb::none();
+    const auto dtype = "dtype"_a = nb::none();
+    const auto ids = "ids"_a = nb::none();
+    const auto scale = "scale"_a = 0.0F;
+    const auto zero_point = "zero_point"_a = 0;
+    const auto probabilities = "probabilities"_a = nb::none();
+    type.def("sample", sample, "logits"_a, nb::kw_only(), mask, dtype, ids, scale, zero_point);
+    type.def("sample_details", sample_details, "logits"_a, nb::kw_only(), mask, dtype, ids, scale,
+             zero_point, "top"_a = 0, "score"_a = nb::tuple(), probabilities);
+    type.def("_sample_raw", sample_raw, "logits"_a, nb::kw_only(), mask, dtype, ids, scale,
+             zero_point, "top"_a);
+    type.def("score", score_tokens, "logits"_a, "tokens"_a, nb::kw_only(), mask, dtype, ids, scale,
+             zero_point);
+    type.def("speculate", speculate, "draft"_a, "logits"_a, nb::kw_only(), probabilities, mask,
+             dtype, scale, zero_point);
+    module.def("locate_row", locate_row, "logits"_a, mask, dtype);
+}
+
+} // namespace binding

@@ -1,0 +1,19 @@
+// libsampler._core, the compiled half of the package. _core.pyi gives its types and describes it.
+#include "objects.hpp"
+
+NB_MODULE(_core, module) {
+    using namespace binding;
+    module.def("version", sampler_version);
+    module.def("self_test", [] { call_unlocked(sampler_self_test, nullptr); });
+    define_settings(module);
+    define_vocab(module);
+    define_chain(module);
+    define_detector(module);
+
+    nb::class_<Sampler> sampler(module, "Sampler", collected<Sampler>());
+    define_state(sampler);
+    define_text(sampler);
+    define_decoding(module, sampler);
+    define_batch(module);
+    define_edits(module, sampler);
+}
