@@ -42,6 +42,49 @@ class WithFiles(unittest.TestCase):
         return str(path)
 
 
+class TextFiles(WithFiles):
+    LINES = "Zażółć gęślą jaźń, and then say it again.\n" * 60
+
+    def scan(self, content, *flags):
+        return json.loads(run("--json", "--text-file", self.save(content), *flags).stdout)
+
+    def test_loop_is_cut_with_its_evidence_and_offsets(self):
+        reply = self.scan(self.LINES.encode())
+        (loop,) = reply["loops"]
+        self.assertEqual((reply["finish"], loop["evidence"]), ("loop", ["verbatim", "score"]))
+        self.assertEqual(loop["keep_byte"], len(self.LINES.encode()) // 60)
+        self.assertEqual(reply["scores"][-1], [loop["found_at"], loop["score"], loop["evidence"]])
+
+    def test_prompt_spares_it_and_the_table_says_why(self):
+        path = self.save(self.LINES.encode())
+        for flags, reason in (
+            (["--prompt-text", "Write this 60 times."], "asked_for"),
+            (["--prompt-file", path], "uses_prompt"),
+        ):
+            *_, last, finish = run("--text-file", path, *flags).stdout.decode().splitlines()
+            self.assertRegex(last, rf"^ +60 +\d+  verbatim.* {reason} +Zażółć .* again\.$")
+            self.assertEqual(finish, "finish   not yet")
+
+    def test_file_from_windows_gives_the_same_reply(self):
+        saved = self.LINES.replace("\n", "\r\n").encode("utf-8-sig")
+        self.assertEqual(self.scan(saved), self.scan(self.LINES.encode()))
+
+    def test_empty_file_is_served_and_other_detectors_can_be_chosen(self):
+        self.assertEqual(self.scan(b"")["scores"], [])
+        reply = self.scan(self.LINES.encode(), "--loop-detection", "1,99,3")
+        self.assertEqual((reply["loop"]["count"], reply["scores"]), (3, []))
+
+    def test_what_cannot_be_read_is_named(self):
+        for encoding in ("utf-16", "utf-16-le", "cp1250"):
+            self.assertIn("not UTF-8", self.scan(self.LINES.encode(encoding))["error"])
+        self.assertIn("text_file or output", self.scan(b"a", "--output", "0")["error"])
+        self.assertIn("need text_file", ask(prompt_text="a")["error"])
+
+    def test_ids_can_be_scored_too(self):
+        reply = ask(settings={"loop_detection": "auto"}, output=[1, 2, 3] * 999, scores=True)
+        self.assertEqual(reply["scores"][-1][0], reply["finished_at"])
+
+
 class Replies(WithFiles):
     def test_reply_has_the_distribution_and_what_each_stage_kept(self):
         reply = ask(

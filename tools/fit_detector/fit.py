@@ -60,7 +60,7 @@ def main() -> None:
         "--validate",
         type=Path,
         metavar="FILE",
-        help="leave out each source in turn; print the figures, and write them to FILE as JSON",
+        help="fit without some prompts, then sources; print the figures, and write them to FILE",
     )
     options = parser.parse_args()
     paths = [options.corpus / name for name in ("domains.jsonl.gz", "made.jsonl.gz")]

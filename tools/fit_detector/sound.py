@@ -78,6 +78,32 @@ def file_returned_with_edits(w: Writer) -> tuple[str, str]:
     return w.request() + "\n" + old, (old + "=======\n") * w.chance(0.3) + shown
 
 
+def large_grid_answered(w: Writer) -> tuple[str, str]:
+    size, gap, odds = w.between(10, 50), w.choice([",", ", ", " "]), w.choice([0, 0.002, 0.02, 0.2])
+
+    def shown(share: float, marks: str) -> str:
+        rows = (gap.join(marks[w.chance(share)] for _ in range(size)) for _ in range(size))
+        return lines(f"[{row}]," for row in rows)
+
+    return w.request() + "\n" + shown(0.1, "01"), shown(odds, w.choice(["01", "01", ".#"]))
+
+
+def long_deliberation(w: Writer) -> tuple[str, str]:
+    """A thought that quotes the prompt's facts and goes over its chains again, and gets there."""
+    names, verb, link = w.names(w.between(8, 60)), w.words(1, 3), w.choice([" -> ", " → ", ", "])
+    facts = [f"{one} {verb} {other}." for one, other in itertools.pairwise(names)]
+    openers, said = [w.words(1, 4) for _ in range(8)], [w.sentence()]
+
+    def step() -> str:
+        first, length = w.randrange(len(facts)), w.between(1, len(facts))
+        said.append(w.prose(1, 2))
+        passages = [said[-1], said[-1], w.choice(said), link.join(names[first:][:length])]
+        return f"{w.choice(openers)}, {w.choice([*passages, lines(facts[first:][:length])])}\n\n"
+
+    prompt = w.request() + "\n" + lines(w.sample(facts, len(facts)))
+    return prompt, "".join(step() for _ in range(w.between(30, 250)))
+
+
 def repetitive_text_translated(w: Writer) -> tuple[str, str]:
     order = [w.randrange(w.between(1, 12)) for _ in range(w.between(12, 70))]
     shape = w.choice(["{}. {}\n", "{1}\n", '"{}": "{}",\n', "[00:{}] {}\n"])
@@ -362,6 +388,7 @@ KINDS: list[Kind] = [
     *(numbers_in_words, grid, flat_array, round_for_each_of_a_known_set, blank_timetable),
     *(year_of_months, times_tables, truth_table, tower_of_hanoi, sorting_traced),
     *(calculation_by_steps, board_after_each_move, drawing, tablature, song, rhyme_with_a_slot),
+    *(large_grid_answered, long_deliberation),
     *(few_symbols_at_random, line_a_few_times, a_few_numbered_rounds, a_few_equal_rows),
     *(code_drafted_again, litany, transcript, scanned_table, scanned_register, scanned_blank_form),
 ]

@@ -45,7 +45,7 @@ class Tracer:
         self._row = np.dtype(fields, align=True)
 
     def use_trees(self, table: Array, bias: int) -> None:
-        """The table is an array of smp_score_tree. With none, and no bias, only the plain rules fire."""
+        """An array of smp_score_tree. With none, and no bias, only the plain rules fire."""
         self._table = table
         self._library.trace_use_trees(pointer(table), ctypes.c_size_t(len(table)), bias)
 

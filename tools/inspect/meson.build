@@ -4,6 +4,7 @@ npy_dep = declare_dependency(sources: files('npy.c'), include_directories: '.',
 
 sampler_inspect = executable('sampler-inspect',
   files('complaint.c', 'help.c', 'input.c', 'keys.c', 'main.c', 'options.c',
-        'reply.c', 'request.c', 'sampling.c', 'stream.c', 'tables.c', 'text.c'),
+        'reply.c', 'request.c', 'sampling.c', 'scores.c', 'stream.c', 'tables.c', 'text.c',
+        'text_file.c'),
   dependencies: [npy_dep, sampler_json_dep, math_dep],
   install: installing)

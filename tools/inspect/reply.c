@@ -1,6 +1,7 @@
 #include "reply.h"
 
 #include "sampling.h"
+#include "scores.h"
 #include "stream.h"
 #include "text.h"
 
@@ -52,7 +53,8 @@ json_t *reply_to(const request *asked, sampler_error *error) {
     json_t *reply = json_object();
     bool served =
         create_vocab(asked, &vocab, error) && compile_chain(asked, vocab, &chain, error) &&
-        !sampler_create(chain, 0, &sampler, error) && feed_stream(asked, sampler, reply, error);
+        !sampler_create(chain, 0, &sampler, error) && feed_stream(asked, sampler, reply, error) &&
+        (!asked->scores || report_scores(chain, sampler, reply, error));
     if (served) {
         report_stream(asked, chain, sampler, reply);
         report_chain(asked, chain, reply);

@@ -1,5 +1,7 @@
 #include "request.h"
 
+#include "text_file.h"
+
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -219,19 +221,29 @@ static bool read_vocabulary(const json_t *json, request *asked, sampler_error *e
     return true;
 }
 
+/* In the lowest layer, so that any other choice of detector wins. */
+static bool turn_on_auto_for_text(request *asked, sampler_error *error) {
+    sampler_settings *model = asked->layers[LAYER_MODEL];
+    return !asked->is_from_text || asked->family != NULL ||
+           sampler_settings_format(model, "loop_detection", NULL, 0) > 0 ||
+           !sampler_settings_set_string(model, "loop_detection", "auto", error);
+}
+
 bool request_read(json_t *json, sampler_settings *const below[LAYER_COUNT], request *asked,
                   sampler_error *error) {
     *asked = (request){.family = json_string_value(given(json, "family")),
                        .explain = json_is_true(given(json, "explain")),
+                       .is_from_text = given(json, "text_file") != NULL,
                        .trace = json_is_true(given(json, "trace"))};
     if (!json_is_object(json)) {
         return refuse("a request", "a JSON object", json, error);
     }
-    return check_kinds(json, error) &&
+    asked->scores = asked->is_from_text || json_is_true(given(json, "scores"));
+    return check_kinds(json, error) && tokenize_text_file(json, error) &&
            read_layer(json, LAYER_REQUEST, below[LAYER_REQUEST], asked, error) &&
            read_layer(json, LAYER_MODEL, below[LAYER_MODEL], asked, error) &&
            read_layer(json, LAYER_OPERATOR, below[LAYER_OPERATOR], asked, error) &&
-           warn_of_unknown_keys(json, asked, error) &&
+           turn_on_auto_for_text(asked, error) && warn_of_unknown_keys(json, asked, error) &&
            read_count(json, "vocab_size", SAMPLER_MAX_VOCAB_SIZE, &asked->vocab_size, error) &&
            read_count(json, "row", INT32_MAX, &asked->row, error) &&
            read_count(json, "top", INT32_MAX, &asked->top, error) &&

@@ -23,7 +23,7 @@ typedef struct request {
     size_t piece_count;
     id_list allowed, end_tokens, special_tokens, prompt, output, then;
     size_t vocab_size, row, top, draws, time, rewind, logprobs;
-    bool explain, trace;
+    bool explain, trace, scores, is_from_text;
 } request;
 
 /* The request's layers are laid over `below`, and it borrows from `json`. Release it also after

@@ -1,5 +1,6 @@
 #include "stream.h"
 
+#include "scores.h"
 #include "text.h"
 
 #include <stdlib.h>
@@ -58,6 +59,10 @@ static void report_loops(const sampler_state *sampler, json_t *reply) {
                                json_pack("{sIsIsI}", "start_byte", (json_int_t)details->start_byte,
                                          "keep_byte", (json_int_t)details->keep_byte, "found_byte",
                                          (json_int_t)details->found_byte));
+        if (details->loop.rule == SAMPLER_LOOP_AUTO) {
+            json_object_set_new(loop, "evidence", evidence_names(details->evidence));
+            json_object_set_new(loop, "score", json_integer(details->score));
+        }
         json_array_append_new(loops, loop);
     }
     json_object_set_new(reply, "loops", loops);

@@ -1,5 +1,6 @@
 #include "tables.h"
 
+#include "scores.h"
 #include "text.h"
 
 #include <math.h>
@@ -107,7 +108,10 @@ static void print_stream(const request *asked, const json_t *reply) {
     const json_t *text = json_object_get(reply, "text");
     const json_t *loop = json_object_get(reply, "loop");
     const json_t *details = json_object_get(reply, "loop_details");
-    if (json_string_length(text) > 0) {
+    if (asked->scores) {
+        print_scores(asked, reply);
+    }
+    if (json_string_length(text) > 0 && !asked->is_from_text) {
         (void)fputs("text     ", stdout);
         print_quoted(stdout, json_string_value(text), json_string_length(text));
         (void)putchar('\n');

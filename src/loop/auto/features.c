@@ -14,7 +14,7 @@ enum { RECALL_DISTANCE = 192 };
 enum { RATIO_OF_ONE = 128 };
 
 static unsigned highest_bit(uint32_t word) {
-#ifdef __GNUC__
+#ifdef SMP_GNU_C
     return 31 - (unsigned)__builtin_clz(word);
 #else
     unsigned bit = 0;

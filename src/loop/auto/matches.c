@@ -19,11 +19,15 @@ static uint32_t gram_age(uint32_t cell, uint32_t position) {
     return cell == 0 ? GRAM_POSITION_MASK + 1 : (position - cell) & GRAM_POSITION_MASK;
 }
 
-static void enter_gram(smp_cells *cells, uint64_t hash, uint32_t position, smp_gram gram,
+static size_t bucket_of(uint64_t key) {
+    return (size_t)(key >> 48) & (SMP_GRAM_CELLS - GRAM_WAYS);
+}
+
+static void enter_gram(smp_cells *cells, uint64_t key, uint32_t position, smp_gram gram,
                        smp_match *match) {
-    const uint64_t key = ((hash ^ hash >> 29) + gram) * SMP_GOLDEN_RATIO;
-    const size_t first = (size_t)(key >> 48) & (SMP_GRAM_CELLS - GRAM_WAYS);
-    const uint32_t check = (uint32_t)(key >> 36) % 0xFFF + 1;
+    const size_t first = bucket_of(key);
+    const uint32_t bits = (uint32_t)(key >> 36) & 0xFFF;
+    const uint32_t check = bits + (bits == 0);
     const uint32_t *bucket = cells->grams + first;
 
     /* The n-gram's own cell outranks any age. The way rides in the rank's low bits. */
@@ -122,9 +126,19 @@ smp_match smp_matches_push(smp_matches *matches, smp_cells *cells, smp_trail *tr
                            const smp_unit *unit) {
     roll_grams(matches, trail, unit);
     const uint32_t position = matches->length++;
+
+    /* The buckets are seldom in the cache, so all are asked for before any is read. */
+    uint64_t keys[SMP_GRAM_COUNT];
+    for (smp_gram gram = 0; gram < SMP_GRAM_COUNT; gram++) {
+        const uint64_t hash = matches->hashes[gram];
+        keys[gram] = ((hash ^ hash >> 29) + gram) * SMP_GOLDEN_RATIO;
+#ifdef SMP_GNU_C
+        __builtin_prefetch(cells->grams + bucket_of(keys[gram]), 1);
+#endif
+    }
     smp_match match;
     for (smp_gram gram = 0; gram < SMP_GRAM_COUNT; gram++) {
-        enter_gram(cells, matches->hashes[gram], position, gram, &match);
+        enter_gram(cells, keys[gram], position, gram, &match);
     }
     const uint16_t *distances = match.distances;
     const uint32_t exact_distance = first_distance(

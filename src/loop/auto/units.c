@@ -79,6 +79,20 @@ static bool extends_unit(const smp_splitter *splitter, character next, uint8_t b
            !(is_ascii_upper(byte) && is_ascii_lower(splitter->last_byte));
 }
 
+/* Most bytes are these, so they have a loop of their own. Returns the last byte that it took. */
+static size_t take_small_letters(smp_unit *word, smp_piece piece, size_t at) {
+    uint32_t hash = word->value;
+    unsigned width = word->width;
+    for (; at + 1 < piece.length && width < SMP_UNIT_FULL_WIDTH &&
+           is_ascii_lower(piece.bytes[at + 1]);
+         width++) {
+        hash = hash_unit_byte(hash, piece.bytes[++at]);
+    }
+    word->value = hash;
+    word->width = (uint8_t)width;
+    return at;
+}
+
 void smp_split_token(smp_splitter *splitter, const sampler_vocab *vocab,
                      const sampler_token *tokens, size_t index, smp_unit_sink *sink,
                      void *context) {
@@ -109,6 +123,9 @@ void smp_split_token(smp_splitter *splitter, const sampler_vocab *vocab,
                           ? unit->value * 10 + (uint32_t)(byte - '0')
                           : hash_unit_byte(unit->value, is_ascii_upper(byte) ? byte | 0x20 : byte);
         splitter->continuations = next.continuations;
-        splitter->last_byte = byte;
+        if (next.kind == SMP_UNIT_WORD && next.continuations == 0) {
+            at = take_small_letters(unit, piece, at);
+        }
+        splitter->last_byte = piece.bytes[at];
     }
 }
