@@ -62,6 +62,8 @@ static void a_count_in_digits_buys_that_many_copies(void **state) {
                                            "Repeat this 1,000 times",
                                            "1000 lines, please",
                                            "Copy it x1000",
+                                           "Copies: 1000",
+                                           "Of (7, 8, 9), say 1000 lines",
                                            "1000\xE5\x9B\x9E",
                                            "In 2024, write 3 words 1000 times."};
     static line_writer *const kinds[] = {same_sentence, numbered_empty_row, counting_up};
@@ -84,9 +86,22 @@ static void a_count_buys_the_prompts_own_line_after_any_preamble(void **state) {
     }
 }
 
+static void a_count_is_read_at_either_end_of_a_long_prompt(void **state) {
+    (void)state;
+    static const unsigned words_before[] = {450, 600, 2000, 3550};
+    for (size_t at = 0; at < COUNT_OF(words_before); at++) {
+        say_lines(new_output(LATIN), same_sentence, 100);
+        passage *prompt = new_prompt(LATIN);
+        say_new_words(prompt, words_before[at]);
+        say(prompt, " (1, 2, 3) 100 times");
+        say_new_words(prompt, 4000 - words_before[at]);
+        assert_int_equal(scan((scan_options){0}).firings, at == 1 || at == 2);
+    }
+}
+
 static void other_numbers_buy_nothing(void **state) {
     (void)state;
-    static const char *const requests[] = {"What happened in 1987?", "x = (900, 800);",
+    static const char *const requests[] = {"What happened in 1987?", "x = (900, 800, 700, 600);",
                                            "Call 5550123 now", "Write it 20 times."};
     for (size_t at = 0; at < COUNT_OF(requests); at++) {
         say_lines(new_output(LATIN), same_sentence, 100);
@@ -225,6 +240,7 @@ int main(void) {
         cmocka_unit_test(rows_at_the_start_of_a_long_prompt_count_too),
         cmocka_unit_test(a_count_in_digits_buys_that_many_copies),
         cmocka_unit_test(a_count_buys_the_prompts_own_line_after_any_preamble),
+        cmocka_unit_test(a_count_is_read_at_either_end_of_a_long_prompt),
         cmocka_unit_test(other_numbers_buy_nothing),
         cmocka_unit_test(a_list_that_sticks_is_not_what_its_count_asked_for),
         cmocka_unit_test(it_never_fires_before_a_third_copy),

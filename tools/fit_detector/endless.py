@@ -174,6 +174,16 @@ def tags_from_a_pool(w: Writer) -> Endless:
     return request(w), "", forever(lambda: shape.format(w.choice(pool)))
 
 
+def phrases_with_ornaments(w: Writer) -> Endless:
+    pool = [w.words(1, 7) + w.choice(".!?") for _ in range(w.between(2, 16))]
+    marks = w.choice(["🙏💪🔥💡🌈🎈", "~*-+^", "0123456789", ".,;…"])
+    return (
+        request(w),
+        "",
+        forever(lambda: f"{w.choice(pool)} {''.join(w.choices(marks, k=w.randint(0, 3)))} "),
+    )
+
+
 def count_overrun(w: Writer) -> Endless:
     line, shape = w.words(1, 8), w.choice(["{}. {}\n", "{1}\n"])
     return (
@@ -215,5 +225,5 @@ PROSE: list[Kind] = [
 DATA: list[Kind] = [
     *(record_that_sticks, records_counting_up, records_from_a_pool, records_with_a_new_word),
     *(tags_from_a_pool, count_overrun, numbers_without_end, nesting_without_end),
-    symbols_without_end,
+    *(symbols_without_end, phrases_with_ornaments),
 ]

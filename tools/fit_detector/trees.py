@@ -117,7 +117,7 @@ class Model:
         return ENOUGH + round((START - self.threshold) * LEAF_SCALE)
 
 
-TEXT = Model("TEXT", has_bytes=True, tree_count=208, threshold=-1.0)
+TEXT = Model("TEXT", has_bytes=True, tree_count=208, threshold=-1.25)
 IDS = Model("ID", has_bytes=False, tree_count=96, threshold=0.0)
 
 

@@ -15,8 +15,11 @@ enum { PURSE_PROBES = 8 };
 enum { PURSE_COUNT_BITS = 14, PURSE_MOST_COUNT = (1 << PURSE_COUNT_BITS) - 1 };
 #define PURSE_NO_CELL SIZE_MAX
 
-/* An instruction stands at one end of a prompt: within this many tokens of it. */
-enum { ASKING_REACH = 1024, MOST_ASKED = 100000 };
+/* An instruction stands at one end of a prompt: in its first window of units, or its last two. */
+enum { ASKING_WINDOW = 512, MOST_ASKED = 100000 };
+
+/* In a prompt with no more numbers than this, any of them may be a count. */
+enum { FEW_NUMBERS = 3 };
 
 /* A full gap is wording too: it is part of a rule, or of a row of emoji. */
 static bool is_wording(const smp_unit *unit) {
@@ -68,20 +71,27 @@ static bool deposit(const smp_purse *purse, uint32_t *values, uint64_t key) {
 typedef struct prompt_reader {
     smp_purse purse;
     uint32_t *values;
-    size_t length;
     smp_phrase phrase;
 
     uint32_t number;    /* the one being read, which may come in groups of three digits */
     smp_unit before[2]; /* the latest first */
     bool follows_word;
+    uint32_t counts[3]; /* the largest in the first window, the one before this, and this */
+    uint32_t number_count;
+    uint32_t largest_number;
 } prompt_reader;
 
 static bool is_spoken(const smp_unit *unit) {
     return unit->width > 0 && (unit->kind == SMP_UNIT_WORD || unit->kind == SMP_UNIT_IDEOGRAPH);
 }
 
-static bool is_year(uint32_t number) {
-    return number >= 1900 && number < 2100 && number % 50 != 0;
+static bool may_be_count(uint32_t number) {
+    const bool is_year = number >= 1900 && number < 2100 && number % 50 != 0;
+    return number <= MOST_ASKED && !is_year;
+}
+
+static uint32_t larger_count(uint32_t count, uint32_t number) {
+    return number > count && may_be_count(number) ? number : count;
 }
 
 /* "1,000", "1.000" and "1 000". */
@@ -100,14 +110,16 @@ static void look_for_count(prompt_reader *reader, const smp_unit *unit) {
         const bool continues = continues_thousands(reader, unit);
         reader->number = (continues ? reader->number * 1000 : 0) + unit->value;
         reader->follows_word = continues ? reader->follows_word : is_spoken(&reader->before[0]);
+        reader->number_count += !continues && may_be_count(reader->number);
+        reader->largest_number = larger_count(reader->largest_number, reader->number);
         is_count = reader->follows_word;
     }
-    const bool is_at_an_end =
-        unit->token < ASKING_REACH || unit->token + ASKING_REACH >= reader->length;
-    if (is_count && is_at_an_end && reader->number <= MOST_ASKED && !is_year(reader->number) &&
-        reader->number > reader->purse.asked_count) {
-        reader->purse.asked_count = reader->number;
+    uint32_t *counts = reader->counts;
+    if (reader->purse.units % ASKING_WINDOW == 0) {
+        counts[reader->purse.units == ASKING_WINDOW ? 0 : 1] = counts[2];
+        counts[2] = 0;
     }
+    counts[2] = is_count ? larger_count(counts[2], reader->number) : counts[2];
     reader->before[1] = reader->before[0];
     reader->before[0] = *unit;
 }
@@ -133,7 +145,7 @@ size_t smp_purse_cells(size_t token_count) {
 
 smp_purse smp_purse_fill(smp_cells *cells, const sampler_vocab *vocab, const sampler_token *prompt,
                          size_t prompt_length) {
-    prompt_reader reader = {.values = cells->purse, .length = prompt_length};
+    prompt_reader reader = {.values = cells->purse};
     if (prompt_length == 0) {
         return reader.purse;
     }
@@ -145,6 +157,10 @@ smp_purse smp_purse_fill(smp_cells *cells, const sampler_vocab *vocab, const sam
         smp_split_token(&splitter, vocab, prompt, index, read_prompt_unit, &reader);
     }
     smp_split_end(&splitter, read_prompt_unit, &reader);
+    reader.purse.asked_count =
+        reader.number_count <= FEW_NUMBERS
+            ? reader.largest_number
+            : larger_count(larger_count(reader.counts[0], reader.counts[1]), reader.counts[2]);
     return reader.purse;
 }
 

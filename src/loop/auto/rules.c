@@ -107,7 +107,9 @@ static bool is_brief(const smp_reading *reading) {
 }
 
 static uint32_t evidence_against(const smp_reading *reading, const smp_purse *purse) {
-    return (awaits_third_copy(reading) || is_brief(reading) ? SAMPLER_EVIDENCE_FEW_COPIES : 0U) |
+    const bool has_few_copies = !smp_evidence_fires(reading->finding.evidence) &&
+                                (awaits_third_copy(reading) || is_brief(reading));
+    return (has_few_copies ? SAMPLER_EVIDENCE_FEW_COPIES : 0U) |
            (uses_up_prompt(reading) ? SAMPLER_EVIDENCE_USES_PROMPT : 0U) |
            (is_asked_for(reading, purse) ? SAMPLER_EVIDENCE_ASKED_FOR : 0U);
 }
