@@ -88,7 +88,7 @@ static void a_count_buys_the_prompts_own_line_after_any_preamble(void **state) {
 
 static void a_count_is_read_at_either_end_of_a_long_prompt(void **state) {
     (void)state;
-    static const unsigned words_before[] = {450, 600, 2000, 3550};
+    static const unsigned words_before[] = {110, 140, 3700, 3890};
     for (size_t at = 0; at < COUNT_OF(words_before); at++) {
         say_lines(new_output(LATIN), same_sentence, 100);
         passage *prompt = new_prompt(LATIN);
@@ -97,6 +97,16 @@ static void a_count_is_read_at_either_end_of_a_long_prompt(void **state) {
         say_new_words(prompt, 4000 - words_before[at]);
         assert_int_equal(scan((scan_options){0}).firings, at == 1 || at == 2);
     }
+}
+
+static void earlier_turns_do_not_excuse_a_loop(void **state) {
+    (void)state;
+    passage *output = say_lines(new_output(LATIN), new_sentence, 20);
+    const size_t lead = scan((scan_options){0}).length;
+    say_lines(output, same_sentence, 100);
+    passage *prompt = say_lines(say_lines(new_prompt(LATIN), same_sentence, 1), counting_list, 900);
+    say(prompt, "Answer in under 500 words.");
+    assert_in_range(scan((scan_options){0}).first.loop.found_at, lead, lead + 600);
 }
 
 static void other_numbers_buy_nothing(void **state) {
@@ -241,6 +251,7 @@ int main(void) {
         cmocka_unit_test(a_count_in_digits_buys_that_many_copies),
         cmocka_unit_test(a_count_buys_the_prompts_own_line_after_any_preamble),
         cmocka_unit_test(a_count_is_read_at_either_end_of_a_long_prompt),
+        cmocka_unit_test(earlier_turns_do_not_excuse_a_loop),
         cmocka_unit_test(other_numbers_buy_nothing),
         cmocka_unit_test(a_list_that_sticks_is_not_what_its_count_asked_for),
         cmocka_unit_test(it_never_fires_before_a_third_copy),

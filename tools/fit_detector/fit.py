@@ -68,7 +68,10 @@ def main() -> None:
         given = [one for path in [*paths, HERE / "recorded.jsonl.gz"] for one in samples.read(path)]
     except (OSError, EOFError, ValueError) as error:
         sys.exit(f"error: cannot read the corpus: {error}")
-    tracer, fitted_on = Tracer(options.library), [*given, *samples.generate()]
+    tracer, fitted_on = (
+        Tracer(options.library),
+        [*given, *samples.after_other_turns(given), *samples.generate()],
+    )
     if options.validate:
         validate.report(tracer, fitted_on, options.validate)
     elif not options.check:

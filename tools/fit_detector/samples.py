@@ -3,8 +3,9 @@
 import gzip
 import json
 import re
+from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import endless
@@ -27,6 +28,7 @@ class Sample:
     text: str
     is_repetitive_pick: bool = False
     loop_start: int = 0  # in characters, where it is known
+    context: str = ""  # earlier turns, which come before the prompt
 
 
 def read(path: Path) -> Iterator[Sample]:
@@ -49,6 +51,22 @@ def read(path: Path) -> Iterator[Sample]:
             is_repetitive_pick=record.get("pick") == "repetitive",
             loop_start=record.get("loop_start", 0),
         )
+
+
+def after_other_turns(given: list[Sample]) -> Iterator[Sample]:
+    """Each sample again, as a later turn. Published prompts are short, and served ones are not."""
+    turns = defaultdict(list)
+    for one in given:
+        if one.corpus == "domains" and not one.is_runaway:
+            turns[one.domain].append(one)
+    everything = [turn for domain in turns.values() for turn in domain]
+    for number, one in enumerate(given):
+        w = Writer(f"turns {number}")
+        among, length, context = turns.get(one.domain, everything), w.between(1000, 100000), ""
+        while len(context) < length:
+            turn = w.choice(among)
+            context += f"{turn.prompt}\n\n{turn.text}\n\n" if turn.prompt != one.prompt else "\n"
+        yield replace(one, context=context[-length:])
 
 
 def generate_runaway(kind: endless.Kind, w: Writer, domain: str, pieces: int) -> Sample:

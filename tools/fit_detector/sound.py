@@ -309,6 +309,23 @@ def code_drafted_again(w: Writer) -> tuple[str, str]:
     return w.request(), "".join(drafts)
 
 
+def source_file_with_boilerplate(w: Writer) -> tuple[str, str]:
+    """Each declaration has a new name, and much the same comment or fields as the last."""
+    notes, mark = [w.sentence() for _ in range(w.between(1, 8))], w.choice(["/// ", " * ", "# "])
+    write, stem = (
+        w.choice([layouts.function, layouts.json_record, layouts.config_block])(w),
+        w.key(),
+    )
+    cells, parts = layouts.columns(w, "ccpn"), [w.key() for _ in range(w.between(3, 30))]
+
+    def declaration(n: int) -> str:
+        name = f"{stem}_{w.choice(parts)}_{w.choice([w.key(), 8, 16, 32])}"
+        comment = lines(mark + (w.sentence() if w.chance(0.1) else note) for note in notes)
+        return comment * w.chance(0.9) + write(n, name, cells())
+
+    return w.request(), "".join(map(declaration, range(w.between(5, 25))))
+
+
 def tablature(w: Writer) -> tuple[str, str]:
     def bar() -> str:
         frets = ("".join(w.choice("-----023") + "-" for _ in range(16)) for _ in range(6))
@@ -388,7 +405,7 @@ KINDS: list[Kind] = [
     *(numbers_in_words, grid, flat_array, round_for_each_of_a_known_set, blank_timetable),
     *(year_of_months, times_tables, truth_table, tower_of_hanoi, sorting_traced),
     *(calculation_by_steps, board_after_each_move, drawing, tablature, song, rhyme_with_a_slot),
-    *(large_grid_answered, long_deliberation),
+    *(source_file_with_boilerplate, large_grid_answered, long_deliberation),
     *(few_symbols_at_random, line_a_few_times, a_few_numbered_rounds, a_few_equal_rows),
     *(code_drafted_again, litany, transcript, scanned_table, scanned_register, scanned_blank_form),
 ]

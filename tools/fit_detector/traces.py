@@ -62,14 +62,14 @@ class Tracer:
 
     def trace(self, sample: Sample, has_bytes: bool) -> Trace:
         """With bytes the tokens make no difference, so shares are of the splitter's pieces."""
-        pieces = SPLITTER.findall(sample.text)
+        pieces, given = SPLITTER.findall(sample.text), sample.context + sample.prompt
         if has_bytes:
             encoded = [piece.encode(errors="replace") for piece in pieces]
-            rows = self.rows(sample.prompt.encode(errors="replace"), b"".join(encoded), True)
+            rows = self.rows(given.encode(errors="replace"), b"".join(encoded), True)
             read = np.searchsorted(np.cumsum(list(map(len, encoded))), rows["length"]) + 1
         else:
             ids: dict[str, int] = {}
-            prompt = [ids.setdefault(piece, len(ids)) for piece in SPLITTER.findall(sample.prompt)]
+            prompt = [ids.setdefault(piece, len(ids)) for piece in SPLITTER.findall(given)]
             rows = self.rows(prompt, [ids.setdefault(piece, len(ids)) for piece in pieces], False)
             read = rows["length"]
         total = max(len(pieces), 1)

@@ -47,14 +47,15 @@ class Costs:
 
 def costs_of(trace: Trace) -> Costs:
     sample = trace.sample
+    share = 1 if sample.corpus == "generated" else 0.3 if sample.context else 0.7
     if sample.is_runaway:
         if sample.corpus == "made" or sample.domain == "data":
-            return Costs(missed=1, wasted=0.5)
-        return Costs(missed=2, wasted=0.5 if sample.corpus == "domains" else 2)
+            return Costs(missed=share, wasted=share / 2)
+        return Costs(missed=2 * share, wasted=share * (0.5 if sample.corpus == "domains" else 2))
     if sample.corpus == "domains":
-        return Costs(cut=20 if sample.is_repetitive_pick else 8)
+        return Costs(cut=share * (20 if sample.is_repetitive_pick else 8))
     # From ids alone, much of what is meant cannot be told from a loop, since no count can be read.
-    return Costs(cut=2 if trace.has_bytes else 0.5)
+    return Costs(cut=share * (2 if trace.has_bytes else 0.5))
 
 
 def fitted_rows(trace: Trace) -> Array:

@@ -40,10 +40,13 @@ def left_out(
 
 def report(tracer: Tracer, given: list[Sample], path: Path) -> None:
     figures = {}
-    for name, model in (("auto", trees.TEXT), ("auto, ids alone", trees.IDS)):
+    for name, model, splits in (
+        ("auto", trees.TEXT, {"prompts": folds_by_prompt, "sources": folds_by_source}),
+        ("auto, ids alone", trees.IDS, {"prompts": folds_by_prompt}),
+    ):
         tracer.use_trees(np.zeros(0, trees.TREE), 0)
         traces = [tracer.trace(sample, model.has_bytes) for sample in given]
-        for unseen, split in (("prompts", folds_by_prompt), ("sources", folds_by_source)):
+        for unseen, split in splits.items():
             title = f"{name}, unseen {unseen}"
             figures[title] = summarize(title, left_out(tracer, traces, split(given), model))
     path.write_text(json.dumps(figures, indent=1) + "\n")

@@ -83,9 +83,13 @@ class Writer(random.Random):
         """An identifier, which is in Latin letters whatever the language."""
         return "".join(self.choice(ENGLISH.onsets) + self.choice("aeiou") for _ in range(3))
 
+    def context(self) -> str:
+        lines = (self.prose(1, 3) + "\n" for _ in range(self.between(2, 300)))
+        return "".join(lines) + "\n"
+
     def request(self, *details: object) -> str:
-        """A prompt that names the details, now and then after a system prompt."""
-        system = self.prose(3, 40) + "\n\n" if self.chance(0.25) else ""
+        """A prompt that names the details, half the time after other turns."""
+        system = self.context() if self.chance(0.5) else ""
         asked = "".join(f" {detail} {self.words(1, 4)}" for detail in details)
         return system + self.words(3, 14) + asked + self.script.stop
 

@@ -94,7 +94,7 @@ static void add_payment(smp_tallies *tallies, const smp_unit *unit, const smp_ma
     add_signal(tallies, SMP_SIGNAL_TAKEN, is_taken);
     add_signal(tallies, SMP_SIGNAL_RECALLED, is_recalled);
     add_signal(tallies, SMP_SIGNAL_FOREIGN,
-               payment.is_wording & !payment.is_in_prompt & !is_number);
+               payment.is_wording & !payment.is_in_request & !is_number);
     add_age(tallies, SMP_AGE_PAID_WORD, payment.word_is_paid);
     add_age(tallies, SMP_AGE_PAID_PHRASE, payment.phrase_is_paid);
     add_age(tallies, SMP_AGE_TAKEN, is_taken);

@@ -19,7 +19,7 @@ typedef enum smp_signal {
     SMP_SIGNAL_PAID_PHRASE,
     SMP_SIGNAL_TAKEN,    /* a name or row of the prompt, used for the first time */
     SMP_SIGNAL_RECALLED, /* a word of the prompt, used again after a long while */
-    SMP_SIGNAL_FOREIGN,  /* a word that the prompt lacks */
+    SMP_SIGNAL_FOREIGN,  /* a word that the request lacks */
     SMP_SIGNAL_WORDING,
     SMP_SIGNAL_COUNTS_ON,
     SMP_SIGNAL_PROSE, /* a word that follows a word */

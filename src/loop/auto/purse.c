@@ -15,8 +15,8 @@ enum { PURSE_PROBES = 8 };
 enum { PURSE_COUNT_BITS = 14, PURSE_MOST_COUNT = (1 << PURSE_COUNT_BITS) - 1 };
 #define PURSE_NO_CELL SIZE_MAX
 
-/* An instruction stands at one end of a prompt: in its first window of units, or its last two. */
-enum { ASKING_WINDOW = 512, MOST_ASKED = 100000 };
+/* The request is a prompt's last two windows of units. A count may also stand in its first. */
+enum { ASKING_WINDOW = 128, MOST_ASKED = 100000 };
 
 /* In a prompt with no more numbers than this, any of them may be a count. */
 enum { FEW_NUMBERS = 3 };
@@ -77,6 +77,7 @@ typedef struct prompt_reader {
     smp_unit before[2]; /* the latest first */
     bool follows_word;
     uint32_t counts[3]; /* the largest in the first window, the one before this, and this */
+    uint64_t last_words[SMP_REQUEST_FILTER_WORDS]; /* of this window alone */
     uint32_t number_count;
     uint32_t largest_number;
 } prompt_reader;
@@ -114,23 +115,40 @@ static void look_for_count(prompt_reader *reader, const smp_unit *unit) {
         reader->largest_number = larger_count(reader->largest_number, reader->number);
         is_count = reader->follows_word;
     }
-    uint32_t *counts = reader->counts;
-    if (reader->purse.units % ASKING_WINDOW == 0) {
-        counts[reader->purse.units == ASKING_WINDOW ? 0 : 1] = counts[2];
-        counts[2] = 0;
+    if (is_count) {
+        reader->counts[2] = larger_count(reader->counts[2], reader->number);
     }
-    counts[2] = is_count ? larger_count(counts[2], reader->number) : counts[2];
     reader->before[1] = reader->before[0];
     reader->before[0] = *unit;
 }
 
+static size_t filter_word(uint64_t key) {
+    return (size_t)(key >> 58) % SMP_REQUEST_FILTER_WORDS;
+}
+
+static uint64_t filter_bits(uint64_t key) {
+    return UINT64_C(1) << (key >> 52) % 64 | UINT64_C(1) << (key >> 46) % 64;
+}
+
+static void begin_window(prompt_reader *reader) {
+    reader->counts[reader->purse.units == ASKING_WINDOW ? 0 : 1] = reader->counts[2];
+    reader->counts[2] = 0;
+    memcpy(reader->purse.request, reader->last_words, sizeof reader->last_words);
+    memset(reader->last_words, 0, sizeof reader->last_words);
+}
+
 static void read_prompt_unit(void *context, const smp_unit *unit) {
     prompt_reader *reader = context;
-    reader->purse.units++;
+    if (++reader->purse.units % ASKING_WINDOW == 0) {
+        begin_window(reader);
+    }
     reader->purse.lines += unit->breaks_line;
     look_for_count(reader, unit);
     if (is_wording(unit)) {
-        deposit(&reader->purse, reader->values, next_word_key(&reader->phrase, unit));
+        const uint64_t word = next_word_key(&reader->phrase, unit);
+        reader->last_words[filter_word(word)] |= filter_bits(word);
+        reader->purse.request[filter_word(word)] |= filter_bits(word);
+        deposit(&reader->purse, reader->values, word);
         reader->purse.repeated_phrases +=
             deposit(&reader->purse, reader->values, next_phrase_key(&reader->phrase, unit));
     } else {
@@ -181,8 +199,11 @@ smp_payment smp_purse_pay(const smp_purse *purse, smp_cells *cells, smp_phrase *
         phrase->ideograph = 0;
         return payment;
     }
-    const uint32_t word = withdraw(purse, cells, next_word_key(phrase, unit));
+    const uint64_t key = next_word_key(phrase, unit);
+    const uint32_t word = withdraw(purse, cells, key);
     payment.is_in_prompt = word != 0;
+    payment.is_in_request =
+        word != 0 && (~purse->request[filter_word(key)] & filter_bits(key)) == 0;
     payment.word_is_paid = (word & PURSE_MOST_COUNT) > 0;
     if (payment.word_is_paid) {
         payment.phrase_is_paid =

@@ -7,12 +7,17 @@
 #include "loop/auto/cells.h"
 #include "loop/auto/units.h"
 
+enum { SMP_REQUEST_FILTER_WORDS = 16 };
+
 typedef struct smp_purse {
     size_t cell_count; /* a power of two, or 0 without a prompt */
     uint32_t units;
     uint32_t lines;
     uint32_t repeated_phrases;
     uint32_t asked_count; /* the largest number that may be a count of copies, or 0 */
+
+    /* A Bloom filter of the words of the request: the prompt's last lines, after all context. */
+    uint64_t request[SMP_REQUEST_FILTER_WORDS];
 } smp_purse;
 
 /* The latest words of a text. Zero it to start. */
@@ -24,6 +29,7 @@ typedef struct smp_phrase {
 typedef struct smp_payment {
     bool is_wording; /* false for a gap, which is free */
     bool is_in_prompt;
+    bool is_in_request;
     bool word_is_paid;
     bool phrase_is_paid;
 } smp_payment;

@@ -76,8 +76,7 @@ static bool uses_up_prompt(const smp_reading *reading) {
            4 * copied > smp_tallies_lately(&reading->tallies, SMP_SIGNAL_WORDING);
 }
 
-/* It counts, or its words are the prompt's. A formula that repeats the prompt's numbers is neither.
- */
+/* It counts, or its words are the request's. A formula that repeats its numbers is neither. */
 static bool is_of_the_prompt(const smp_tallies *tallies) {
     const uint32_t numbers = smp_tallies_lately(tallies, SMP_SIGNAL_NUMBER);
     const uint32_t words = smp_tallies_lately(tallies, SMP_SIGNAL_WORDING) - numbers;
@@ -87,7 +86,7 @@ static bool is_of_the_prompt(const smp_tallies *tallies) {
 }
 
 /* "List 100 animals" does not ask for one animal a hundred times, after twenty others. So the
- * copies must begin the output, or else be made of what the prompt gave. */
+ * copies must begin the output, or else be made of what the request gave. */
 static bool is_asked_for(const smp_reading *reading, const smp_purse *purse) {
     const smp_run *run = &reading->matches.masked;
     const uint32_t miscount = purse->asked_count / 8 + 2;
