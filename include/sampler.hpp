@@ -165,7 +165,7 @@ class token_ids {
         copied_.resize(size);
         for (std::size_t at = size; at-- > 0;) {
             const token_id one = data[at];
-            copied_[at] = one.get();
+            copied_[at] = one.fits() ? one.get() : -1;
             too_wide_ = one.fits() ? too_wide_ : one;
         }
     }
@@ -244,9 +244,9 @@ struct row : sampler_row {
 // log-probability and rank of each `scored` token.
 class logprobs {
   public:
-    explicit logprobs(std::size_t top = 0, std::vector<token> scored = {})
-        : ids_(top), values_(top), scored_(std::move(scored)), scores_(scored_.size()),
-          ranks_(scored_.size()) {
+    explicit logprobs(std::size_t top = 0, const token_ids &scored = {})
+        : ids_(top), values_(top), scored_(scored.data(), scored.data() + scored.size()),
+          scores_(scored_.size()), ranks_(scored_.size()) {
     }
     double of_token() const noexcept {
         return raw_.token_logprob;
@@ -294,8 +294,11 @@ struct memory_need {
 inline const char *version() noexcept {
     return sampler_version();
 }
+inline bool self_test(const sampler_allocator *allocator, error &failure) noexcept {
+    return failure.call(sampler_self_test, allocator);
+}
 inline bool self_test(error &failure) noexcept {
-    return failure.call(sampler_self_test, nullptr);
+    return self_test(nullptr, failure);
 }
 inline sampler_allocator make_allocator(void *(*allocate)(void *, std::size_t),
                                         void (*release)(void *, void *), void *context) noexcept {
@@ -448,15 +451,21 @@ class vocab : public detail::owner<sampler_vocab, sampler_vocab_destroy> {
     vocab(std::size_t size, error &failure) noexcept
         : vocab(sampler_vocab_def_init(size), failure) {
     }
-    // `pieces` is any container of strings, by id.
+    // `pieces` is any range of strings, by id.
     template <class Range = std::initializer_list<std::string_view>,
               class = detail::if_strings<Range>>
     vocab(const Range &pieces, const vocab_options &options, error &failure) {
-        std::vector<const char *> starts;
+        // Copied, because a range may make each string as it goes.
+        std::string bytes;
         std::vector<std::size_t> lengths;
-        for (const std::string_view piece : pieces) {
-            starts.push_back(piece.data());
+        for (const auto &item : pieces) {
+            const std::string_view piece = item;
+            bytes += piece;
             lengths.push_back(piece.size());
+        }
+        std::vector<const char *> starts(lengths.size(), bytes.data());
+        for (std::size_t id = 1; id < starts.size(); id++) {
+            starts[id] = starts[id - 1] + lengths[id - 1];
         }
         sampler_vocab_def def =
             sampler_vocab_def_init(options.size != 0 ? options.size : starts.size());
@@ -500,8 +509,13 @@ class settings : public detail::owner<sampler_settings, sampler_settings_destroy
     }
     [[nodiscard]] static settings from_tree(sampler_tree_reader *reader, void *context,
                                             void *handle, error &failure) noexcept {
+        return from_tree(reader, context, handle, nullptr, failure);
+    }
+    [[nodiscard]] static settings from_tree(sampler_tree_reader *reader, void *context,
+                                            void *handle, const sampler_allocator *allocator,
+                                            error &failure) noexcept {
         return settings(
-            create(failure, sampler_settings_from_tree, reader, context, handle, nullptr));
+            create(failure, sampler_settings_from_tree, reader, context, handle, allocator));
     }
 
     template <class Number, class = std::enable_if_t<std::is_arithmetic_v<Number>>>
@@ -523,8 +537,8 @@ class settings : public detail::owner<sampler_settings, sampler_settings_destroy
         // Built aside, so that a refused entry changes nothing.
         settings list(failure);
         list.set_empty(name, failure);
-        for (const std::string_view entry : strings) {
-            list.add(name, entry, failure);
+        for (const auto &entry : strings) {
+            list.add(name, std::string_view(entry), failure);
         }
         return merge(list, failure);
     }

@@ -7,10 +7,14 @@
 
 namespace sampler {
 
-[[nodiscard]] inline settings from_json(std::string_view text, error &failure) noexcept {
+[[nodiscard]] inline settings from_json(std::string_view text, const sampler_allocator *allocator,
+                                        error &failure) noexcept {
     sampler_settings *made = nullptr;
-    failure.call(sampler_settings_from_json, text.data(), text.size(), nullptr, &made);
+    failure.call(sampler_settings_from_json, text.data(), text.size(), allocator, &made);
     return settings(made);
+}
+[[nodiscard]] inline settings from_json(std::string_view text, error &failure) noexcept {
+    return from_json(text, nullptr, failure);
 }
 
 [[nodiscard]] inline std::string to_json(const settings &values, error &failure) {
@@ -28,10 +32,14 @@ namespace sampler {
     return parsed;
 }
 
-[[nodiscard]] inline settings from_jansson(const json_t *object, error &failure) noexcept {
+[[nodiscard]] inline settings from_jansson(const json_t *object, const sampler_allocator *allocator,
+                                           error &failure) noexcept {
     sampler_settings *made = nullptr;
-    failure.call(sampler_settings_from_jansson, object, nullptr, &made);
+    failure.call(sampler_settings_from_jansson, object, allocator, &made);
     return settings(made);
+}
+[[nodiscard]] inline settings from_jansson(const json_t *object, error &failure) noexcept {
+    return from_jansson(object, nullptr, failure);
 }
 
 } // namespace sampler

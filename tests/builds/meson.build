@@ -2,7 +2,8 @@ if have_cpp
   foreach name : jansson_dep.found() ? ['cpp_header', 'cpp_calls'] : ['cpp_header']
     test(name, executable('test_' + name, 'test_' + name + '.cpp',
       dependencies: [name == 'cpp_calls' ? sampler_json_dep : sampler_dep, cmocka_dep],
-      override_options: ['cpp_eh=none', 'cpp_rtti=false', 'optimization=0']))
+      override_options: ['cpp_eh=none', 'cpp_rtti=false', 'optimization=0',
+                         name == 'cpp_calls' ? 'cpp_std=c++20' : 'cpp_std=c++17']))
   endforeach
 endif
 

@@ -1,4 +1,5 @@
-// Each part of the C API through its C++ counterpart, with the standard library's types.
+// Each part of the C API through its C++ counterpart, with the standard library's types. It is
+// C++20, where test_cpp_header.cpp is C++17.
 #include <libsampler/sampler_json.hpp>
 
 #include <array>
@@ -7,6 +8,7 @@
 #include <cstdarg>
 #include <cstring>
 #include <jansson.h>
+#include <span>
 
 extern "C" {
 #include <cmocka.h>
@@ -61,6 +63,36 @@ void a_vocabulary_takes_strings(void ** /*state*/) {
     assert_int_equal(sampler::vocab({"a", "b"}, {}, error).size(), 2);
 }
 
+// Makes each string when it is asked for, as a view over a tokenizer does.
+struct made_pieces {
+    struct iterator {
+        char letter;
+        std::string operator*() const {
+            std::string piece(40, letter);
+            return piece;
+        }
+        void operator++() {
+            letter++;
+        }
+        bool operator==(const iterator &) const = default;
+    };
+    static iterator begin() {
+        return {'a'};
+    }
+    static iterator end() {
+        return {'d'};
+    }
+};
+
+void strings_may_be_temporary(void ** /*state*/) {
+    sampler::error error;
+    const sampler::vocab vocab(made_pieces{}, {}, error);
+    assert_true(vocab.size() == 3 && vocab.piece(1) == std::string(40, 'b'));
+    sampler::settings values(error);
+    assert_true(values.set_list("stop", made_pieces{}, error));
+    assert_true(values.format("stop").starts_with("[\"" + std::string(40, 'a')));
+}
+
 void wide_ids_are_taken_and_never_wrapped(void ** /*state*/) {
     sampler::error error;
     sampler::state state(4, "", 1, error);
@@ -76,6 +108,31 @@ void wide_ids_are_taken_and_never_wrapped(void ** /*state*/) {
     assert_false(state.accept_prompt({0, wraps_to_1}, error));
     assert_failed(error, SAMPLER_ERROR_TOKEN, "4294967297");
     assert_int_equal(state.history().size(), 6);
+
+    const sampler::row row = sampler::row::f32(std::span<const float>(logits));
+    sampler::logprobs scored(0, std::span<const std::int64_t>(wide));
+    assert_true(state.score(row, scored, error) && scored.scored_ranks()[1] == 2);
+    sampler::logprobs too_wide(0, {wraps_to_1});
+    assert_false(state.score(row, too_wide, error));
+    assert_int_equal(error.status(), SAMPLER_ERROR_TOKEN);
+}
+
+void every_maker_takes_an_allocator(void ** /*state*/) {
+    const sampler_allocator none = sampler::make_allocator(
+        [](void *, std::size_t) -> void * { return nullptr; }, [](void *, void *) {}, nullptr);
+    const auto no_keys = [](void *, void *, std::size_t, sampler_value *) { return false; };
+    sampler::error error;
+    json_t *parsed = sampler::parse_json("{}", error);
+    assert_false(static_cast<bool>(sampler::from_jansson(parsed, &none, error)));
+    assert_failed(error, SAMPLER_ERROR_MEMORY, "");
+    json_decref(parsed);
+    assert_false(static_cast<bool>(sampler::from_json("{}", &none, error)));
+    assert_failed(error, SAMPLER_ERROR_MEMORY, "");
+    assert_false(
+        static_cast<bool>(sampler::settings::from_tree(no_keys, nullptr, nullptr, &none, error)));
+    assert_failed(error, SAMPLER_ERROR_MEMORY, "");
+    assert_false(sampler::self_test(&none, error));
+    assert_failed(error, SAMPLER_ERROR_MEMORY, "");
 }
 
 void settings_take_strings_and_lists(void ** /*state*/) {
@@ -227,7 +284,9 @@ int main() {
     const CMUnitTest tests[] = {
         cmocka_unit_test(a_model_can_be_reloaded_by_assignment),
         cmocka_unit_test(a_vocabulary_takes_strings),
+        cmocka_unit_test(strings_may_be_temporary),
         cmocka_unit_test(wide_ids_are_taken_and_never_wrapped),
+        cmocka_unit_test(every_maker_takes_an_allocator),
         cmocka_unit_test(settings_take_strings_and_lists),
         cmocka_unit_test(settings_go_to_json_and_back),
         cmocka_unit_test(a_lambda_is_a_stage_and_draws_are_reported),
