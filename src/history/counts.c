@@ -5,13 +5,13 @@
 
 /* Chained, and hashed so that the vocabulary spreads evenly: no choice of ids makes a long chain.
  */
-static uint32_t *bucket_of(const smp_counts *counts, sampler_token id) {
+static uint32_t *first_link_of(const smp_counts *counts, sampler_token id) {
     return &counts->buckets[(uint64_t)id * SMP_GOLDEN_RATIO >> (64 - counts->bucket_bits)];
 }
 
 /* The link that points at the token, or the empty one at the end of its bucket. */
 static uint32_t *link_to(const smp_counts *counts, sampler_token id) {
-    uint32_t *link = bucket_of(counts, id);
+    uint32_t *link = first_link_of(counts, id);
     while (*link != 0 && counts->tokens[*link - 1].id != id) {
         link = &counts->tokens[*link - 1].next;
     }
@@ -76,7 +76,7 @@ void smp_counts_release(smp_counts *counts, const sampler_allocator *allocator) 
 
 void smp_counts_clear(smp_counts *counts) {
     while (counts->distinct > 0) {
-        *bucket_of(counts, counts->tokens[--counts->distinct].id) = 0;
+        *first_link_of(counts, counts->tokens[--counts->distinct].id) = 0;
     }
 }
 

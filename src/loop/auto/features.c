@@ -172,9 +172,9 @@ static void read_measures(const smp_tallies *tallies, const smp_matches *matches
     measures[SMP_MEASURE_PASSAGES_OVER_NEW] =
         log_ratio(tallies->passages, matches->length - tallies->passages);
     measures[SMP_MEASURE_COPIES_OF_PASSAGE] =
-        tallies->last_blocks[0][SMP_SIGNAL_WEAR + SMP_GRAM_64];
+        tallies->last_blocks[0][SMP_SIGNAL_WEAR + (int)SMP_GRAM_64];
     measures[SMP_MEASURE_COPIES_OF_TEMPLATE] =
-        tallies->last_blocks[0][SMP_SIGNAL_WEAR + SMP_GRAM_MASKED_32];
+        tallies->last_blocks[0][SMP_SIGNAL_WEAR + (int)SMP_GRAM_MASKED_32];
     measures[SMP_MEASURE_STALE_OVER_PROMPT_REPEATS] = log_ratio(stale, purse->repeated_phrases);
     measures[SMP_MEASURE_OVER_LONGEST_LEFT] =
         log_ratio(tallies->ages[SMP_AGE_SURPRISE], tallies->longest_left);

@@ -56,7 +56,7 @@ static uint32_t shape_of_repeat(const smp_reading *reading) {
 static bool awaits_third_copy(const smp_reading *reading) {
     const smp_run *run = &reading->matches.exact;
     const bool is_worn =
-        reading->tallies.last_blocks[0][SMP_SIGNAL_WEAR + SMP_GRAM_64] >= 2 * SMP_BLOCK_UNITS;
+        reading->tallies.last_blocks[0][SMP_SIGNAL_WEAR + (int)SMP_GRAM_64] >= 2 * SMP_BLOCK_UNITS;
     return run->length >= (run->distance < SMP_LONG_COPY ? run->distance : SMP_LONG_COPY) &&
            run->length < 2 * run->distance && !is_worn;
 }
