@@ -154,10 +154,9 @@ SMP_INTERNAL void smp_keep_by_cutoff(smp_candidates *c, smp_cutoff *cutoff, doub
 /* Keeps the shortest prefix, best first, whose probability reaches `share`. */
 SMP_INTERNAL void smp_keep_nucleus(smp_candidates *c, double share, smp_min_keep min_keep);
 
-/* Keeps the shortest prefix of `order` whose weight reaches `target`, out of `total`, which
- * smp_candidates_sum_exp has just returned. */
-SMP_INTERNAL void smp_keep_mass(smp_candidates *c, smp_ranking order, double target, double total,
-                                smp_min_keep min_keep);
+/* Keeps the shortest prefix, nearest to the mean logit first, whose probability exceeds `share`, or
+ * with `keeps_ties` reaches it. */
+SMP_INTERNAL void smp_keep_typical(smp_candidates *c, double share, smp_min_keep min_keep);
 
 /* Divides the true logits by `temperature`, where 0 keeps the best candidate. */
 SMP_INTERNAL void smp_candidates_apply_temperature(smp_candidates *c, double temperature);

@@ -1,13 +1,15 @@
-/* The filters, which put their cuts off while many candidates are dense: draw first, cut later.
+/* The filters, which put their cuts off: draw first, cut later.
  *
  * Finding where a cut falls takes exact sums over the whole row. But the draw is a race, in which
  * removing a loser never changes the winner. So the race can be run among all the candidates, and
  * then only its winner must be tested against the cuts (membership.c), which is far cheaper.
  *
- * Every deferred cut is judged against the same, uncut candidates. That is right for the first. It
- * is right for a later one only if all of them keep the best-first prefix, and the later one does
- * not depend on what is left, as top-k and min-p do not. Any other filter, and any edit or
- * question, forces the deferred cuts first. */
+ * The winner is tested against the same, uncut candidates for every cut. That is right for the
+ * first. It is right for a later one only if all of them keep the best-first prefix, and the later
+ * one does not depend on what is left, as top-k and min-p do not. So before the draw, cuts are made
+ * from the front until the rest are of that form. Any edit or question makes them all.
+ *
+ * Even a cut that is cheap to make waits until then, since min-p may overrule it (overrule.c). */
 #include "candidates/store.h"
 
 /* A top-k of up to this many is cheaper to make than to test. */
@@ -16,6 +18,19 @@ enum { CHEAP_TOP_K = 256 };
 /* Stored logits stay far from overflow, even squared. Past these a softmax no longer changes. */
 #define LOWEST_TEMPERATURE 1e-100
 #define HIGHEST_TEMPERATURE 1e100
+
+/* Typical's order is that of distance from the mean logit. */
+static void find_center(smp_candidates *c, smp_cut *cut) {
+    const smp_mass mass = smp_candidates_sum_exp(c, true);
+    const double share = smp_mul(cut->value, mass.total);
+    cut->kind = SMP_CUT_MASS;
+    cut->order = (smp_ranking){true, smp_logit_of_weight(c, mass.mean)};
+    cut->total = mass.total;
+
+    /* To exceed a number is to reach the next one. */
+    cut->target =
+        cut->min_keep.keeps_ties ? share : smp_double_from_bits(smp_double_bits(share + 0.0) + 1);
+}
 
 static void make_cut(smp_candidates *c, smp_cut *cut) {
     if (cut->kind == SMP_CUT_COUNT) {
@@ -34,15 +49,44 @@ static void make_cut(smp_candidates *c, smp_cut *cut) {
     }
 }
 
-void smp_force_cuts(smp_candidates *c) {
-    const size_t count = c->deferred_count;
+/* Whether testing a winner against these cuts is right, and cheaper than making the first. */
+static bool are_worth_testing(const smp_candidates *c, const smp_cut *cuts, size_t count) {
+    for (size_t at = 1; at < count; at++) {
+        if (cuts->order.by_distance || cuts[at].kind > SMP_CUT_LOGIT) {
+            return false;
+        }
+    }
+    const bool is_cheap = cuts->kind == SMP_CUT_LOGIT ||
+                          (cuts->kind == SMP_CUT_COUNT && cuts->min_keep.count <= CHEAP_TOP_K);
+    return c->has_dense && !is_cheap && smp_kernels_suit_temperature(c);
+}
+
+static void make_cuts(smp_candidates *c, bool spares_testable) {
+    size_t left = c->deferred_count;
     const double temperature = c->temperature;
     c->deferred_count = 0;
-    for (size_t at = 0; at < count; at++) {
-        c->temperature = c->deferred[at].temperature;
-        make_cut(c, &c->deferred[at]);
+    smp_cut *cut = c->deferred;
+    for (; left > 0; cut++, left--) {
+        c->temperature = cut->temperature;
+        if (cut->kind == SMP_CUT_TYPICAL) {
+            find_center(c, cut);
+        }
+        if (spares_testable && are_worth_testing(c, cut, left)) {
+            memmove(c->deferred, cut, left * sizeof *cut);
+            break;
+        }
+        make_cut(c, cut);
     }
+    c->deferred_count = left;
     c->temperature = temperature;
+}
+
+void smp_prepare_cuts_for_draw(smp_candidates *c) {
+    make_cuts(c, true);
+}
+
+void smp_force_cuts(smp_candidates *c) {
+    make_cuts(c, false);
 }
 
 void smp_candidates_force(smp_candidates *c) {
@@ -56,74 +100,67 @@ void smp_force_all(smp_candidates *c) {
     smp_force_aim(c);
 }
 
-/* Forces the deferred cuts unless a top-k or a min-p can join them. */
-static void make_room_for_a_cut(smp_candidates *c) {
-    if (c->deferred_count == SMP_MOST_DEFERRED ||
-        (c->deferred_count > 0 && c->deferred[0].order.by_distance)) {
+/* Only typical can drop the best candidate, so afterwards the maximum is what the cuts leave. */
+static void force_if_best_may_go(smp_candidates *c) {
+    for (size_t at = 0; at < c->deferred_count; at++) {
+        if (c->deferred[at].kind == SMP_CUT_TYPICAL) {
+            smp_force_cuts(c);
+        }
+    }
+}
+
+/* The cut that is returned may be changed until the next call. */
+static smp_cut *defer_cut(smp_candidates *c, smp_cut_kind kind, double value,
+                          smp_min_keep min_keep) {
+    SMP_ASSERT(c->settled && !c->aim.is_deferred && min_keep.count > 0);
+    if (c->deferred_count == SMP_MOST_DEFERRED) {
+        smp_force_cuts(c);
+    }
+    smp_cut *cut = &c->deferred[c->deferred_count];
+    *cut = (smp_cut){
+        .kind = kind, .value = value, .min_keep = min_keep, .temperature = c->temperature};
+    c->deferred_count += min_keep.count < c->vocab_size;
+    return cut;
+}
+
+void smp_keep_best(smp_candidates *c, size_t count, bool keeps_ties) {
+    if (count == 1 && !keeps_ties) {
+        force_if_best_may_go(c);
+        c->deferred_count = 0;
+    }
+    defer_cut(c, SMP_CUT_COUNT, 0, (smp_min_keep){count, keeps_ties});
+}
+
+void smp_keep_at_least(smp_candidates *c, double stored_logit, smp_min_keep min_keep) {
+    defer_cut(c, SMP_CUT_LOGIT, stored_logit, min_keep);
+    if (c->deferred_count == 1) {
         smp_force_cuts(c);
     }
 }
 
-static void add_cut(smp_candidates *c, smp_cut cut, bool is_cheap) {
-    SMP_ASSERT(c->settled && !c->aim.is_deferred && cut.min_keep.count > 0);
-    if (cut.min_keep.count >= c->vocab_size) {
+void smp_keep_weight(smp_candidates *c, double least, smp_min_keep min_keep) {
+    const double depth = smp_mul(smp_log(least), c->temperature);
+    if (c->deferred_count > 0 && min_keep.count == 1 && depth <= 0 &&
+        smp_kernels_suit_temperature(c) && smp_overrule_cuts(c, c->max + depth)) {
         return;
     }
-    if (c->deferred_count > 0 || (c->has_dense && !is_cheap && smp_kernels_suit_temperature(c))) {
-        cut.temperature = c->temperature;
-        c->deferred[c->deferred_count++] = cut;
-    } else {
-        make_cut(c, &cut);
-    }
-}
-
-void smp_keep_best(smp_candidates *c, size_t count, bool keeps_ties) {
-    make_room_for_a_cut(c);
-    if (count == 1 && !keeps_ties) {
-        c->deferred_count = 0; /* none of them drops the best candidate */
-    }
-    add_cut(c, (smp_cut){.kind = SMP_CUT_COUNT, .min_keep = {count, keeps_ties}},
-            count <= CHEAP_TOP_K);
-}
-
-void smp_keep_at_least(smp_candidates *c, double stored_logit, smp_min_keep min_keep) {
-    make_room_for_a_cut(c);
-    add_cut(c, (smp_cut){.kind = SMP_CUT_LOGIT, .value = stored_logit, .min_keep = min_keep}, true);
-}
-
-void smp_keep_weight(smp_candidates *c, double least, smp_min_keep min_keep) {
-    make_room_for_a_cut(c);
-    smp_keep_at_least(c, c->max + smp_mul(smp_log(least), c->temperature), min_keep);
+    force_if_best_may_go(c);
+    smp_keep_at_least(c, c->max + depth, min_keep);
 }
 
 void smp_keep_by_cutoff(smp_candidates *c, smp_cutoff *cutoff, double setting, bool needs_entropy,
                         smp_min_keep min_keep) {
-    smp_force_cuts(c);
-    add_cut(c,
-            (smp_cut){.kind = SMP_CUT_CUTOFF,
-                      .value = setting,
-                      .min_keep = min_keep,
-                      .cutoff = cutoff,
-                      .needs_entropy = needs_entropy},
-            false);
+    smp_cut *cut = defer_cut(c, SMP_CUT_CUTOFF, setting, min_keep);
+    cut->cutoff = cutoff;
+    cut->needs_entropy = needs_entropy;
 }
 
 void smp_keep_nucleus(smp_candidates *c, double share, smp_min_keep min_keep) {
-    smp_force_cuts(c);
-    add_cut(c, (smp_cut){.kind = SMP_CUT_MASS, .value = share, .min_keep = min_keep}, false);
+    defer_cut(c, SMP_CUT_MASS, share, min_keep);
 }
 
-void smp_keep_mass(smp_candidates *c, smp_ranking order, double target, double total,
-                   smp_min_keep min_keep) {
-    SMP_ASSERT(c->deferred_count == 0 && !smp_owes_penalties(c));
-    add_cut(c,
-            (smp_cut){.kind = SMP_CUT_MASS,
-                      .value = target / total,
-                      .min_keep = min_keep,
-                      .order = order,
-                      .total = total,
-                      .target = target},
-            false);
+void smp_keep_typical(smp_candidates *c, double share, smp_min_keep min_keep) {
+    defer_cut(c, SMP_CUT_TYPICAL, share, min_keep);
 }
 
 void smp_candidates_apply_temperature(smp_candidates *c, double temperature) {

@@ -67,12 +67,17 @@ static inline double scaled_logit(const race *run, double logit) {
 }
 
 /* No stored logit below this can take the lead with so much noise. */
+static double logit_to_lead(const race *run, double noise) {
+    return run->max + smp_mul(run->best_score - noise - BOUND_SLACK, run->temperature);
+}
+
 static double least_contender(const race *run, double noise) {
-    if (run->c->aim.is_deferred) {
-        return -SMP_INFINITY;
-    }
-    const double behind = run->best_score - noise - BOUND_SLACK;
-    return smp_max(run->low, run->max + smp_mul(behind, run->temperature));
+    return run->c->aim.is_deferred ? -SMP_INFINITY : smp_max(run->low, logit_to_lead(run, noise));
+}
+
+/* A finite float that is at most `value`, if there is one. */
+static float float_below(double value) {
+    return -smp_float_at_least(smp_min(-value, SMP_FLOAT_MAX));
 }
 
 static double least_contender_unless_rare(const race *run) {
@@ -147,19 +152,21 @@ static void enter_dense(race *run, smp_selection *blocks) {
     const size_t favourite = blocks->parts[0].block;
     enter_block(run, favourite, (double)c->dense_max);
 
-    const double least = least_contender_unless_rare(run);
-    const float least_float = smp_float_at_least(least);
-    smp_dense_select_blocks(c, least_float, blocks);
-    for (const smp_part *part = blocks->parts; part < blocks->parts + blocks->count; part++) {
-        if (part->block != favourite) {
-            enter_block(run, part->block, (double)c->maxima[part->block]);
+    const bool is_bounded = smp_kernels_suit_temperature(c);
+    const float temperature = is_bounded ? (float)run->temperature : 1;
+    const float low = smp_float_at_least(run->low);
+    float reach = -FLT_MAX;
+    uint64_t entered = is_bounded;
+    for (size_t first = 0; first < c->block_count; first += 64) {
+        if (entered != 0 && is_bounded) {
+            reach = float_below(logit_to_lead(run, LOG_BLOCK + BOUND_SLACK));
         }
-    }
-    const uint64_t key = run->block_key;
-    for (size_t block = 0, end = least > run->low ? c->block_count : 0; block < end; block++) {
-        if (is_rare(smp_random_at(key, block)) && c->maxima[block] < least_float &&
-            c->maxima[block] > -INFINITY) {
-            enter_block(run, block, (double)c->maxima[block]);
+        entered = c->kernels->contenders(c->maxima, first, run->block_key, temperature, low, reach);
+        for (uint64_t left = entered; left != 0; left &= left - 1) {
+            const size_t block = first + smp_trailing_zeros(left);
+            if (block != favourite) {
+                enter_block(run, block, (double)c->maxima[block]);
+            }
         }
     }
 }
@@ -218,6 +225,7 @@ static sampler_token draw_before_cutting(smp_candidates *c, uint64_t key) {
 
 sampler_token smp_candidates_draw(smp_candidates *c, uint64_t key) {
     SMP_ASSERT(c->settled);
+    smp_prepare_cuts_for_draw(c);
     const sampler_token token = c->deferred_count > 0 ? draw_before_cutting(c, key) : -1;
     if (token >= 0) {
         return token;

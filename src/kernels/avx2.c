@@ -11,6 +11,7 @@
 #define V_LANES 8
 #define V_READS_HALVES 1
 #define V_MAX_KEEPS_NAN 0
+#define V_PREFETCHES
 #ifdef SMP_GNU_C
 #define V_TARGET __attribute__((target("avx2,f16c,bmi,bmi2,popcnt")))
 #else
@@ -75,6 +76,15 @@ AVX2_OP float avx2_top(avx2_vec v) {
     const __m128 four = _mm_max_ps(_mm256_castps256_ps128(v), _mm256_extractf128_ps(v, 1));
     const __m128 two = _mm_max_ps(four, _mm_movehl_ps(four, four));
     return _mm_cvtss_f32(_mm_max_ss(two, _mm_movehdup_ps(two)));
+}
+
+#define V_TOPS_FOUR
+AVX2_OP void avx2_store_tops(float *to, const avx2_vec *v) {
+    const __m256 ab = _mm256_max_ps(_mm256_unpacklo_ps(v[0], v[1]), _mm256_unpackhi_ps(v[0], v[1]));
+    const __m256 cd = _mm256_max_ps(_mm256_unpacklo_ps(v[2], v[3]), _mm256_unpackhi_ps(v[2], v[3]));
+    const __m256 all =
+        _mm256_max_ps(_mm256_shuffle_ps(ab, cd, 0x44), _mm256_shuffle_ps(ab, cd, 0xEE));
+    _mm_storeu_ps(to, _mm_max_ps(_mm256_castps256_ps128(all), _mm256_extractf128_ps(all, 1)));
 }
 
 AVX2_OP avx2_vec avx2_raise(avx2_vec v, avx2_vec n) {

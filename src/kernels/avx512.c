@@ -1,4 +1,4 @@
-/* The kernel table for x86-64 with AVX-512F: sixteen floats a vector. */
+/* The kernel table for x86-64 with AVX-512 F and DQ: sixteen floats a vector. */
 #include "base/bits.h"
 #include "kernels/kernels.h"
 
@@ -14,8 +14,9 @@
 #define V_LANES 16
 #define V_READS_HALVES 1
 #define V_MAX_KEEPS_NAN 0
+#define V_SCANS_NARROW_AS smp_avx2_kernels() /* it compares them without widening */
 #if defined(SMP_GNU_C) && !defined(SMP_AVX512_EMULATED)
-#define V_TARGET __attribute__((target("avx512f,bmi,bmi2,popcnt")))
+#define V_TARGET __attribute__((target("avx512f,avx512dq,bmi,bmi2,popcnt")))
 #else
 #define V_TARGET
 #endif
@@ -74,6 +75,16 @@ AVX512_OP avx512_vec avx512_max(avx512_vec a, avx512_vec b) {
 
 AVX512_OP float avx512_top(avx512_vec v) {
     return _mm512_reduce_max_ps(v);
+}
+
+#define V_TOPS_FOUR
+AVX512_OP void avx512_store_tops(float *to, const avx512_vec *v) {
+    const __m512 ab = _mm512_max_ps(_mm512_unpacklo_ps(v[0], v[1]), _mm512_unpackhi_ps(v[0], v[1]));
+    const __m512 cd = _mm512_max_ps(_mm512_unpacklo_ps(v[2], v[3]), _mm512_unpackhi_ps(v[2], v[3]));
+    const __m512 all =
+        _mm512_max_ps(_mm512_shuffle_ps(ab, cd, 0x44), _mm512_shuffle_ps(ab, cd, 0xEE));
+    const __m256 half = _mm256_max_ps(_mm512_castps512_ps256(all), _mm512_extractf32x8_ps(all, 1));
+    _mm_storeu_ps(to, _mm_max_ps(_mm256_castps256_ps128(half), _mm256_extractf128_ps(half, 1)));
 }
 
 AVX512_OP avx512_vec avx512_raise(avx512_vec v, avx512_vec n) {

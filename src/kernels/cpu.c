@@ -44,7 +44,7 @@ static bool has_all_bits(uint32_t word, uint32_t bits) {
 unsigned smp_cpu_features(void) {
     const uint32_t popcnt_osxsave_avx_f16c = 1U << 23 | 1U << 27 | 1U << 28 | 1U << 29;
     const uint32_t bmi_avx2_bmi2 = 1U << 3 | 1U << 5 | 1U << 8;
-    const uint32_t avx512f = 1U << 16;
+    const uint32_t avx512_f_dq = 1U << 16 | 1U << 17;
     const uint32_t ymm_state = 0x06;
     const uint32_t zmm_state = 0xE6;
 
@@ -56,7 +56,7 @@ unsigned smp_cpu_features(void) {
     if (!has_all_bits(saved, ymm_state) || !has_all_bits(extended, bmi_avx2_bmi2)) {
         return 0;
     }
-    const bool wide = has_all_bits(saved, zmm_state) && has_all_bits(extended, avx512f);
+    const bool wide = has_all_bits(saved, zmm_state) && has_all_bits(extended, avx512_f_dq);
     return wide ? SMP_CPU_AVX2 | SMP_CPU_AVX512 : SMP_CPU_AVX2;
 }
 

@@ -3,6 +3,7 @@
 #ifndef SMP_KERNELS_H
 #define SMP_KERNELS_H
 
+#include "base/bits.h"
 #include "base/math.h"
 #include "kernels/cpu.h"
 #include "sampler.h"
@@ -93,6 +94,12 @@ typedef struct smp_kernels {
     size_t (*count_reaching)(const float *maxima, size_t count, float low);
     void (*select_reaching)(const float *maxima, size_t count, float low, const uint64_t *words,
                             smp_selection *selection);
+
+    /* A bit for each of the 64 blocks from `first` whose maximum is at least `low`, and might pass
+     * `reach` once temperature * -ln(u) is added, u being the block's uniform number under `key`.
+     */
+    uint64_t (*contenders)(const float *maxima, size_t first, uint64_t key, float temperature,
+                           float low, float reach);
 
     /* Selects the tokens with low <= logit <= high, and returns how many. `to` may be `from`. */
     size_t (*narrow)(const smp_row *row, const smp_selection *from, float low, float high,

@@ -60,6 +60,11 @@ SMP_ALWAYS_INLINE float neon_top(neon_vec v) {
     return vmaxvq_f32(v);
 }
 
+#define V_TOPS_FOUR
+SMP_ALWAYS_INLINE void neon_store_tops(float *to, const neon_vec *v) {
+    vst1q_f32(to, vpmaxq_f32(vpmaxq_f32(v[0], v[1]), vpmaxq_f32(v[2], v[3])));
+}
+
 SMP_ALWAYS_INLINE neon_vec neon_raise(neon_vec v, neon_vec n) {
     const uint32x4_t exponent = vshlq_n_u32(vreinterpretq_u32_f32(n), 23);
     return vreinterpretq_f32_u32(vaddq_u32(vreinterpretq_u32_f32(v), exponent));

@@ -4,36 +4,46 @@
 
 #define V(name) scalar_##name
 #define V_NAME "scalar"
-#define V_LANES 4
 #define V_READS_HALVES 0
 #define V_MAX_KEEPS_NAN 0
 #define V_TARGET
 
-/* gcc vectorizes a loop far more readily than the statements that unrolling it leaves. */
-#if defined(__GNUC__) && !defined(__clang__) && __GNUC__ >= 12 && defined(__OPTIMIZE__)
-#define SCALAR_EACH_LANE _Pragma("GCC unroll 1") for (unsigned i = 0; i < 4; i++)
+/* Where it optimizes for size gcc makes no vectors, and groups would only make the code longer. */
+#if defined(__OPTIMIZE_SIZE__) && !defined(__clang__)
+#define V_LANES 1
 #else
-#define SCALAR_EACH_LANE for (unsigned i = 0; i < 4; i++)
+#define V_LANES 4
+#endif
+
+/* gcc vectorizes a loop far more readily than the statements that unrolling it leaves. */
+#if defined(__GNUC__) && !defined(__clang__) && __GNUC__ >= 12 && defined(__OPTIMIZE__) &&         \
+    V_LANES > 1
+#define SCALAR_EACH_LANE _Pragma("GCC unroll 1") for (unsigned i = 0; i < V_LANES; i++)
+#else
+#define SCALAR_EACH_LANE for (unsigned i = 0; i < V_LANES; i++)
 #endif
 
 /* clang needs to be told that the four belong in one register, or it splits them in two. */
 #ifdef __clang__
-#define SCALAR_FOUR __attribute__((vector_size(16)))
+#define SCALAR_GROUP __attribute__((vector_size(16)))
 #else
-#define SCALAR_FOUR [4]
+#define SCALAR_GROUP [V_LANES]
 #endif
 
 typedef struct scalar_vec {
-    float lane SCALAR_FOUR;
+    float lane SCALAR_GROUP;
 } scalar_vec;
 
 typedef struct scalar_marks {
-    uint32_t lane SCALAR_FOUR;
+    uint32_t lane SCALAR_GROUP;
 } scalar_marks;
 
 SMP_ALWAYS_INLINE scalar_vec scalar_splat(float value) {
-    const scalar_vec v = {{value, value, value, value}};
-    return v;
+#if V_LANES == 1
+    return (scalar_vec){{value}};
+#else
+    return (scalar_vec){{value, value, value, value}};
+#endif
 }
 
 SMP_ALWAYS_INLINE scalar_vec scalar_load(const void *from) {
@@ -80,9 +90,13 @@ SMP_ALWAYS_INLINE scalar_vec scalar_max(scalar_vec a, scalar_vec b) {
 }
 
 SMP_ALWAYS_INLINE float scalar_top(scalar_vec v) {
+#if V_LANES == 1
+    return v.lane[0];
+#else
     const float low = v.lane[0] > v.lane[2] ? v.lane[0] : v.lane[2];
     const float high = v.lane[1] > v.lane[3] ? v.lane[1] : v.lane[3];
     return low > high ? low : high;
+#endif
 }
 
 SMP_ALWAYS_INLINE scalar_vec scalar_raise(scalar_vec v, scalar_vec n) {
@@ -116,7 +130,7 @@ SMP_ALWAYS_INLINE scalar_vec scalar_keep(scalar_vec v, uint32_t bits, unsigned a
 }
 
 SMP_ALWAYS_INLINE scalar_marks scalar_no_marks(void) {
-    const scalar_marks marks = {{0, 0, 0, 0}};
+    const scalar_marks marks = {{0}};
     return marks;
 }
 
@@ -131,7 +145,11 @@ SMP_ALWAYS_INLINE scalar_marks scalar_mark(scalar_marks marks, unsigned at, scal
 }
 
 SMP_ALWAYS_INLINE uint32_t scalar_marked(scalar_marks marks) {
-    return marks.lane[0] | marks.lane[1] | marks.lane[2] | marks.lane[3];
+    uint32_t bits = 0;
+    for (unsigned i = 0; i < V_LANES; i++) {
+        bits |= marks.lane[i];
+    }
+    return bits;
 }
 
 #include "kernels/template.h"

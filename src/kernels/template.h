@@ -1,10 +1,13 @@
 /* Every kernel, written once. An instruction set's file includes this after defining:
  *
  *   V(name)      its prefix for names          V_NAME     the table's name
- *   V_TARGET     its function attributes       V_LANES    floats in a vector: 4, 8 or 16
+ *   V_TARGET     its function attributes       V_LANES    floats in a vector: 1, 4, 8 or 16
  *   V_READS_HALVES    1 if it has V(load_f16) and V(load_bf16)
  *   V_READS_KEYS      optional: it has V(load_keys)(from, size, flip), integers ^ flip as floats
  *   V_SCANS_HALVES    optional: it has V(scan_halves), a faster unmasked scan of 16-bit rows
+ *   V_SCANS_NARROW_AS optional: another table, whose unmasked scan of narrow rows is used
+ *   V_TOPS_FOUR       optional: it has V(store_tops)(to, v), V(top) of four vectors at once
+ *   V_PREFETCHES      optional: the scan asks for blocks ahead
  *   V_MAX_KEEPS_NAN   1 if V(max) of a NaN and a number is NaN
  *
  *   V(vec), V(splat), V(load), V(store), V(add), V(sub), V(max)
@@ -101,8 +104,8 @@ V_INLINE V(vec) V(masked)(V(vec) logits, uint64_t word, unsigned at, V(vec) fill
 /* ---- Maxima ---- */
 
 /* A NaN shows in the running sum `probe`, which uses execution units that the maxima leave idle. */
-V_INLINE float V(scan_block)(const uint8_t *bytes, uint64_t word, bool masked, V(vec) * probe,
-                             sampler_dtype dtype) {
+V_INLINE V(vec) V(scan_block)(const uint8_t *bytes, uint64_t word, bool masked, V(vec) * probe,
+                              sampler_dtype dtype) {
     V(vec) best = V(splat)(0);
     V(vec) total = best;
     SMP_UNROLL
@@ -117,7 +120,7 @@ V_INLINE float V(scan_block)(const uint8_t *bytes, uint64_t word, bool masked, V
         total = at == 0 ? V(add)(a, b) : V(add)(total, V(add)(a, b));
     }
     *probe = V(add)(*probe, V_MAX_KEEPS_NAN ? best : total);
-    return V(top)(best);
+    return best;
 }
 
 V_INLINE bool V(has_nan)(V(vec) probe) {
@@ -126,13 +129,33 @@ V_INLINE bool V(has_nan)(V(vec) probe) {
     return V(marked)(numbers) != (1U << V_LANES) - 1;
 }
 
+V_INLINE const uint8_t *V(stream)(const uint8_t *bytes, size_t block, size_t item_size) {
+    const uint8_t *from = bytes + block * SMP_BLOCK * item_size;
+#ifdef V_PREFETCHES
+    smp_prefetch_ahead(from, item_size);
+#endif
+    return from;
+}
+
 V_INLINE bool V(scan_floats)(const uint8_t *bytes, size_t first, size_t end, float *maxima,
                              sampler_dtype dtype) {
+    const size_t size = smp_dtype_size(dtype);
     V(vec) probe = V(splat)(0);
-    for (size_t block = first; block < end; block++) {
-        const uint8_t *from = bytes + block * SMP_BLOCK * smp_dtype_size(dtype);
-        smp_prefetch_ahead(from, smp_dtype_size(dtype));
-        maxima[block] = V(scan_block)(from, 0, false, &probe, dtype);
+    size_t block = first;
+#if defined(V_TOPS_FOUR) && !defined(__OPTIMIZE_SIZE__)
+    /* Finding one vector's largest lane costs as much as the rest of its block. */
+    for (; block + 4 <= end; block += 4) {
+        V(vec) best[4];
+        SMP_UNROLL
+        for (size_t i = 0; i < 4; i++) {
+            best[i] = V(scan_block)(V(stream)(bytes, block + i, size), 0, false, &probe, dtype);
+        }
+        V(store_tops)(maxima + block, best);
+    }
+#endif
+    for (; block < end; block++) {
+        maxima[block] =
+            V(top)(V(scan_block)(V(stream)(bytes, block, size), 0, false, &probe, dtype));
     }
     return V(has_nan)(probe);
 }
@@ -143,8 +166,7 @@ V_INLINE void V(scan_integers)(const smp_row *row, size_t first, size_t end, flo
                                size_t item_size) {
     const smp_row kept = *row;
     for (size_t block = first; block < end; block++) {
-        const uint8_t *from = kept.bytes + block * SMP_BLOCK * item_size;
-        smp_prefetch_ahead(from, item_size);
+        const uint8_t *from = V(stream)(kept.bytes, block, item_size);
         uint8_t best_byte = 0;
         uint16_t best_half = 0;
         for (size_t at = 0; at < SMP_BLOCK; at++) {
@@ -165,6 +187,11 @@ V_KERNEL bool V(scan)(const smp_row *row, const uint64_t *words, size_t first, s
     if (words == NULL && row->dtype == SAMPLER_F32) {
         return V(scan_floats)(row->bytes, first, end, maxima, SAMPLER_F32);
     }
+#ifdef V_SCANS_NARROW_AS
+    if (words == NULL) {
+        return V_SCANS_NARROW_AS->scan(row, NULL, first, end, maxima);
+    }
+#endif
     if (words == NULL && smp_dtype_size(row->dtype) == 1) {
         V(scan_integers)(row, first, end, maxima, 1);
         return false;
@@ -189,8 +216,8 @@ V_KERNEL bool V(scan)(const smp_row *row, const uint64_t *words, size_t first, s
     for (size_t block = first; block < end; block++) {
         const uint64_t word = words != NULL ? words[block] : UINT64_MAX;
         maxima[block] = word == 0 ? -INFINITY
-                                  : V(scan_block)(V(floats)(row, block, widened), word, true,
-                                                  &probe, SAMPLER_F32);
+                                  : V(top)(V(scan_block)(V(floats)(row, block, widened), word, true,
+                                                         &probe, SAMPLER_F32));
     }
     return V(has_nan)(probe);
 }
@@ -251,6 +278,31 @@ V_KERNEL void V(select_reaching)(const float *maxima, size_t count, float low,
         }
     }
     selection->count = (size_t)(part - selection->parts);
+}
+
+/* A block's noise is -ln u, where u is at least the top 24 of its random bits. A float's bits, read
+ * as a number, are at most its logarithm, so they bound the noise. Compilers vectorize the loop. */
+V_KERNEL uint64_t V(contenders)(const float *maxima, size_t first, uint64_t key, float temperature,
+                                float low, float reach) {
+    const uint64_t running = V(reaching)(maxima + first, low);
+    if (running == 0) {
+        return 0;
+    }
+    const float scale = temperature * (float)(1.0001 * SMP_LN2 / 0x1p23);
+    float lifted[SMP_BLOCK];
+    uint64_t counter = key + first * SMP_GOLDEN_RATIO;
+    for (size_t at = 0; at < SMP_BLOCK; at++) {
+        counter += SMP_GOLDEN_RATIO;
+        const float u = (float)(int32_t)(smp_mix(counter) >> 40);
+        const int32_t noise = (int32_t)(smp_float_bits(0x1p24F) - smp_float_bits(u));
+        lifted[at] = (float)noise;
+    }
+    SMP_UNROLL
+    for (size_t at = 0; at < SMP_BLOCK; at += V_LANES) {
+        const V(vec) lift = V(mul)(V(load)(lifted + at), V(splat)(scale));
+        V(store)(lifted + at, V(add)(V(load)(maxima + first + at), lift));
+    }
+    return running & V(reaching)(lifted, reach);
 }
 
 V_KERNEL size_t V(narrow)(const smp_row *row, const smp_selection *from, float low, float high,
@@ -458,6 +510,7 @@ static const smp_kernels V(table) = {
     .largest = V(largest),
     .count_reaching = V(count_reaching),
     .select_reaching = V(select_reaching),
+    .contenders = V(contenders),
     .narrow = V(narrow),
     .sum = V(sum),
     .gather = V(gather),
@@ -470,6 +523,9 @@ static const smp_kernels V(table) = {
 #undef V_LANES
 #undef V_READS_KEYS
 #undef V_SCANS_HALVES
+#undef V_SCANS_NARROW_AS
+#undef V_TOPS_FOUR
+#undef V_PREFETCHES
 #undef V_READS_HALVES
 #undef V_MAX_KEEPS_NAN
 #undef V_INLINE

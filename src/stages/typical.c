@@ -11,17 +11,9 @@ static sampler_status apply_typical(const smp_stage *stage, const smp_step *step
     if (!typical_is_on(stage->settings)) {
         return SAMPLER_OK;
     }
-    smp_candidates *c = step->candidates;
     const bool keeps_ties = smp_settings_edge_rules(stage->settings).typical_keeps_ties;
-    const smp_mass mass = smp_candidates_sum_exp(c, true);
-    const smp_ranking order = {true, smp_logit_of_weight(c, mass.mean)};
-    const double share = smp_mul(smp_stage_number(stage, SMP_SET_TYPICAL_P), mass.total);
-
-    /* To exceed a number is to reach the next one. */
-    const double target =
-        keeps_ties ? share : smp_double_from_bits(smp_double_bits(share + 0.0) + 1);
-    smp_keep_mass(c, order, target, mass.total,
-                  (smp_min_keep){smp_stage_min_keep(stage), keeps_ties});
+    smp_keep_typical(step->candidates, smp_stage_number(stage, SMP_SET_TYPICAL_P),
+                     (smp_min_keep){smp_stage_min_keep(stage), keeps_ties});
     return SAMPLER_OK;
 }
 

@@ -100,6 +100,13 @@ static void run_select_reaching(const smp_kernels *table, outputs *out) {
     out->numbers.first = (double)selection.count;
 }
 
+static void run_contenders(const smp_kernels *table, outputs *out) {
+    for (size_t first = 0; first < BLOCKS; first += 64) {
+        out->parts[first].word =
+            table->contenders(in.maxima, first, 7, 0.8F, in.low - 1, in.low + 1);
+    }
+}
+
 static void run_narrow(const smp_kernels *table, outputs *out) {
     smp_selection selection = {out->parts, 0};
     out->numbers.first = (double)table->narrow(&in.row, &in.selection, in.low, in.high, &selection);
@@ -141,6 +148,7 @@ static const struct kernel {
     {"largest", run_largest},
     {"count_reaching", run_count_reaching},
     {"select_reaching", run_select_reaching},
+    {"contenders", run_contenders},
     {"narrow", run_narrow},
     {"gather", run_gather},
     {"sum, mass", run_mass},
@@ -172,20 +180,25 @@ static double nanoseconds_per_block(const smp_kernels *table, const struct kerne
     return spent * 1e9 / (double)(runs * BLOCKS);
 }
 
-/* A NaN must be noticed in every lane, and not where the mask hides it. */
+/* A NaN must be noticed in every lane, and not where the mask hides it. Five blocks take both the
+ * path for four at once and the one for the rest. */
 static bool notices_nan(const smp_kernels *table, sampler_dtype dtype) {
+    enum { NAN_BLOCKS = 5, NAN_LENGTH = NAN_BLOCKS * SMP_BLOCK };
     bool is_right = true;
-    for (unsigned lane = 0; lane < SMP_BLOCK; lane++) {
-        uint8_t block[SMP_BLOCK * sizeof(float)] = {0};
-        memset(block + lane * smp_dtype_size(dtype), 0xFF, smp_dtype_size(dtype));
+    for (size_t id = 0; id < NAN_LENGTH; id++) {
+        uint8_t logits[NAN_LENGTH * sizeof(float)] = {0};
+        memset(logits + id * smp_dtype_size(dtype), 0xFF, smp_dtype_size(dtype));
         smp_row row;
-        const sampler_row given = sampler_row_init(block, dtype, SMP_BLOCK);
-        smp_row_open(&row, &given, SMP_BLOCK);
-        const uint64_t words[2] = {UINT64_C(1) << lane, ~(UINT64_C(1) << lane)};
-        float max = 0;
-        is_right &= table->scan(&row, NULL, 0, 1, &max) &&
-                    table->scan(&row, &words[0], 0, 1, &max) &&
-                    !table->scan(&row, &words[1], 0, 1, &max) && max == 0;
+        const sampler_row given = sampler_row_init(logits, dtype, NAN_LENGTH);
+        smp_row_open(&row, &given, NAN_LENGTH);
+        const size_t block = id / SMP_BLOCK;
+        uint64_t words[NAN_BLOCKS] = {0};
+        float maxima[NAN_BLOCKS];
+        words[block] = UINT64_C(1) << id % SMP_BLOCK;
+        is_right &= table->scan(&row, NULL, 0, NAN_BLOCKS, maxima) &&
+                    table->scan(&row, words, 0, NAN_BLOCKS, maxima);
+        words[block] = ~words[block];
+        is_right &= !table->scan(&row, words, 0, NAN_BLOCKS, maxima) && maxima[block] == 0;
     }
     return is_right;
 }
@@ -228,6 +241,23 @@ static bool rough_terms_are_within_bounds(void) {
     return is_right;
 }
 
+/* The draw is exact only if no block is ruled out that its true noise would lift far enough. */
+static bool contenders_include_every_block_in_reach(void) {
+    static const float maxima[128];
+    bool is_right = true;
+    for (uint64_t key = 0; key < 100000; key++) {
+        const size_t block = key % SMP_COUNT_OF(maxima);
+        const float temperature = (float)(1 + key % 7) / 3;
+        const double noise = -smp_log(smp_random_uniform(smp_random_at(key, block)));
+        const float reach = (float)((double)temperature * noise);
+        const uint64_t near =
+            smp_scalar_kernels()->contenders(maxima, block / 64 * 64, key, temperature, 0, reach);
+        is_right &= near >> block % 64 & 1;
+    }
+    printf("contenders within bounds: %s\n", is_right ? "ok" : "WRONG");
+    return is_right;
+}
+
 int main(int argc, char **argv) {
     const double seconds = argc > 1 && strcmp(argv[1], "--time") == 0 ? 0.03 : 0;
 #ifdef SMP_AVX512_EMULATED
@@ -238,6 +268,7 @@ int main(int argc, char **argv) {
     const size_t first_table = 0;
 #endif
     unsigned wrong = !rough_terms_are_within_bounds();
+    wrong += !contenders_include_every_block_in_reach();
     const smp_kernels *table = NULL;
     for (size_t at = first_table; (table = smp_kernels_at(features, at)) != NULL; at++) {
         for (int dtype = SAMPLER_F32; dtype <= SAMPLER_U16; dtype++) {

@@ -1,6 +1,7 @@
 /* Cuts and penalties that are put off draw the very token that they would if made at once.
  *
- * A sparse row that lists every id leaves nothing to put off, so it serves as the eager side. */
+ * The eager side gets a sparse row that lists every id, which is owed no penalty, and asks how many
+ * candidates each stage left, which makes each cut in its turn. */
 #include "support/rig.h"
 #include "support/rows.h"
 
@@ -38,6 +39,15 @@ static const stage_recipe filters[] = {
     {"temperature", "temperature", 1, 4, false, ""},
 };
 
+/* Cuts that a min-p may overrule, with settings that leave it in doubt. */
+static const stage_recipe loose_cuts[] = {
+    {"top_k", "top_k", 2, 60, true, ""},
+    {"typical", "typical_p", 0.4, 1, false, ""},
+    {"top_p", "top_p", 0.5, 1, false, ""},
+};
+
+static const stage_recipe tight_min_p = {"min_p", "min_p", 0.01, 0.5, false, ""};
+
 static const stage_recipe adaptive = {"adaptive_p", "adaptive_target", 0.01, 0.6, false, ""};
 
 static void add_random_stage(sampler_chain *chain, const stage_recipe *stage, chooser *random) {
@@ -66,7 +76,15 @@ static test_rig open_random_chain(size_t size, chooser *random) {
     while (choose_below(random, 5) < 2) {
         add_random_stage(rig.chain, &penalties[choose_below(random, COUNT_OF(penalties))], random);
     }
-    for (size_t left = choose_below(random, 5); left > 0; left--) {
+    const bool has_min_p = choose_one_in(random, 2);
+    if (has_min_p) {
+        for (size_t left = 1 + choose_below(random, 3); left > 0; left--) {
+            add_random_stage(rig.chain, &loose_cuts[choose_below(random, COUNT_OF(loose_cuts))],
+                             random);
+        }
+        add_random_stage(rig.chain, &tight_min_p, random);
+    }
+    for (size_t left = choose_below(random, has_min_p ? 2 : 5); left > 0; left--) {
         add_random_stage(rig.chain,
                          choose_one_in(random, 15)
                              ? &penalties[0]
@@ -104,12 +122,17 @@ static void compare_one_chain(uint64_t seed) {
     }
     sampler_row listed = sampler_row_f32(logits, size);
     listed.ids = ids;
+    size_t kept[SAMPLER_MAX_STAGES];
+    sampler_details counted = sampler_details_init();
+    counted.kept = kept;
+    counted.kept_count = COUNT_OF(kept);
     for (uint64_t draw_seed = 0; draw_seed < SEEDS; draw_seed++) {
         sampler_token lazy = -1;
         sampler_token eager = -1;
         assert_ok(sampler_reseed(rig.sampler, seed * SEEDS + draw_seed, &error));
         const sampler_status status = sampler_sample(rig.sampler, &row.row, &lazy, NULL);
-        require(sampler_sample(rig.sampler, &listed, &eager, NULL) == status && lazy == eager,
+        require(sampler_sample_details(rig.sampler, &listed, &counted, &eager, NULL) == status &&
+                    lazy == eager,
                 "chain %d, draw %d: token %d, and eagerly %d; %s", (int)seed, (int)draw_seed,
                 (int)lazy, (int)eager, row.description);
     }
@@ -121,7 +144,7 @@ static void compare_one_chain(uint64_t seed) {
 
 static void random_chains_draw_the_same_token_lazily_and_eagerly(void **state) {
     (void)state;
-    for (uint64_t seed = 0; seed < scaled(500); seed++) {
+    for (uint64_t seed = 0; seed < scaled(800); seed++) {
         compare_one_chain(seed);
     }
 }
