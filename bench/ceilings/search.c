@@ -15,6 +15,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
 enum { VOCAB_SIZE = 151936, LONGEST_ORDER = 32, TRIES_A_START = 250 };
 enum { QUICK_STEPS = 3, FINAL_STEPS = 100 };
@@ -72,8 +73,16 @@ typedef struct server {
     sampler_token *prompts[SMP_COUNT_OF(PROMPTS)];
     size_t prompt_length;
     row_reader reader;
+    double read_seconds;
     uint64_t random;
 } server;
+
+/* Time spent waiting for the CPU would steer the search. */
+static double cpu_seconds(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+}
 
 static uint32_t next_random(server *host) {
     host->random = smp_random_at(host->random, 0);
@@ -143,26 +152,26 @@ static double cost_of(server *host, const request *asked, size_t steps) {
     const sampler_token *prompt = host->prompts[asked->prompt % SMP_COUNT_OF(PROMPTS)];
     sampler_state *sampler = NULL;
     double cost = 0;
-    double reading = 0;
     bool runs = chain != NULL && !sampler_create(chain, 1, &sampler, NULL) &&
                 !sampler_accept_prompt(sampler, prompt, host->prompt_length - steps - 1, NULL);
     for (size_t step = 0; runs && step <= steps; step++) {
         const sampler_row row =
             sampler_row_f32(host->reader.rows + step % ROW_COUNT * VOCAB_SIZE, VOCAB_SIZE);
         sampler_token token = 0;
-        const double start = now_in_micros();
+        const double start = cpu_seconds();
         runs = !sampler_sample(sampler, &row, &token, NULL) &&
                !sampler_accept(sampler, prompt[host->prompt_length - steps - 1 + step], NULL);
-        cost += step > 0 ? now_in_micros() - start : 0; /* the first step makes the workspace */
-    }
-    for (size_t step = 0; step < steps + ROW_COUNT; step++) {
-        const double start = now_in_micros();
-        read_job(&host->reader).step(&host->reader, step);
-        reading += step >= ROW_COUNT ? now_in_micros() - start : 0;
+        cost += step > 0 ? cpu_seconds() - start : 0; /* the first step makes the workspace */
     }
     sampler_destroy(sampler);
     sampler_chain_destroy(chain);
-    return runs ? cost / reading : 0;
+    return runs ? cost / (double)steps / host->read_seconds : 0;
+}
+
+static void time_a_read(server *host) {
+    job reading = read_job(&host->reader);
+    time_jobs(&reading, 1);
+    host->read_seconds = reading.micros / 1e6;
 }
 
 static request climb(server *host) {
@@ -193,8 +202,9 @@ static void report(server *host, const request *asked, row_shape shape) {
     sampler_chain *chain = compile_request(host, asked);
     (void)sampler_settings_format(sampler_chain_settings(chain), "order", text, sizeof text);
     sampler_chain_destroy(chain);
-    (void)printf("%.0f reads: %s row; prompt of %s;%s order=%s", cost_of(host, asked, FINAL_STEPS),
-                 shape_name(shape), PROMPTS[asked->prompt % SMP_COUNT_OF(PROMPTS)],
+    (void)printf("%.0f reads of %.1f us: %s row; prompt of %s;%s order=%s",
+                 cost_of(host, asked, FINAL_STEPS), host->read_seconds * 1e6, shape_name(shape),
+                 PROMPTS[asked->prompt % SMP_COUNT_OF(PROMPTS)],
                  asked->lists % 2 == 1 ? " full lists;" : "", text);
     for (size_t at = 0; at < KNOB_COUNT; at++) {
         (void)printf(" %s=%s", KNOBS[at][0], KNOBS[at][1 + asked->knobs[at] % CHOICES]);
@@ -224,7 +234,9 @@ int main(int count, char **arguments) {
     for (size_t start = 0; start * TRIES_A_START < tries; start++) {
         const row_shape shape = SHAPES[start % SMP_COUNT_OF(SHAPES)];
         host.reader = (row_reader){rows_of(shape, VOCAB_SIZE), VOCAB_SIZE};
+        time_a_read(&host);
         const request found = climb(&host);
+        time_a_read(&host);
         report(&host, &found, shape);
     }
     for (size_t kind = 0; kind < SMP_COUNT_OF(PROMPTS); kind++) {

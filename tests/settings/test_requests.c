@@ -195,7 +195,7 @@ static void ceilings_refuse_a_request_and_bound_what_is_unlimited(void **state) 
         {"{'loop_detection': '1,9,2'}", NULL, "loop_detection", NULL},
         {"{'stop': ['a', 'b']}", NULL, "on its length", NULL},
         {"{'samplers': 'kkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkk'}", NULL, "samplers", NULL},
-        {"{'samplers': 'yyyy'}", NULL, "named again", NULL},
+        {"{'samplers': 'yyy'}", NULL, "named again", NULL},
         {"{'samplers': 'edskyyxpmt'}", "top_k", "30", NULL},
         {"{'xtc_probability': 1, 'xtc_threshold': 0}", NULL, "xtc_threshold", NULL},
         {"{'xtc_probability': 0, 'xtc_threshold': 0}", "xtc_threshold", "0", NULL},
