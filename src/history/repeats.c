@@ -140,6 +140,7 @@ const smp_counts *smp_repeats_find(smp_repeats *repeats, const smp_history *hist
             *longest = (uint32_t)smp_max_size(*longest, length);
         }
         if (run.resumed_at == 0 && length >= 2 * distance + LONG_RUN) {
+            /* NOLINTNEXTLINE(clang-analyzer-core.*): a link points back, so `distance` is not 0 */
             const size_t periods = (length - LONGEST_HASHED) / distance;
             run = (skipped_run){distance, periods * distance, box_end};
             link = history->length - run.resumed_at + 1;

@@ -117,7 +117,7 @@ sampler_status sampler_sample_batch(const sampler_batch *batch, sampler_token *t
         cause->status = SAMPLER_OK;
         cause->message[0] = '\0';
         tokens[at] = -1;
-        if (batch->skip_finished && batch->samplers[at] != NULL &&
+        if (batch->skip_finished &&
             sampler_finish_reason(batch->samplers[at]) != SAMPLER_FINISH_NONE) {
             continue;
         }

@@ -41,8 +41,10 @@ static inline bool smp_vocab_has_bytes(const sampler_vocab *vocab) {
     return vocab->piece_count > 0;
 }
 
+/* This and the two below take -1, for no token, as one without bytes. */
 static inline bool smp_vocab_is_special(const sampler_vocab *vocab, sampler_token token) {
-    return vocab->special != NULL && (vocab->special[token / 8] >> token % 8 & 1);
+    const size_t id = (size_t)token;
+    return vocab->special != NULL && id < vocab->size && (vocab->special[id / 8] >> id % 8 & 1);
 }
 
 /* The bytes that stop strings and markers match: a special token's too. */

@@ -30,8 +30,9 @@ passage *new_output(script in) {
 void say(passage *to, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    const int length =
-        vsnprintf(to->bytes + to->length, TEXT_CAPACITY - to->length, format, arguments);
+    char *end = to->bytes + to->length;
+    /* NOLINTNEXTLINE(clang-analyzer-valist.Uninitialized): va_start is just above */
+    const int length = vsnprintf(end, TEXT_CAPACITY - to->length, format, arguments);
     va_end(arguments);
     require(to->length + (size_t)length < TEXT_CAPACITY, "the text is too long");
     to->length += (size_t)length;
