@@ -61,17 +61,19 @@ static bool are_worth_testing(const smp_candidates *c, const smp_cut *cuts, size
     return c->has_dense && !is_cheap && smp_kernels_suit_temperature(c);
 }
 
-static void make_cuts(smp_candidates *c, bool spares_testable) {
+void smp_make_cuts(smp_candidates *c, smp_forcing forcing) {
     size_t left = c->deferred_count;
     const double temperature = c->temperature;
     c->deferred_count = 0;
     smp_cut *cut = c->deferred;
     for (; left > 0; cut++, left--) {
         c->temperature = cut->temperature;
-        if (cut->kind == SMP_CUT_TYPICAL) {
+        const bool may_wait =
+            forcing == SMP_FORCE_UNTESTABLE && left == 1 && are_worth_testing(c, cut, left);
+        if (cut->kind == SMP_CUT_TYPICAL && !may_wait) {
             find_center(c, cut);
         }
-        if (spares_testable && are_worth_testing(c, cut, left)) {
+        if (forcing != SMP_FORCE_EVERY_CUT && are_worth_testing(c, cut, left)) {
             memmove(c->deferred, cut, left * sizeof *cut);
             break;
         }
@@ -81,12 +83,8 @@ static void make_cuts(smp_candidates *c, bool spares_testable) {
     c->temperature = temperature;
 }
 
-void smp_prepare_cuts_for_draw(smp_candidates *c) {
-    make_cuts(c, true);
-}
-
 void smp_force_cuts(smp_candidates *c) {
-    make_cuts(c, false);
+    smp_make_cuts(c, SMP_FORCE_EVERY_CUT);
 }
 
 void smp_candidates_force(smp_candidates *c) {

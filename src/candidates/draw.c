@@ -225,8 +225,12 @@ static sampler_token draw_before_cutting(smp_candidates *c, uint64_t key) {
 
 sampler_token smp_candidates_draw(smp_candidates *c, uint64_t key) {
     SMP_ASSERT(c->settled);
-    smp_prepare_cuts_for_draw(c);
-    const sampler_token token = c->deferred_count > 0 ? draw_before_cutting(c, key) : -1;
+    smp_make_cuts(c, SMP_FORCE_UNTESTABLE);
+    sampler_token token = c->deferred_count > 0 ? draw_before_cutting(c, key) : -1;
+    if (token < 0 && c->deferred_count > 0 && c->deferred[0].kind == SMP_CUT_TYPICAL) {
+        smp_make_cuts(c, SMP_FORCE_CENTER);
+        token = c->deferred_count > 0 ? draw_before_cutting(c, key) : -1;
+    }
     if (token >= 0) {
         return token;
     }

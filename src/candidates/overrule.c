@@ -15,69 +15,67 @@
 #include "candidates/store.h"
 
 /* How far the head reaches below min-p's threshold, as a log-weight. */
-#define HEAD_DEPTH 2.5
+#define HEAD_DEPTH 2.0
 
 enum { LONGEST_HEAD = 256 };
 
-typedef struct head_part {
-    double count;
-    double weight;
-} head_part;
-
 typedef struct weighed_head {
-    head_part kept; /* by min-p */
-    head_part others;
+    size_t count;
+    double weight;
+    size_t kept_count; /* by min-p */
+    double kept_weight;
     double lightest_kept;
-    double heaviest_outside;
 } weighed_head;
 
 static weighed_head weigh_head(const smp_candidates *c, size_t count, double low, double bottom) {
     const double *table = smp_exp_table();
     const double inverse_temperature = 1 / c->temperature;
-    const double least_kept = smp_mul(low - c->max, inverse_temperature) - SMP_VERDICT_MARGIN;
-    weighed_head head = {.lightest_kept = 1,
-                         .heaviest_outside =
-                             smp_exp(smp_mul(bottom - c->max, inverse_temperature))};
+
+    /* Typical's rounding may rank a token that is a hair below `low` before one that reaches it. */
+    const double least_kept = low - smp_mul(SMP_VERDICT_MARGIN, c->temperature);
+    weighed_head head = {.lightest_kept = 1};
     for (const smp_entry *entry = c->sparse; entry < c->sparse + count; entry++) {
-        if (entry->logit >= bottom) {
-            const double log_weight = smp_mul(entry->logit - c->max, inverse_temperature);
-            const double weight = smp_exp_with(table, log_weight);
-            const bool is_kept = log_weight >= least_kept;
-            head_part *part = is_kept ? &head.kept : &head.others;
-            part->count++;
-            part->weight += weight;
-            head.lightest_kept = smp_min(head.lightest_kept, is_kept ? weight : 1);
+        if (entry->logit < bottom) {
+            continue;
+        }
+        const double weight =
+            smp_exp_with(table, smp_mul(entry->logit - c->max, inverse_temperature));
+        head.count++;
+        head.weight += weight;
+        if (entry->logit >= least_kept) {
+            head.kept_count++;
+            head.kept_weight += weight;
+            head.lightest_kept = smp_min(head.lightest_kept, weight);
         }
     }
     return head;
 }
 
 static bool cuts_keep_head(smp_candidates *c, const weighed_head *head) {
-    const double head_weight = head->kept.weight + head->others.weight;
-    double least = head_weight;
+    /* Bounds on the weight that the cuts so far leave. */
+    double least = head->weight;
     double most = SMP_INFINITY;
+    smp_known_sums known = {0};
     for (const smp_cut *cut = c->deferred; cut < c->deferred + c->deferred_count; cut++) {
         if (cut->kind == SMP_CUT_COUNT) {
-            const double room = (double)cut->min_keep.count - head->kept.count;
-            if (room < 0) {
+            if (cut->min_keep.count < head->kept_count) {
                 return false;
             }
-            least = smp_min(least, head->kept.weight +
-                                       head->others.weight * room / smp_max(head->others.count, 1));
+            const double room = (double)(cut->min_keep.count - head->kept_count);
+            const double others = (double)smp_max_size(head->count - head->kept_count, 1);
+            least = smp_min(least,
+                            head->kept_weight + (head->weight - head->kept_weight) * room / others);
             if (!cut->min_keep.keeps_ties) {
-                most = head_weight + smp_mul(room, head->heaviest_outside);
+                most = head->kept_weight + smp_mul(room, head->lightest_kept);
             }
             continue;
         }
-        if (cut->kind == SMP_CUT_TYPICAL) {
-            const double heaviest = 1 / (1 - cut->value + SMP_VERDICT_MARGIN);
-            if (most >= heaviest && !smp_weighs_under(c, heaviest)) {
-                return false;
-            }
+        if (cut->kind == SMP_CUT_TYPICAL && !smp_typical_keeps_best(c, cut->value, most, &known)) {
+            return false;
         }
         least *= cut->value - SMP_VERDICT_MARGIN;
     }
-    return head->kept.weight - head->lightest_kept < least;
+    return head->kept_weight - head->lightest_kept < least;
 }
 
 bool smp_overrule_cuts(smp_candidates *c, double low) {
@@ -92,18 +90,23 @@ bool smp_overrule_cuts(smp_candidates *c, double low) {
     size_t count = c->sparse_count;
     if (c->has_dense) {
         smp_selection *dense = &c->selections[0];
-        if (smp_dense_select(c, smp_float_at_least(bottom), INFINITY, dense) > LONGEST_HEAD) {
+        const float least = smp_float_at_least(bottom);
+        smp_dense_select_blocks(c, least, dense);
+        if (dense->count > LONGEST_HEAD / 2 ||
+            c->kernels->narrow(&c->row, dense, least, INFINITY, dense) > LONGEST_HEAD) {
             return false;
         }
         count += c->kernels->gather(&c->row, dense, c->sparse + count);
         smp_penalize_new_entries(c, c->sparse + c->sparse_count, count - c->sparse_count);
     }
     const weighed_head head = weigh_head(c, count, low, bottom);
-    if (!cuts_keep_head(c, &head)) {
-        return false;
+    const bool overrules = cuts_keep_head(c, &head);
+    const bool holds_top_k =
+        c->deferred[0].kind == SMP_CUT_COUNT && c->deferred[0].min_keep.count <= head.count;
+    if (overrules || holds_top_k) {
+        c->has_dense = false;
+        smp_sparse_changed(c, smp_entries_keep_from(c->sparse, count, overrules ? low : bottom));
     }
-    c->deferred_count = 0;
-    c->has_dense = false;
-    smp_sparse_changed(c, smp_entries_keep_from(c->sparse, count, low));
-    return true;
+    c->deferred_count = overrules ? 0 : c->deferred_count;
+    return overrules;
 }

@@ -7,6 +7,9 @@
 /* The kernel checker defines this when it supplies the intrinsics in software. */
 #ifndef SMP_AVX512_EMULATED
 #include <immintrin.h>
+#define AVX512_OPAQUE SMP_OPAQUE
+#else
+#define AVX512_OPAQUE(value) ((void)0)
 #endif
 
 #define V(name) avx512_##name
@@ -30,7 +33,9 @@ AVX512_OP avx512_vec avx512_splat(float value) {
 }
 
 AVX512_OP avx512_vec avx512_load(const void *from) {
-    return _mm512_loadu_ps(from);
+    avx512_vec v = _mm512_loadu_ps(from);
+    AVX512_OPAQUE(v); /* or else gcc loads it again for each use */
+    return v;
 }
 
 AVX512_OP avx512_vec avx512_load_f16(const void *from) {
@@ -63,9 +68,7 @@ AVX512_OP avx512_vec avx512_sub(avx512_vec a, avx512_vec b) {
 
 AVX512_OP avx512_vec avx512_mul(avx512_vec a, avx512_vec b) {
     avx512_vec product = _mm512_mul_ps(a, b);
-#ifndef SMP_AVX512_EMULATED
-    SMP_OPAQUE(product);
-#endif
+    AVX512_OPAQUE(product);
     return product;
 }
 

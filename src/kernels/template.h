@@ -75,8 +75,14 @@ V_INLINE void V(widen_integers)(const smp_row *row, const uint8_t *restrict byte
 #endif
 }
 
-/* Out of line, which keeps the code small, and keeps its products from being fused into a sum. */
-SMP_NEVER_INLINE V_TARGET void V(widen)(const smp_row *row, size_t block, float *restrict widened) {
+/* A call spills every vector register, but keeps the code small. Without V(load_keys), it also
+ * keeps the products from being fused into a sum. */
+#if defined(V_READS_KEYS) && !defined(__OPTIMIZE_SIZE__)
+V_INLINE
+#else
+SMP_NEVER_INLINE V_TARGET
+#endif
+void V(widen)(const smp_row *row, size_t block, float *restrict widened) {
     if (row->dtype == SAMPLER_F16) {
         V(widen_halves)(smp_row_block(row, block, 2), widened, SAMPLER_F16);
     } else if (row->dtype == SAMPLER_BF16) {
@@ -168,18 +174,27 @@ V_INLINE void V(scan_integers)(const smp_row *row, size_t first, size_t end, flo
     for (size_t block = first; block < end; block++) {
         const uint8_t *from = V(stream)(kept.bytes, block, item_size);
         uint8_t best_byte = 0;
-        uint16_t best_half = 0;
+        uint16_t least_inverse = UINT16_MAX; /* x86 finds the least half in one instruction */
         for (size_t at = 0; at < SMP_BLOCK; at++) {
             if (item_size == 1) {
                 const uint8_t key = (uint8_t)(from[at] ^ kept.flip);
                 best_byte = key > best_byte ? key : best_byte;
             } else {
-                const uint16_t key = (uint16_t)(smp_half_at(from, at) ^ kept.flip);
-                best_half = key > best_half ? key : best_half;
+                const uint16_t inverse = (uint16_t)(smp_half_at(from, at) ^ ~kept.flip);
+                least_inverse = inverse < least_inverse ? inverse : least_inverse;
             }
         }
-        maxima[block] = (float)((best_byte | best_half) - kept.zero_key) * kept.scale;
+        const int32_t best = item_size == 1 ? best_byte : UINT16_MAX - least_inverse;
+        maxima[block] = (float)(best - kept.zero_key) * kept.scale;
     }
+}
+
+V_INLINE V(vec) V(scan_masked)(const smp_row *row, size_t block, uint64_t word, V(vec) * probe) {
+    float widened[SMP_BLOCK];
+    if (word == 0) {
+        return V(splat)(-INFINITY);
+    }
+    return V(scan_block)(V(floats)(row, block, widened), word, true, probe, SAMPLER_F32);
 }
 
 V_KERNEL bool V(scan)(const smp_row *row, const uint64_t *words, size_t first, size_t end,
@@ -211,13 +226,21 @@ V_KERNEL bool V(scan)(const smp_row *row, const uint64_t *words, size_t first, s
                    : V(scan_floats)(row->bytes, first, end, maxima, SAMPLER_BF16);
     }
 #endif
-    float widened[SMP_BLOCK];
     V(vec) probe = V(splat)(0);
-    for (size_t block = first; block < end; block++) {
+    size_t block = first;
+#if defined(V_TOPS_FOUR) && !defined(__OPTIMIZE_SIZE__)
+    for (; words != NULL && block + 4 <= end; block += 4) {
+        V(vec) best[4];
+        SMP_UNROLL
+        for (size_t i = 0; i < 4; i++) {
+            best[i] = V(scan_masked)(row, block + i, words[block + i], &probe);
+        }
+        V(store_tops)(maxima + block, best);
+    }
+#endif
+    for (; block < end; block++) {
         const uint64_t word = words != NULL ? words[block] : UINT64_MAX;
-        maxima[block] = word == 0 ? -INFINITY
-                                  : V(top)(V(scan_block)(V(floats)(row, block, widened), word, true,
-                                                         &probe, SAMPLER_F32));
+        maxima[block] = V(top)(V(scan_masked)(row, block, word, &probe));
     }
     return V(has_nan)(probe);
 }
