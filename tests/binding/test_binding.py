@@ -1,4 +1,4 @@
-"""The Python binding, with nothing but the standard library."""
+"""Rows, settings and sequences, with nothing but the standard library."""
 
 import gc
 import json
@@ -13,8 +13,6 @@ from libsampler import (
     Detector,
     Evidence,
     Request,
-    Sampler,
-    SamplerError,
     Status,
     Vocab,
     sample_batch,
@@ -22,27 +20,7 @@ from libsampler import (
     token_bytes,
 )
 from libsampler.buffers import lend_row
-
-PIECES = [b"", b"a", b"b", b"\xc3", b"\xa9", b"\0"]
-LOGITS = [0.0, 1.0, 3.0, 2.0, -1.0, -2.0]
-ROW = array("f", LOGITS)
-
-
-def create(seed=0, /, **settings):
-    return Sampler(Chain(Vocab(len(PIECES), pieces=PIECES, end_tokens=[0]), settings), seed)
-
-
-def draws(sampler, count=40):
-    for _ in range(count):
-        sampler.accept(sampler.sample(ROW))
-    return sampler.output
-
-
-class Case(unittest.TestCase):
-    def assert_refused(self, status, word, function, *arguments, **keywords):
-        with self.assertRaisesRegex(SamplerError, word) as caught:
-            function(*arguments, **keywords)
-        self.assertEqual(caught.exception.status, status)
+from support import LOGITS, ROW, Case, create, draws
 
 
 class QuantizedRows(Case):

@@ -3,6 +3,7 @@
 #include "arrays.hpp"
 
 #include <cstring>
+#include <string_view>
 
 namespace binding {
 namespace {
@@ -61,8 +62,9 @@ bool Array::borrow_buffer(nb::handle source, bool is_writable) {
     data = static_cast<char *>(buffer_.buf);
     width = static_cast<size_t>(buffer_.itemsize);
     kind = kind_of_format(buffer_.format);
-    // The protocol has no letter for bfloat16, so MLX says "B" of two-byte items.
-    if (width == 2 && std::strcmp(buffer_.format, "B") == 0) {
+    // The protocol has no letter for bfloat16, so MLX spells it out, or says "B" of two-byte items.
+    const std::string_view format = buffer_.format;
+    if (width == 2 && (format == "bfloat16" || format == "B")) {
         kind = Kind::Bfloat;
     }
     set_shape(buffer_.ndim, buffer_.shape, buffer_.strides, 1);

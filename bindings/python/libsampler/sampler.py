@@ -19,6 +19,12 @@ class Sampler(_core.Sampler):
         """The kind and the safe text of each span that has any."""
         return self._read_spans(0, 0)[0]
 
+    def token_is_cut(self, index: int) -> bool:
+        """Whether a hidden loop or a stop string leaves this output token out of the text."""
+        return self.token_is_hidden(index) or (
+            self.finish == "stop_string" and self.text_offset(index) == self.text_length
+        )
+
     def clone(self) -> "Sampler":
         clone = type(self).__new__(type(self))
         _core.Sampler.__init__(clone, self)

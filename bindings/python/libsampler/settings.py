@@ -23,7 +23,8 @@ class Request(dict[str, Any]):
         """From a mapping, or from its JSON text."""
         if isinstance(body, str | bytes | bytearray):
             try:
-                body = json.loads(body.removeprefix("\ufeff") if isinstance(body, str) else body)
+                text = body if isinstance(body, str) else body.decode()
+                body = json.loads(text.removeprefix("\ufeff"), object_pairs_hook=_without_repeats)
             except (ValueError, RecursionError) as fault:
                 raise SamplerError(Status.SETTING, f"the JSON cannot be read: {fault}") from None
         if not isinstance(body, Mapping):
@@ -42,8 +43,10 @@ class Layer(_core.Layer):
         if isinstance(source, Layer):
             super().__init__()
             self.merge(source)
-        elif source is None or isinstance(source, Request) or _is_pairs(source):
+        elif source is None or isinstance(source, Request):
             super().__init__(source)
+        elif isinstance(source, str) and not source.lstrip("\ufeff \t\r\n").startswith("{"):
+            super().__init__(source)  # pairs
         elif isinstance(source, Mapping):
             super().__init__(_checked(source))
         else:
@@ -52,11 +55,29 @@ class Layer(_core.Layer):
     def get(self, name: str, default: Any = None) -> Any:
         """A setting's value, as JSON would give it."""
         text = self.format(name)
-        return json.loads(text) if text else default
+        try:
+            return json.loads(text) if text else default
+        except ValueError:
+            raise SamplerError(Status.SETTING, f"{name} holds bytes that are not UTF-8") from None
+
+    def to_dict(self) -> dict[str, Any]:
+        """The values that are present. It reads back the same, also as JSON."""
+        return {
+            info.name: self.get(info.name) for info in setting_table() if self.format(info.name)
+        }
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.to_dict(),)
 
 
-def _is_pairs(source: object) -> bool:
-    return isinstance(source, str) and not source.lstrip("\ufeff \t\r\n").startswith("{")
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """As in the C library, since a proxy may have checked the other value."""
+    found: dict[str, Any] = {}
+    for key, value in pairs:
+        if key in found:
+            raise ValueError(f"the key {key[:80]!a} comes twice")
+        found[key] = value
+    return found
 
 
 def _checked(settings: Settings) -> Settings:

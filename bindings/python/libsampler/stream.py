@@ -72,7 +72,7 @@ class Stream:
         safe = sampler.safe_tokens
         while self._unsent and (index := next(iter(self._unsent))) < safe:
             entry = self._unsent.pop(index)
-            if not sampler.token_is_hidden(index):
+            if not sampler.token_is_cut(index):
                 settled.append(entry)
         return settled
 

@@ -19,8 +19,8 @@ def read_tokenizer(tokenizer: Any) -> tuple[list[bytes], list[int], PieceFormat]
     elif hasattr(backend, "get_vocab"):
         # A compiled tokenizer, or one written in Python, does not show its decoder.
         ids = backend.get_vocab()
-        added = getattr(backend, "added_tokens_decoder", None)
-        added = backend.get_added_tokens_decoder() if added is None else added
+        is_in_python = hasattr(backend, "added_tokens_decoder")
+        added = backend.added_tokens_decoder if is_in_python else backend.added_tokens
         specials = [token for token, details in added.items() if details.special]
         piece_format = _format_of_names(ids)
     else:
