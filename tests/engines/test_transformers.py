@@ -1,4 +1,4 @@
-"""The binding on real Hugging Face models: generate(), token bytes, a grammar and examples/run."""
+"""The package with torch and real models: BatchSampling, tokenizers, a grammar, examples/run."""
 
 import functools
 import subprocess
@@ -8,7 +8,7 @@ import unittest
 import torch
 from json_grammar import PROMPT, SCHEMA, generate_json
 from language_model import SMALL_CHAT_MODEL, LanguageModel
-from libsampler import Chain, Sampler, Vocab, token_bytes
+from libsampler import Chain, Sampler, SamplerError, Vocab, sample_batch, token_bytes
 from libsampler.for_transformers import BatchSampling
 from tokenizers import Tokenizer, decoders, models
 from transformers import AutoTokenizer
@@ -80,6 +80,41 @@ class Generate(unittest.TestCase):
     def test_beam_search_is_refused(self):
         with self.assertRaisesRegex(ValueError, "beam search"):
             generate({}, padded(PROMPTS[:1]), num_beams=2, max_new_tokens=5)
+
+
+class Tensors(unittest.TestCase):
+    def test_rows_of_each_dtype_with_strides_and_gradients(self):
+        samplers = Chain(Vocab(64)).samplers(torch.tensor([1, 2]), n=3, seed=1)
+        for dtype in (torch.float32, torch.float16, torch.bfloat16):
+            logits = torch.randn(64, 2, 3, dtype=dtype, requires_grad=True).permute(2, 1, 0)
+            floats = logits[:, -1].detach().float().contiguous().numpy()
+            expected = samplers[0].sample_details(floats[1], top=64)
+            for row in (logits[1, -1], logits[1:2, -1:], logits[1, -1].detach().contiguous()):
+                self.assertEqual(samplers[0].sample_details(row, top=64), expected)
+            self.assertEqual(sample_batch(samplers, logits[:, -1]), sample_batch(samplers, floats))
+        samplers[0].accept(torch.tensor(5))
+        self.assertEqual(samplers[0].history, [1, 2, 5])
+
+    def test_a_tensor_without_dense_memory_is_refused(self):
+        for row in (torch.empty(64, device="meta"), torch.ones(64).to_sparse()):
+            self.assertRaises((SamplerError, TypeError), Sampler(Chain(Vocab(64))).sample, row)
+
+
+class Vocabularies(unittest.TestCase):
+    def test_a_rows_padding_is_never_drawn_and_a_longer_tokenizer_is_cut(self):
+        tokenizer = AutoTokenizer.from_pretrained("google-t5/t5-small")
+        for length, size in [(32128, 32100), (32000, 32000)]:
+            vocab = Vocab.from_tokenizer(tokenizer, size=length)
+            sampler = Sampler(Chain(vocab, {"temperature": 0}))
+            self.assertEqual(sampler.sample(torch.arange(float(length))), size - 1)
+        padded = Vocab.from_tokenizer(tokenizer, size=32128, keep_padding=True)
+        self.assertEqual((padded.piece(32127), padded.end_tokens), (b"", {1}))
+
+    def test_a_special_token_has_no_text_but_is_a_stop_string(self):
+        tokenizer = AutoTokenizer.from_pretrained(SMALL_CHAT_MODEL)
+        sampler = Sampler(Chain(Vocab.from_tokenizer(tokenizer), {"stop": "<|im_start|>"}))
+        sampler.sync(0, tokenizer.encode("a<|endoftext|>b<|im_start|>"))
+        self.assertEqual((sampler.text, sampler.finish), ("ab", "stop_string"))
 
 
 class TokenBytes(unittest.TestCase):

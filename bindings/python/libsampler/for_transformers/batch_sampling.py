@@ -1,4 +1,4 @@
-"""A LogitsProcessor and a StoppingCriteria that let libsampler drive transformers' generate().
+"""A LogitsProcessor and a StoppingCriteria for one call to generate(). `Sampling` does more.
 
 sampling = BatchSampling(chain, inputs["attention_mask"], seed=1)
 model.generate(**inputs, **sampling.arguments, max_new_tokens=200)
@@ -16,8 +16,8 @@ from transformers import (
     StoppingCriteriaList,
 )
 
-from .chain import Chain
-from .sampler import Sampler
+from ..chain import Chain
+from ..sampler import Sampler
 
 
 class BatchSampling:
