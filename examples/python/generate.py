@@ -5,8 +5,8 @@ import json
 import sys
 from typing import Any
 
-from language_model import LanguageModel
-from libsampler import Chain, Sampler, SamplerError, Settings
+from language_model import THOUGHTS, LanguageModel
+from libsampler import Chain, Sampler, SamplerError, Settings, Stream
 
 DEFAULTS = {
     "top_k": 40,
@@ -18,55 +18,27 @@ DEFAULTS = {
 }
 GUARDS = {"loop_detection": "auto", "hide_loops": True, "loop_action": "escape"}
 
-# Given here because small models have no tokens for a thought; "spans": "auto" finds a model's own.
-THOUGHTS = {
-    "reasoning_start": "<think>",
-    "reasoning_end": "</think>",
-    "reasoning_budget_message": "\nThat is enough thinking. I will now answer in one sentence.\n",
-}
 LOOPING_CHAT_PROMPT = "List 100 animals."
 CHAT_PROMPT = "In a few sentences, why do lighthouses flash?"
 TEXT_PROMPT = "The lighthouse keeper climbed the stairs and"
 
 
-class Screen:
-    """Prints the safe text as it grows, and names each span when its text begins."""
-
-    def __init__(self, sampler: Sampler) -> None:
-        self.sampler, self.index, self.offset, self.kind = sampler, 0, 0, "answer"
-
-    def update(self) -> None:
-        for index in range(self.index, self.sampler.span_count):
-            if index > self.index:
-                self.index, self.offset = index, 0
-            text, kind = self.sampler.read_span(index, self.offset), self.sampler.span_at(index)
-            if text and kind != self.kind:
-                self.kind = kind
-                print(f"\n[{kind}]")
-            print(text.decode(errors="replace"), end="", flush=True)
-            self.offset += len(text)
-
-    def go_back(self, count: int) -> None:
-        """After a rewind of text that was shown, which hide_loops would have held."""
-        self.index = self.sampler.span_count - 1
-        kept = self.sampler.read_span(self.index)
-        self.offset = len(kept)
-        ending = kept[-40:].decode(errors="ignore")
-        print(f"\n[escape: took back {count} tokens of a loop, and goes on from {ending!r}]")
-
-
 def stream(model: LanguageModel, sampler: Sampler) -> int:
-    """Returns how many tokens were rewound."""
-    screen, rewound = Screen(sampler), 0
-    for row in model.rows(sampler):
-        sampler.accept(sampler.sample(row))
-        screen.update()
+    """Prints the safe text as it grows, naming each span. Returns how many tokens were rewound."""
+    open_span, shown, rewound = "answer", 0, 0
+    for step in model.steps(Stream(sampler, rewind=True)):
+        for span, text in step.spans:
+            if span != open_span:
+                open_span = span
+                print(f"\n[{span}]")
+            print(text, end="", flush=True)
+        if sampler.output_length < shown:  # hide_loops would have held this text
+            kept = sampler.text[-40:]
+            print(
+                f"\n[escape: took back {step.rewound} tokens of a loop, and goes on from {kept!r}]"
+            )
         shown = sampler.safe_tokens
-        count = sampler.rewind_loop()
-        rewound += count
-        if count and sampler.output_length < shown:
-            screen.go_back(count)
-    screen.update()
+        rewound += step.rewound
     print()
     return rewound
 

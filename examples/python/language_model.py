@@ -6,10 +6,17 @@ from typing import Any
 
 import torch
 import transformers
-from libsampler import Sampler, Vocab
+from libsampler import Sampler, Step, Stream, Vocab
 
 SMALL_CHAT_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 SHORT_NAMES = {"gpt2": "openai-community/gpt2", "smollm2-135m-instruct": SMALL_CHAT_MODEL}
+
+# Small models have no tokens for a thought; "spans": "auto" finds a model's own.
+THOUGHTS = {
+    "reasoning_start": "<think>",
+    "reasoning_end": "</think>\n",  # without the newline, SmolLM2 ends its turn at once
+    "reasoning_budget_message": "\nThat is enough thinking. I will now answer in one sentence.\n",
+}
 
 
 class LanguageModel:
@@ -67,3 +74,13 @@ class LanguageModel:
                 step = self.network(torch.tensor([history[fed:]]), cache=cache, use_cache=True)
             cache, fed = step.cache, len(history)
             yield step.logits[0, -1].numpy()
+
+    def steps(self, stream: Stream) -> Iterator[Step]:
+        """A whole turn. The last step has the finish, also when the context runs out."""
+        finish = None
+        for row in self.rows(stream.sampler):
+            step = stream.step(row)
+            finish = step.finish
+            yield step
+        if not finish:
+            yield stream.cut()
