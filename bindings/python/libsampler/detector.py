@@ -58,4 +58,9 @@ class Detector(_core.Detector):
     """A chain's loop detectors, for tokens that were sampled elsewhere."""
 
     def clone(self) -> "Detector":
-        return Detector(self)
+        clone = type(self).__new__(type(self))
+        _core.Detector.__init__(clone, self)
+        vars(clone).update(vars(self))
+        return clone
+
+    __copy__ = clone
