@@ -104,6 +104,8 @@ class Drawing(unittest.TestCase):
         for method in (Sampling, Guard):
             with self.assertWarnsRegex(UserWarning, "max_length"):  # transformers' own
                 self.assertEqual(len(generate([COUNTING], method(vocab(), "max_tokens=24"))[0]), 24)
+            ids = generate([COUNTING], method(vocab(), "max_tokens=24"), max_length=6 + 20)
+            self.assertEqual(len(ids[0]), 20)  # as long as the default, but given
             for limit, length in [(3, 3), (9, 5)]:
                 ids = generate([COUNTING], method(vocab(), "max_tokens=5"), max_new_tokens=limit)
                 self.assertEqual(len(ids[0]), length)

@@ -3,6 +3,7 @@
 
 NB_MODULE(_core, module) {
     using namespace binding;
+    nb::set_leak_warnings(false); // objects may outlive the interpreter, as a daemon thread's do
     module.def("version", sampler_version);
     module.def("self_test", [] { call_unlocked(sampler_self_test, nullptr); });
     define_settings(module);

@@ -23,6 +23,7 @@ class Call:
     streamer: Any = None
     synced_gpus: bool = False
     assistant_model: Any = None
+    has_own_limit: bool = False
 
     def add_withheld_arguments(self, generate: FrameType) -> None:
         """generate() does not pass these on to a `custom_generate`, so they are read from its
@@ -33,6 +34,7 @@ class Call:
         self.streamer = given.get("streamer")
         self.synced_gpus = bool(given.get("synced_gpus"))
         self.assistant_model = given.get("assistant_model")
+        self.has_own_limit = any(map(given.get("kwargs", {}).get, ("max_new_tokens", "max_length")))
 
     def check_mode(self) -> None:
         mode = self.config.get_generation_mode(self.assistant_model).value
@@ -72,7 +74,7 @@ class Call:
         else:
             default = defaults.max_length or prompt_length + _DEFAULT_NEW_TOKENS
             is_default = config.max_length == default
-        if max_tokens is None or not is_default:
+        if max_tokens is None or self.has_own_limit or not is_default:
             return int(config.max_length)
 
         length: int = prompt_length + max_tokens
