@@ -71,7 +71,8 @@ def compare_on_a_loop(model: LanguageModel, seed: int) -> None:
     print(f"\n== The same with {json.dumps(GUARDS)}")
     generate(model, prompt, greedy | GUARDS, seed)
     print("\n== The same inside a thought, which the prompt opens and the loop closes")
-    generate(model, prompt, greedy | GUARDS | THOUGHTS, seed, "<think>\n")
+    patient = greedy | {"max_tokens": 1500}  # a thought's loop is given longer
+    generate(model, prompt, patient | GUARDS | THOUGHTS, seed, "<think>\n")
 
 
 def assignment(text: str) -> tuple[str, Any]:

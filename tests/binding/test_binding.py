@@ -137,6 +137,7 @@ class SettingsFromADict(Case):
             ({"top_p": None, "ignore_eos": True, "stop": [], "seed": 2**64 - 2}, 2),
             ({"logit_bias": {1: 5.0}}, 1),
             ({"logit_bias": {"2": False}}, 3),
+            ({"logit_bias": {3: True, 2: -0.5}, "mirostat": False}, 3),
             ({"bad_words_ids": [[2], [3]]}, 1),
             ({"min_tokens": "1", "stop_token_ids": [2]}, 3),
         ]:

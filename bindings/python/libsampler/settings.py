@@ -88,9 +88,15 @@ def _checked(settings: Settings) -> Settings:
         if value is not None:
             scratch.set(name, None)
             setting = name if "." in name else _core.setting_find(name)
-            # In Python a bool is a number too, as in mirostat=False.
-            last[setting] = name, int(value) if isinstance(value, bool) else value
+            last[setting] = name, _bools_as_numbers(name, value)
     return dict(last.values())
+
+
+def _bools_as_numbers(name: str, value: Any) -> Any:
+    """In Python a bool is a number too, as in mirostat=False. Only a bias of False is a ban."""
+    if name == "logit_bias" and isinstance(value, Mapping):
+        return {token: 1 if bias is True else bias for token, bias in value.items()}
+    return int(value) if isinstance(value, bool) else value
 
 
 @dataclass(frozen=True)
