@@ -159,6 +159,8 @@ void bench_cliffs(const bench_options *options) {
         {.name = "top-k 1,000", "top_k=1000"},
         {.name = "top-k 50,000", "top_k=50000"},
         {.name = "top-k 50,000, then top-p", "top_k=50000 top_p=0.95"},
+        {.name = "temperature 2, typical, then top-p",
+         "temperature=2 typical_p=0.5 top_p=0.95 order=temperature,typical,top_p"},
         {.name = "default, 10,000 biases", DEFAULT_CHAIN, .bias_count = 10000},
         {.name = "top-p, 10,000 biases", TOP_P_CHAIN, .bias_count = 10000},
         {.name = "full, one token 131,072 times",

@@ -112,7 +112,12 @@ static void enter_block(race *run, size_t block, double bound) {
     const smp_candidates *c = run->c;
     const uint64_t block_bits = smp_random_at(run->block_key, block);
     const double noise = LOG_BLOCK + gumbel_bound(block_bits);
-    if (scaled_logit(run, bound) + noise < run->best_score) {
+
+    /* Among equals, which a flat row has in plenty, only ids below the limit's may run. */
+    const bool is_past_limit = run->limit.id >= 0 && !run->order.by_distance &&
+                               bound <= run->limit.logit &&
+                               block * SMP_BLOCK > (size_t)run->limit.id;
+    if (is_past_limit || scaled_logit(run, bound) + noise < run->best_score) {
         return;
     }
     smp_part part = {c->words[block], (uint32_t)block};

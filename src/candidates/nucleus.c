@@ -16,13 +16,20 @@
  *        best first:  | stay dense, summed | band: ranked | dropped
  *                                          ^ guess   ^ cutoff
  *
- * The guess decides only the speed. If the cutoff lies outside the band, a wider one is tried. Two
- * misses mostly mean that the cutoff is so near the top that few sampled tokens lie around it, so
- * then ever more of the best tokens are ranked. */
+ * The guess decides only the speed. It misses where the weight near the cutoff is in a few heavy
+ * tokens, which a subsample overlooks. Then the band is found by bisection, with an exact pass for
+ * each probe. */
 #include "candidates/entries.h"
 #include "candidates/store.h"
 
 enum { LONGEST_LIKELY_HEAD = 2048, SUBSAMPLE_SIZE = 1024, BAND_MARGIN = 7, MANY_SAMPLED_TIES = 8 };
+
+/* A band of more tokens than this costs more to rank than bisection does. That stops at a narrower
+ * one, or when so many probes have failed to part the tokens that they must be ties. */
+enum { WIDEST_GUESSED_BAND = 8192, WIDEST_BISECTED_BAND = 2048, MOST_PROBES = 18 };
+
+/* Bisection starts from this log-weight, below which a whole vocabulary weighs next to nothing. */
+#define FARTHEST_LOG_WEIGHT (-32.0)
 
 static size_t subsample_stride(const smp_candidates *c) {
     return c->vocab_size / SUBSAMPLE_SIZE + 1;
@@ -133,16 +140,54 @@ static float float_after(float value, int steps) {
     return smp_float_at_ordinal(smp_float_ordinal(value) + steps);
 }
 
-/* Materializes the dense tokens that are in `outer` but not in `inner`. */
-static void materialize_band(smp_candidates *c, smp_interval inner, smp_interval outer) {
+/* The keys above `inner` and up to `outer`, and the dense tokens that come before them. */
+typedef struct cutoff_band {
+    double inner;
+    double outer;
+    size_t dense_count;
+    double dense_weight;
+} cutoff_band;
+
+/* False, with perhaps one side done, if a side has over `most` dense tokens. */
+static bool materialize_band(smp_candidates *c, smp_ranking order, const cutoff_band *band,
+                             size_t most) {
+    const smp_interval inner = smp_interval_within(order, band->inner, true);
+    const smp_interval outer = smp_interval_within(order, band->outer, true);
     const smp_interval sides[2] = {{outer.low, float_after(inner.low, -1)},
                                    {float_after(inner.high, 1), outer.high}};
     for (size_t side = 0; side < 2; side++) {
         if (sides[side].low <= sides[side].high && sides[side].low <= c->dense_max) {
-            smp_dense_select(c, sides[side].low, sides[side].high, &c->selections[0]);
+            if (smp_dense_select(c, sides[side].low, sides[side].high, &c->selections[0]) > most) {
+                return false;
+            }
             smp_dense_materialize(c, &c->selections[0]);
         }
     }
+    return true;
+}
+
+/* Selects the dense tokens with keys up to `radius` into the second selection, and counts them. */
+static size_t select_within(smp_candidates *c, smp_ranking order, double radius) {
+    const smp_interval within = smp_interval_within(order, radius, true);
+    return smp_dense_select(c, within.low, within.high, &c->selections[1]);
+}
+
+/* Cuts in a band that has been materialized, with the dense tokens before it in the second
+ * selection. The cutoff that the entries give is the true one only if it lies within the band. */
+static bool cut_in_band(smp_candidates *c, const smp_cut *cut, const cutoff_band *band) {
+    const bool has_dense = band->dense_count > 0;
+    const double sparse_target = cut->target - (has_dense ? band->dense_weight : 0);
+    const size_t taken = take_mass(c, c->sparse, c->sparse_count, cut->order, sparse_target);
+    const double key =
+        taken > 0 ? smp_ranking_key(cut->order, c->sparse[taken - 1].logit) : SMP_INFINITY;
+    if (taken == 0 || key > band->outer ||
+        (has_dense && (key <= band->inner || sparse_target <= 0)) ||
+        !cut_entries_at(c, cut, taken, band->dense_count)) {
+        return false;
+    }
+    const smp_interval before = smp_interval_within(cut->order, band->inner, true);
+    smp_dense_keep(c, &c->selections[1], before.high < c->dense_max);
+    return true;
 }
 
 /* If the cutoff lies among many tokens at one logit, they all weigh the same, so a division says
@@ -181,7 +226,7 @@ static bool is_common(const smp_entry *sample, size_t count, double logit) {
 }
 
 /* The three steps of this file's head comment. False, with no candidate dropped, if they miss. */
-static bool cut_in_band(smp_candidates *c, const smp_cut *cut, bool is_second_try) {
+static bool cut_near_guess(smp_candidates *c, const smp_cut *cut) {
     const smp_ranking order = cut->order;
 
     /* Step 1: the guess is the last of the subsample's first `guessed` entries. */
@@ -195,56 +240,68 @@ static bool cut_in_band(smp_candidates *c, const smp_cut *cut, bool is_second_tr
     const double guess = sample[guessed - 1].logit;
     guessed = smp_entries_take_ties(sample, sample_count, order, guessed);
     const double radius = smp_ranking_key(order, guess);
-    const smp_interval before_guess = smp_interval_within(order, radius, true);
 
     /* Step 2: `missing` is positive if the cutoff lies after the guess. */
-    smp_selection *inside = &c->selections[1];
-    size_t dense_count = smp_dense_select(c, before_guess.low, before_guess.high, inside);
-    double dense_weight = smp_dense_sum_exp(c, inside, SMP_TERMS_MASS).first;
-    const double missing = cut->target - dense_weight - sparse_weight_within(c, order, radius);
+    cutoff_band band = {radius, radius, select_within(c, order, radius), 0};
+    band.dense_weight = smp_dense_sum_exp(c, &c->selections[1], SMP_TERMS_MASS).first;
+    const double missing = cut->target - band.dense_weight - sparse_weight_within(c, order, radius);
     if (missing <= 0 && is_common(sample, guessed, guess) &&
-        cut_among_equals(c, cut, guess, dense_count, -missing)) {
+        cut_among_equals(c, cut, guess, band.dense_count, -missing)) {
         return true;
     }
 
-    /* Step 3: the band holds the keys above `inner` and up to `outer`. */
-    double typical_logit = guess;
-    if (order.by_distance) {
-        /* Such a band has two sides. Most of it lies on the light one, unless that has no tokens.
-         */
-        typical_logit = is_second_try ? smp_min(order.center + radius, (double)c->dense_max)
-                                      : order.center - radius;
-    }
+    /* Step 3. A band by distance has two sides, and most of it lies on the light one. */
+    const double typical_logit = order.by_distance ? order.center - radius : guess;
     const double margin = smp_mul(smp_exp(smp_log_weight(c, typical_logit)),
                                   (double)(BAND_MARGIN * subsample_stride(c)));
-    const double width = smp_mul(smp_abs(missing), is_second_try ? 3 : 1.5) + margin;
-    double inner = radius;
-    double outer = radius;
+    const double width = smp_mul(smp_abs(missing), 1.5) + margin;
     if (missing > 0) {
-        outer = radius_reaching(c, sample + guessed, sample_count - guessed, order, width);
-        materialize_band(c, before_guess, smp_interval_within(order, outer, true));
+        band.outer = radius_reaching(c, sample + guessed, sample_count - guessed, order, width);
     } else {
         const double before = weight_of(c, sample, guessed);
-        inner = smp_min(radius_reaching(c, sample, guessed, order, before - width), radius);
-        inner -= smp_mul(smp_abs(inner), DBL_EPSILON) + DBL_MIN; /* its equals belong to the band */
-        const size_t first_new = c->sparse_count;
-        materialize_band(c, smp_interval_within(order, inner, true), before_guess);
-        dense_weight -=
-            smp_entries_sum_exp(c, c->sparse + first_new, c->sparse_count - first_new).first;
-        dense_count -= c->sparse_count - first_new;
+        const double inner =
+            smp_min(radius_reaching(c, sample, guessed, order, before - width), radius);
+        band.inner = inner - (smp_mul(smp_abs(inner), DBL_EPSILON) + DBL_MIN); /* with its equals */
     }
-
-    /* The cutoff that the entries give is the true one only if it lies within the band. */
-    const double sparse_target = cut->target - (dense_count > 0 ? dense_weight : 0);
-    const size_t taken = take_mass(c, c->sparse, c->sparse_count, order, sparse_target);
-    const double key =
-        taken > 0 ? smp_ranking_key(order, c->sparse[taken - 1].logit) : SMP_INFINITY;
-    if (taken == 0 || key > outer || (dense_count > 0 && (key <= inner || sparse_target <= 0)) ||
-        !cut_entries_at(c, cut, taken, dense_count)) {
+    const size_t first_new = c->sparse_count;
+    if (!materialize_band(c, order, &band, WIDEST_GUESSED_BAND)) {
         return false;
     }
-    smp_dense_keep(c, inside, before_guess.high < c->dense_max);
-    return true;
+    if (missing <= 0) {
+        const size_t moved = c->sparse_count - first_new;
+        band.dense_weight -= smp_entries_sum_exp(c, c->sparse + first_new, moved).first;
+        band.dense_count -= moved;
+    }
+    return cut_in_band(c, cut, &band);
+}
+
+static bool cut_by_bisection(smp_candidates *c, const smp_cut *cut) {
+    const smp_ranking order = cut->order;
+    cutoff_band band = {-SMP_INFINITY, SMP_INFINITY, 0, 0};
+    size_t through_band = SIZE_MAX;
+    double weight_through_band = 0;
+    double nearest = order.by_distance ? 0 : -c->max;
+    double farthest = smp_ranking_key(order, smp_logit_of_weight(c, FARTHEST_LOG_WEIGHT));
+    for (unsigned probes = 0;
+         probes < MOST_PROBES && through_band - band.dense_count > WIDEST_BISECTED_BAND; probes++) {
+        const double radius = smp_mul(nearest + farthest, 0.5);
+        const size_t count = select_within(c, order, radius);
+        const double weight = count == band.dense_count ? band.dense_weight
+                              : count == through_band
+                                  ? weight_through_band
+                                  : smp_dense_sum_exp(c, &c->selections[1], SMP_TERMS_MASS).first;
+        if (weight + sparse_weight_within(c, order, radius) >= cut->target) {
+            band.outer = farthest = radius;
+            through_band = count;
+            weight_through_band = weight;
+        } else {
+            nearest = radius;
+            band = (cutoff_band){radius, band.outer, count, weight};
+        }
+    }
+    select_within(c, order, band.inner);
+    materialize_band(c, order, &band, c->vocab_size);
+    return cut_in_band(c, cut, &band);
 }
 
 static bool cut_among_dense(smp_candidates *c, const smp_cut *cut) {
@@ -257,18 +314,14 @@ static bool cut_among_dense(smp_candidates *c, const smp_cut *cut) {
             return true;
         }
     }
-    for (unsigned tries = 0; tries < 2 && c->has_dense; tries++) {
-        if (cut_in_band(c, cut, tries > 0)) {
-            return true;
-        }
-        smp_dense_refresh(c);
+    if (c->has_dense && cut_near_guess(c, cut)) {
+        return true;
     }
-    for (size_t count = LONGEST_LIKELY_HEAD; count < c->vocab_size / 4 && c->has_dense;
-         count *= 4) {
-        if (cut_in_head(c, cut, count, &missing)) {
-            return true;
-        }
+    smp_dense_refresh(c);
+    if (c->has_dense && cut_by_bisection(c, cut)) {
+        return true;
     }
+    smp_dense_refresh(c);
     return false;
 }
 

@@ -180,6 +180,26 @@ static void clone_keeps_what_was_reserved(void **state) {
     assert_int_equal(ledger.live_blocks, 0);
 }
 
+static void clone_has_room_to_log_every_loop(void **state) {
+    (void)state;
+    enum { SIZE = 100, LOOPS = 150, COPIES = 3 };
+    memory_ledger ledger;
+    test_rig rig = open_counted(&ledger, SIZE, "max_consecutive_tokens=3 loop_action=report");
+    assert_ok(sampler_reserve(rig.sampler, (size_t)LOOPS * COPIES, &error));
+    for (size_t at = 0, calls = ledger.calls; at < (size_t)LOOPS * COPIES; at++) {
+        if (at == 100) {
+            sampler_state *original = rig.sampler;
+            assert_ok(sampler_clone(original, &rig.sampler, &error));
+            sampler_destroy(original);
+            calls = ledger.calls;
+        }
+        assert_ok(sampler_accept(rig.sampler, (sampler_token)(at / COPIES % 2), &error));
+        assert_int_equal(ledger.calls, calls);
+    }
+    assert_int_equal(sampler_loop_count(rig.sampler), LOOPS);
+    rig_close(&rig);
+}
+
 typedef struct arena {
     char *bytes;
     size_t used;
@@ -250,6 +270,7 @@ int main(void) {
         cmocka_unit_test(history_that_is_not_reserved_grows_by_doubling),
         cmocka_unit_test(prompt_may_be_the_samplers_own_history_while_that_grows),
         cmocka_unit_test(clone_keeps_what_was_reserved),
+        cmocka_unit_test(clone_has_room_to_log_every_loop),
         cmocka_unit_test(arena_of_the_size_that_the_chain_gives_is_just_enough),
         cmocka_unit_test(workspace_takes_at_most_16_bytes_a_token),
         cmocka_unit_test(sampler_with_a_shared_workspace_holds_under_16_kb),

@@ -176,9 +176,48 @@ static void cut_among_equals_keeps_the_lowest_ids(void **state) {
     rig_close(&eager);
 }
 
+static size_t kept_by_last_stage(sampler_state *sampler, const sampler_row *row) {
+    size_t kept[2];
+    sampler_details counted = sampler_details_init();
+    counted.kept = kept;
+    counted.kept_count = COUNT_OF(kept);
+    sampler_token token = 0;
+    assert_ok(sampler_sample_details(sampler, row, &counted, &token, &error));
+    return kept[1];
+}
+
+/* A hot row's typical set leaves out a few heavy tokens, so a subsample misjudges its cutoff. */
+static void hot_rows_are_cut_as_if_they_were_sorted(void **state) {
+    (void)state;
+    enum { SIZE = 60000 };
+    static float logits[SIZE];
+    static sampler_token ids[SIZE];
+    for (size_t id = 0; id < SIZE; id++) {
+        ids[id] = (sampler_token)id;
+    }
+    for (uint64_t seed = 0; seed < scaled(30); seed++) {
+        chooser random = chooser_init(seed);
+        fill_row(logits, SIZE, (row_shape)choose_below(&random, ROW_UNIFORM), seed);
+        const double temperature = choose_between(&random, 1.2, 4);
+        char recipe[120];
+        (void)snprintf(recipe, sizeof recipe,
+                       "temperature=%.3f typical_p=%.3f order+=temperature order+=typical",
+                       temperature, choose_between(&random, 0.2, 0.99));
+        test_rig rig = rig_open(SIZE, recipe);
+        sampler_row row = sampler_row_f32(logits, SIZE);
+        const size_t dense = kept_by_last_stage(rig.sampler, &row);
+        row.ids = ids;
+
+        /* The boundary may lie within rounding of the setting. */
+        assert_near(dense, kept_by_last_stage(rig.sampler, &row), 1);
+        rig_close(&rig);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(random_chains_draw_the_same_token_lazily_and_eagerly),
+        cmocka_unit_test(hot_rows_are_cut_as_if_they_were_sorted),
         cmocka_unit_test(cut_among_equals_keeps_the_lowest_ids),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
