@@ -53,6 +53,14 @@ BEGIN_SMALL = """
 #pragma GCC optimize("Os", "no-fast-math")
 #endif
 #endif"""
+# Each of these passes trades bytes for speed even at -Oz; together they cost 2% of the code.
+BEGIN_SMALLEST = f"""
+#define SMP_ALL_SMALL{BEGIN_SMALL}
+#if defined(__GNUC__) && !defined(__clang__) && __GNUC__ >= 12
+#pragma GCC optimize("no-move-loop-invariants", "no-tree-loop-optimize", "no-tree-dominator-opts")
+#pragma GCC optimize("no-thread-jumps", "no-caller-saves", "no-expensive-optimizations")
+#pragma GCC optimize("no-tree-sra", "no-partial-inlining")
+#endif"""
 END_SMALL = """
 #if defined(__OPTIMIZE__) && defined(__clang__)
 #pragma clang attribute pop
@@ -167,7 +175,7 @@ def main() -> None:
     cool = [path for path in paths if path not in kernels + hot]
     for preface, group in (
         ("", kernels),
-        (f"\n#ifdef __OPTIMIZE_SIZE__\n#define SMP_ALL_SMALL{BEGIN_SMALL}\n#endif", hot),
+        (f"\n#ifdef __OPTIMIZE_SIZE__{BEGIN_SMALLEST}\n#endif", hot),
         (f"\n#ifndef SMP_ALL_SMALL{BEGIN_SMALL}\n#endif", cool),
     ):
         source.lines.append(preface)

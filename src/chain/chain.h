@@ -30,20 +30,20 @@ struct sampler_chain {
     const smp_kernels *kernels;
     smp_stopping *stopping;
     smp_markers *markers; /* null if there are none */
+    size_t resolved_count;
+    size_t stage_count;
+    size_t slot_count; /* in each span */
     smp_row_rules row_rules;
 
     /* Resolved settings. The first are the chain's own, and hold the warnings. Those of the spans
      * that have any follow, and each stage that was added by name brings its own. */
     sampler_settings *resolved[SAMPLER_MAX_STAGES + SMP_CHAIN_SPANS];
-    size_t resolved_count;
 
     /* A stage that fills two slots with the same settings is prepared, and indexes the history,
      * once. */
     smp_stage stages[SMP_MAX_DISTINCT_STAGES];
-    size_t stage_count;
 
     smp_stage_slot slots[SMP_CHAIN_SPANS][SAMPLER_MAX_STAGES];
-    size_t slot_count; /* in each span */
 };
 
 /* Makes a chain with no stages. It takes over `resolved`, also when it fails. */

@@ -17,6 +17,11 @@ const char *smp_settings_key(const sampler_settings *settings, smp_setting setti
     return value->present ? value->key : smp_setting_name(setting);
 }
 
+size_t smp_settings_count(const sampler_settings *settings, smp_setting setting) {
+    const int64_t value = smp_settings_integer(settings, setting);
+    return value < 0 ? 0 : value > INT32_MAX ? INT32_MAX : (size_t)value;
+}
+
 double smp_settings_number(const sampler_settings *settings, smp_setting setting) {
     return settings->values[setting].number;
 }

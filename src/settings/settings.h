@@ -50,10 +50,7 @@ static inline smp_dialect smp_dialect_of(const sampler_settings *settings) {
 }
 
 /* An integer as a count of tokens: a negative one gives 0, and a huge one saturates. */
-static inline size_t smp_settings_count(const sampler_settings *settings, smp_setting setting) {
-    const int64_t value = smp_settings_integer(settings, setting);
-    return value < 0 ? 0 : value > INT32_MAX ? INT32_MAX : (size_t)value;
-}
+SMP_INTERNAL size_t smp_settings_count(const sampler_settings *settings, smp_setting setting);
 
 /* A window's length, where -1 is the whole history. */
 static inline size_t smp_settings_window(const sampler_settings *settings, smp_setting setting) {

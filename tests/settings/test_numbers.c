@@ -1,6 +1,7 @@
 /* Numbers to text and back. */
 #include "checks.h"
 #include "support/random.h"
+#include "support/rig.h"
 
 #include <float.h>
 #include <math.h>
@@ -53,7 +54,7 @@ static void every_double_survives_its_text(void **state) {
     (void)state;
     chooser random = chooser_init(6);
     sampler_settings *settings = settings_from("");
-    for (int round = 0; round < 300; round++) {
+    for (size_t round = 0; round < scaled(300); round++) {
         const double value =
             ldexp((double)(choose_bits(&random) >> 11), (int)choose_below(&random, 2090) - 1120);
         char text[32];

@@ -166,7 +166,7 @@ static void cut_among_equals_keeps_the_lowest_ids(void **state) {
     masked.mask_words = COUNT_OF(mask);
     for (size_t at = 0; at < COUNT_OF(recipes); at++) {
         test_rig lazy = rig_open(SIZE, recipes[at]);
-        for (uint64_t seed = 0; seed < 2000; seed++) {
+        for (uint64_t seed = 0; seed < scaled(2000); seed++) {
             assert_ok(sampler_reseed(lazy.sampler, seed, &error));
             assert_ok(sampler_reseed(eager.sampler, seed, &error));
             assert_int_equal(draw(lazy.sampler, &row), draw(eager.sampler, &masked));
