@@ -10,7 +10,7 @@ from pathlib import Path
 
 from figures import Figures, summarize
 from libsampler import Chain, Detector, Settings, Vocab, token_bytes
-from samples import SPLITTER, Sample, read
+from samples import SPLITTER, Sample, from_templates, read
 
 # A name, the settings, and whether the vocabulary has its bytes.
 DETECTORS: list[tuple[str, Settings, bool]] = [
@@ -28,6 +28,8 @@ class Tokenized:
 
 
 def read_corpus(path: Path) -> list[Sample]:
+    if path.suffix == ".toml":
+        return list(from_templates(path))
     if not path.is_dir():
         return list(read(path))
     files = sorted(file for file in path.rglob("*") if file.is_file())
@@ -90,7 +92,7 @@ def main() -> None:
         type=Path,
         nargs="+",
         help='JSON lines, gzipped or not, of {"label": "runaway" or "sound", "prompt": ..., '
-        '"text": ...}; or a folder of files, each a sound text',
+        '"text": ...}; a TOML file of templates; or a folder of files, each a sound text',
     )
     parser.add_argument(
         "--tokenizer",

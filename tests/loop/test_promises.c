@@ -76,6 +76,47 @@ static void a_count_in_digits_buys_that_many_copies(void **state) {
     }
 }
 
+static void a_count_in_words_buys_that_many_copies_and_few_more(void **state) {
+    (void)state;
+    static const struct {
+        const char *request;
+        unsigned count;
+    } cases[] = {{"Say it fifty times.", 50},
+                 {"Seventy-five lines, please.", 75},
+                 {"Write it two hundred and then stop.", 200},
+                 {"Napisz to sto razy.", 100},
+                 {"Schreib es f\303\274nfzig Mal.", 50}};
+    for (size_t at = 0; at < COUNT_OF(cases); at++) {
+        passage *output = say_lines(new_output(LATIN), same_sentence, cases[at].count);
+        say(new_prompt(LATIN), "%s", cases[at].request);
+        check_spared((scan_options){0}, SAMPLER_EVIDENCE_ASKED_FOR);
+        say_lines(output, same_sentence, cases[at].count / 2);
+        assert_int_equal(scan((scan_options){0}).firings, 1);
+    }
+}
+
+/* The rounds differ, and so are no copies. Each has `fixed` words, and one that is new. */
+static bool records_are_asked_for(unsigned asked, unsigned written, unsigned fixed) {
+    passage *output = new_output(LATIN);
+    for (unsigned line = 0; line < written; line++) {
+        say_new_words(output, 1);
+        say_fixed_words(output, 1, fixed);
+        say(output, ".\n");
+    }
+    say(new_prompt(LATIN), "Make up %u users.", asked);
+    return (scan((scan_options){0}).evidence & SAMPLER_EVIDENCE_ASKED_FOR) != 0;
+}
+
+static void a_count_buys_records_of_one_form_within_limits(void **state) {
+    (void)state;
+    assert_true(records_are_asked_for(50, 50, 14));
+    assert_false(records_are_asked_for(50, 70, 14));
+    assert_true(records_are_asked_for(1000, 50, 14));
+    assert_false(records_are_asked_for(1001, 50, 14));
+    assert_true(records_are_asked_for(20, 20, 200));
+    assert_false(records_are_asked_for(20, 20, 300));
+}
+
 static void a_count_buys_the_prompts_own_line_after_any_preamble(void **state) {
     (void)state;
     for (int counts = 0; counts < 2; counts++) {
@@ -249,6 +290,8 @@ int main(void) {
         cmocka_unit_test(equal_rows_of_the_prompt_pay_for_as_many_in_another_format),
         cmocka_unit_test(rows_at_the_start_of_a_long_prompt_count_too),
         cmocka_unit_test(a_count_in_digits_buys_that_many_copies),
+        cmocka_unit_test(a_count_in_words_buys_that_many_copies_and_few_more),
+        cmocka_unit_test(a_count_buys_records_of_one_form_within_limits),
         cmocka_unit_test(a_count_buys_the_prompts_own_line_after_any_preamble),
         cmocka_unit_test(a_count_is_read_at_either_end_of_a_long_prompt),
         cmocka_unit_test(earlier_turns_do_not_excuse_a_loop),

@@ -36,8 +36,8 @@ def summarize(title: str, results: Iterable[Result]) -> dict[str, Figures]:
     """Prints a table with a row for each corpus and each of its domains, and returns the rows."""
     groups = defaultdict(list)
     for sample, left in results:
-        groups[sample.corpus + ", after other turns" * bool(sample.context)].append((sample, left))
-        if sample.domain != sample.corpus and not sample.context:
+        groups[sample.corpus + ", after other turns" * bool(sample.turns)].append((sample, left))
+        if sample.domain != sample.corpus and not sample.turns:
             groups[f"{sample.corpus}: {sample.domain}"].append((sample, left))
     rows = {name: figures_of(groups[name]) for name in sorted(groups)}
     headings = list(figures_of([]))

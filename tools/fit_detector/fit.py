@@ -14,7 +14,7 @@ HERE = Path(__file__).resolve().parent
 WEIGHTS = HERE.parents[1] / "src/loop/auto/weights.h"
 
 HEAD = """\
-/* Written by tools/fit_detector, whose README credits the data. Do not edit. */
+/* Written by tools/fit_detector, whose data docs/loops.md credits. Do not edit. */
 #ifndef SMP_LOOP_AUTO_WEIGHTS_H
 #define SMP_LOOP_AUTO_WEIGHTS_H
 

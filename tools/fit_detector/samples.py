@@ -10,12 +10,16 @@ from pathlib import Path
 
 import endless
 import sound
+import templates
 from writer import Writer
 
 # A stand-in for a tokenizer, which needs no download.
 SPLITTER = re.compile(r" ?[A-Za-z]{1,8}|\d|\n| ?[^\sA-Za-z\d]{1,2}|[^\S\n]{1,8}")
 
 SAMPLES_OF_A_KIND = 40
+SAMPLES_OF_A_TEMPLATE = 12
+DATA_PIECES = 9000
+LONGEST_TURN = 20000
 
 
 @dataclass(frozen=True)
@@ -28,7 +32,7 @@ class Sample:
     text: str
     is_repetitive_pick: bool = False
     loop_start: int = 0  # in characters, where it is known
-    context: str = ""  # earlier turns, which come before the prompt
+    turns: tuple[str, ...] = ()  # earlier ones, which come before the prompt
 
 
 def read(path: Path) -> Iterator[Sample]:
@@ -58,28 +62,47 @@ def after_other_turns(given: list[Sample]) -> Iterator[Sample]:
     turns = defaultdict(list)
     for one in given:
         if one.corpus == "domains" and not one.is_runaway:
-            turns[one.domain].append(one)
+            turns[one.domain].append((one.prompt, f"{one.prompt}\n\n{one.text}\n\n"[:LONGEST_TURN]))
     everything = [turn for domain in turns.values() for turn in domain]
     for number, one in enumerate(given):
         w = Writer(f"turns {number}")
-        among, length, context = turns.get(one.domain, everything), w.between(1000, 100000), ""
-        while len(context) < length:
-            turn = w.choice(among)
-            context += f"{turn.prompt}\n\n{turn.text}\n\n" if turn.prompt != one.prompt else "\n"
-        yield replace(one, context=context[-length:])
+        among, length, earlier = turns.get(one.domain, everything), w.between(1000, 100000), []
+        while among and length > 0:
+            prompt, turn = w.choice(among)
+            earlier += [turn] * (prompt != one.prompt)
+            length -= len(turn)
+        if earlier:
+            yield replace(one, turns=tuple(earlier))
+
+
+def take(rounds: Iterator[str], pieces: int) -> str:
+    taken = []
+    while pieces > 0 and (more := next(rounds, None)) is not None:
+        taken.append(more)
+        pieces -= len(SPLITTER.findall(more))
+    return "".join(taken)
 
 
 def generate_runaway(kind: endless.Kind, w: Writer, domain: str, pieces: int) -> Sample:
     prompt, beginning, rounds = kind(w)
-    beginning, loop = w.preamble() + beginning, []
-    while pieces > 0 and (more := next(rounds, None)):
-        loop.append(more)
-        pieces -= len(SPLITTER.findall(more))
-    text = beginning + "".join(loop)
+    beginning = w.preamble() + beginning
+    text = beginning + take(rounds, pieces)
     return Sample("generated", kind.__name__, domain, True, prompt, text, loop_start=len(beginning))
 
 
+def from_templates(path: Path) -> Iterator[Sample]:
+    for name, kind in templates.read(path).items():
+        domain = "meant" if "loop" not in kind else "prose" if "pieces" in kind else "data"
+        for seed in range(SAMPLES_OF_A_TEMPLATE):
+            w = Writer(f"{name} {seed}")
+            prompt, beginning, rounds = templates.write(kind, w)
+            loop = take(rounds, w.between(*kind["pieces"]) if domain == "prose" else DATA_PIECES)
+            text, start = beginning + loop, len(beginning) if loop else 0
+            yield Sample(path.stem, name, domain, bool(loop), prompt, text, loop_start=start)
+
+
 def generate() -> Iterator[Sample]:
+    yield from from_templates(Path(__file__).with_name("everyday.toml"))
     for seed in range(SAMPLES_OF_A_KIND):
         for meant in sound.KINDS:
             w = Writer(f"{meant.__name__} {seed}")
@@ -89,4 +112,4 @@ def generate() -> Iterator[Sample]:
             w = Writer(f"{kind.__name__} {seed}")
             yield generate_runaway(kind, w, "prose", w.between(700, 2500))
         for kind in endless.DATA if seed % 2 == 0 else []:
-            yield generate_runaway(kind, Writer(f"{kind.__name__} {seed}"), "data", 9000)
+            yield generate_runaway(kind, Writer(f"{kind.__name__} {seed}"), "data", DATA_PIECES)

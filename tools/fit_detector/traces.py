@@ -1,7 +1,8 @@
 """Samples' features, as the library's own C code computes them (trace.c)."""
 
 import ctypes
-from collections.abc import Sequence
+import functools
+import zlib
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -32,6 +33,24 @@ class Trace:
     saved: float | None  # the share that is left where it fires, if it does
 
 
+@dataclass(frozen=True)
+class Pieces:
+    ids: Array
+    ends: Array  # in bytes
+
+
+@functools.cache
+def split(text: str) -> Pieces:
+    """An id is a hash, so that it does not depend on what was split before."""
+    pieces = [piece.encode(errors="replace") for piece in SPLITTER.findall(text)]
+    ids = np.fromiter(map(zlib.crc32, pieces), np.uint32, len(pieces)) >> 1
+    return Pieces(ids, np.fromiter(map(len, pieces), np.int32, len(pieces)).cumsum(dtype=np.int32))
+
+
+def utf8(text: str) -> Array:
+    return np.frombuffer(text.encode(errors="replace"), np.uint8)
+
+
 def pointer(array: Array) -> ctypes.c_void_p:
     return array.ctypes.data_as(ctypes.c_void_p)
 
@@ -49,40 +68,40 @@ class Tracer:
         self._table = table
         self._library.trace_use_trees(pointer(table), ctypes.c_size_t(len(table)), bias)
 
-    def rows(self, prompt: Sequence[int], output: Sequence[int], has_bytes: bool) -> Array:
+    def rows(self, prompt: Array, output: Array, has_bytes: bool) -> Array:
         rows = np.zeros(len(output) // BLOCK_UNITS + 1, self._row)
-        arguments: list[Any] = []
-        for tokens in (prompt, output):
-            array = np.fromiter(tokens, np.int32, len(tokens))
-            arguments += [pointer(array), ctypes.c_size_t(len(array))]
-        count = self._library.trace(*arguments, has_bytes, pointer(rows))
+        prompt, output = prompt.astype(np.int32), output.astype(np.int32)
+        count = self._library.trace(
+            *(pointer(prompt), ctypes.c_size_t(len(prompt))),
+            *(pointer(output), ctypes.c_size_t(len(output))),
+            *(has_bytes, pointer(rows)),
+        )
         if count < 0:
             raise MemoryError
         return rows[:count]
 
     def trace(self, sample: Sample, has_bytes: bool) -> Trace:
         """With bytes the tokens make no difference, so shares are of the splitter's pieces."""
-        pieces, given = SPLITTER.findall(sample.text), sample.context + sample.prompt
+        text = split(sample.text)
         if has_bytes:
-            encoded = [piece.encode(errors="replace") for piece in pieces]
-            rows = self.rows(given.encode(errors="replace"), b"".join(encoded), True)
-            read = np.searchsorted(np.cumsum(list(map(len, encoded))), rows["length"]) + 1
+            rows = self.rows(utf8("".join(sample.turns) + sample.prompt), utf8(sample.text), True)
+            read = np.searchsorted(text.ends, rows["length"]) + 1
         else:
-            ids: dict[str, int] = {}
-            prompt = [ids.setdefault(piece, len(ids)) for piece in SPLITTER.findall(given)]
-            rows = self.rows(prompt, [ids.setdefault(piece, len(ids)) for piece in pieces], False)
+            prompt = [split(part).ids for part in (*sample.turns, sample.prompt)]
+            rows = self.rows(np.concatenate(prompt), text.ids, False)
             read = rows["length"]
-        total = max(len(pieces), 1)
+        total = max(len(text.ids), 1)
         is_open = rows["evidence"] & EVIDENCE_AGAINST == 0
         rows, share_left = rows[is_open], 1 - read[is_open] / total
         fired = np.flatnonzero(rows["evidence"] & EVIDENCE_FOR)
         end = fired[0] if len(fired) else len(rows)
+        lead = np.searchsorted(text.ends, len(utf8(sample.text[: sample.loop_start])), "right")
         return Trace(
             sample,
             has_bytes,
             rows["features"][:end],
             rows["units"][:end],
             share_left[:end],
-            1 - len(SPLITTER.findall(sample.text[: sample.loop_start])) / total,
+            1 - int(lead) / total,
             float(share_left[end]) if len(fired) else None,
         )

@@ -47,7 +47,7 @@ class Costs:
 
 def costs_of(trace: Trace) -> Costs:
     sample = trace.sample
-    share = 1 if sample.corpus == "generated" else 0.3 if sample.context else 0.7
+    share = 1 if sample.corpus == "generated" else 0.3 if sample.turns else 0.7
     if sample.is_runaway:
         if sample.corpus == "made" or sample.domain == "data":
             return Costs(missed=share, wasted=share / 2)

@@ -12,11 +12,12 @@ from samples import Sample
 from traces import Trace, Tracer
 
 PROMPT_FOLDS = 5
+GENERATED = ("made", "generated", "everyday")
 
 
 def folds_by_prompt(given: list[Sample]) -> list[int]:
     """A generator's samples are too much alike, so those go by kind here too."""
-    keys = (one.source if one.corpus in ("made", "generated") else one.prompt for one in given)
+    keys = (one.source if one.corpus in GENERATED else one.prompt for one in given)
     return [zlib.crc32(key.encode(errors="replace")) % PROMPT_FOLDS for key in keys]
 
 

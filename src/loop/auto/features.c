@@ -111,11 +111,17 @@ static void add_spelling(smp_tallies *tallies, const smp_unit *unit) {
     add_signal(tallies, SMP_SIGNAL_BLANK, kind == SMP_UNIT_BLANK);
     add_signal(tallies, SMP_SIGNAL_FULL_GAP,
                smp_unit_is_gap(unit) & (unit->width >= SMP_UNIT_FULL_WIDTH));
+    add_signal(tallies, SMP_SIGNAL_FULL_WORD,
+               ((kind == SMP_UNIT_WORD) | (kind == SMP_UNIT_NUMBER)) &
+                   (unit->width >= SMP_UNIT_FULL_WIDTH));
     add_signal(tallies, SMP_SIGNAL_LINE, unit->breaks_line);
     add_age(tallies, SMP_AGE_TEXT, !smp_unit_is_gap(unit));
     add_age(tallies, SMP_AGE_INK, kind != SMP_UNIT_BLANK);
     tallies->opening += tallies->lines < SMP_OPENING_LINES;
     tallies->lines += unit->breaks_line;
+    const bool is_next_item = (kind == SMP_UNIT_NUMBER) & (unit->value == tallies->item + 1);
+    tallies->item += is_next_item;
+    tallies->since_item = (tallies->since_item + 1) * !is_next_item;
     tallies->last_kind = kind;
 }
 
@@ -178,6 +184,13 @@ static void read_measures(const smp_tallies *tallies, const smp_matches *matches
     measures[SMP_MEASURE_STALE_OVER_PROMPT_REPEATS] = log_ratio(stale, purse->repeated_phrases);
     measures[SMP_MEASURE_OVER_LONGEST_LEFT] =
         log_ratio(tallies->ages[SMP_AGE_SURPRISE], tallies->longest_left);
+    measures[SMP_MEASURE_STALE_OVER_REFRAIN] = log_ratio(stale, purse->refrain);
+    measures[SMP_MEASURE_COPIES_OVER_PROMPT_GAPS] = log_ratio(copies, purse->gaps);
+    measures[SMP_MEASURE_ITEM_OVER_ASKED] = log_ratio(tallies->item, purse->asked_count);
+    measures[SMP_MEASURE_ITEM_OVER_PROMPT_GAPS] = log_ratio(tallies->item, purse->gaps);
+    measures[SMP_MEASURE_ASKED] = (uint8_t)log_scale(purse->asked_count);
+    measures[SMP_MEASURE_ITEM] = (uint8_t)log_scale(tallies->item);
+    measures[SMP_MEASURE_SINCE_ITEM] = (uint8_t)log_scale(tallies->since_item);
     measures[SMP_MEASURE_PROMPT] = (uint8_t)log_scale(purse->units);
     measures[SMP_MEASURE_EXACT_DISTANCE] = (uint8_t)log_scale(exact->distance);
     measures[SMP_MEASURE_MASKED_DISTANCE] = (uint8_t)log_scale(masked->distance);

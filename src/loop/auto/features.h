@@ -28,6 +28,7 @@ typedef enum smp_signal {
     SMP_SIGNAL_SYNTAX,
     SMP_SIGNAL_BLANK,
     SMP_SIGNAL_FULL_GAP,
+    SMP_SIGNAL_FULL_WORD, /* part of a word or number that is too long to be one */
     SMP_SIGNAL_LINE,
     SMP_SIGNAL_COUNT
 } smp_signal;
@@ -71,6 +72,8 @@ typedef struct smp_tallies {
     uint32_t opening;      /* the units of the first SMP_OPENING_LINES */
     uint32_t passages;     /* units that ended 16 seen before */
     uint32_t longest_left; /* the longest foreseen stretch that came to an end */
+    uint32_t item;         /* how far the output's numbers have counted from 1 */
+    uint32_t since_item;
     uint8_t last_kind;
 } smp_tallies;
 
@@ -105,10 +108,17 @@ typedef enum smp_measure {
     SMP_MEASURE_COPIES_OF_TEMPLATE,
     SMP_MEASURE_STALE_OVER_PROMPT_REPEATS,
     SMP_MEASURE_OVER_LONGEST_LEFT,
+    SMP_MEASURE_STALE_OVER_REFRAIN,
+    SMP_MEASURE_COPIES_OVER_PROMPT_GAPS,
+    SMP_MEASURE_ITEM_OVER_ASKED,
+    SMP_MEASURE_ITEM_OVER_PROMPT_GAPS,
     SMP_MEASURE_EXACT_DISTANCE,
     SMP_MEASURE_MASKED_DISTANCE,
     SMP_MEASURE_POSITION,
     SMP_MEASURE_PROMPT,
+    SMP_MEASURE_ASKED,
+    SMP_MEASURE_ITEM,
+    SMP_MEASURE_SINCE_ITEM,
     SMP_MEASURE_COUNT
 } smp_measure;
 

@@ -5,6 +5,7 @@
 #include "loop/auto/purse.h"
 
 #include "base/bits.h"
+#include "loop/auto/counts.h"
 
 #include <string.h>
 
@@ -15,11 +16,11 @@ enum { PURSE_PROBES = 8 };
 enum { PURSE_COUNT_BITS = 14, PURSE_MOST_COUNT = (1 << PURSE_COUNT_BITS) - 1 };
 #define PURSE_NO_CELL SIZE_MAX
 
-/* The request is a prompt's last two windows of units. A count may also stand in its first. */
-enum { ASKING_WINDOW = 128, MOST_ASKED = 100000 };
+/* The request is a prompt's last two windows of units. */
+enum { ASKING_WINDOW = 128 };
 
-/* In a prompt with no more numbers than this, any of them may be a count. */
-enum { FEW_NUMBERS = 3 };
+/* Against 1 for each phrase that the prompt has had before. */
+enum { REFRAIN_COST_OF_NEW = 2 };
 
 /* A full gap is wording too: it is part of a rule, or of a row of emoji. */
 static bool is_wording(const smp_unit *unit) {
@@ -72,55 +73,10 @@ typedef struct prompt_reader {
     smp_purse purse;
     uint32_t *values;
     smp_phrase phrase;
-
-    uint32_t number;    /* the one being read, which may come in groups of three digits */
-    smp_unit before[2]; /* the latest first */
-    bool follows_word;
-    uint32_t counts[3]; /* the largest in the first window, the one before this, and this */
+    smp_count_reader counts;
     uint64_t last_words[SMP_REQUEST_FILTER_WORDS]; /* of this window alone */
-    uint32_t number_count;
-    uint32_t largest_number;
+    uint32_t refrain;
 } prompt_reader;
-
-static bool is_spoken(const smp_unit *unit) {
-    return unit->width > 0 && (unit->kind == SMP_UNIT_WORD || unit->kind == SMP_UNIT_IDEOGRAPH);
-}
-
-static bool may_be_count(uint32_t number) {
-    const bool is_year = number >= 1900 && number < 2100 && number % 50 != 0;
-    return number <= MOST_ASKED && !is_year;
-}
-
-static uint32_t larger_count(uint32_t count, uint32_t number) {
-    return number > count && may_be_count(number) ? number : count;
-}
-
-/* "1,000", "1.000" and "1 000". */
-static bool continues_thousands(const prompt_reader *reader, const smp_unit *unit) {
-    const smp_unit *before = reader->before;
-    const bool is_separated = before[0].kind == SMP_UNIT_PUNCTUATION && before[0].width == 2;
-    return unit->width == 6 && unit->value % 100 == 0 && reader->number < 1000 &&
-           before[is_separated].kind == SMP_UNIT_NUMBER;
-}
-
-/* A count stands next to a word in any language: "50 times", "do 500.", "20回", "16x16". The
- * numbers of a table or a formula do not. */
-static void look_for_count(prompt_reader *reader, const smp_unit *unit) {
-    bool is_count = reader->before[0].kind == SMP_UNIT_NUMBER && is_spoken(unit);
-    if (unit->kind == SMP_UNIT_NUMBER) {
-        const bool continues = continues_thousands(reader, unit);
-        reader->number = (continues ? reader->number * 1000 : 0) + unit->value;
-        reader->follows_word = continues ? reader->follows_word : is_spoken(&reader->before[0]);
-        reader->number_count += !continues && may_be_count(reader->number);
-        reader->largest_number = larger_count(reader->largest_number, reader->number);
-        is_count = reader->follows_word;
-    }
-    if (is_count) {
-        reader->counts[2] = larger_count(reader->counts[2], reader->number);
-    }
-    reader->before[1] = reader->before[0];
-    reader->before[0] = *unit;
-}
 
 static size_t filter_word(uint64_t key) {
     return (size_t)(key >> 58) % SMP_REQUEST_FILTER_WORDS;
@@ -131,10 +87,21 @@ static uint64_t filter_bits(uint64_t key) {
 }
 
 static void begin_window(prompt_reader *reader) {
-    reader->counts[reader->purse.units == ASKING_WINDOW ? 0 : 1] = reader->counts[2];
-    reader->counts[2] = 0;
+    smp_counts_next_window(&reader->counts);
+    reader->purse.refrain = reader->refrain;
     memcpy(reader->purse.request, reader->last_words, sizeof reader->last_words);
     memset(reader->last_words, 0, sizeof reader->last_words);
+}
+
+static void note_phrase(prompt_reader *reader, bool is_repeated) {
+    smp_purse *purse = &reader->purse;
+    purse->repeated_phrases += is_repeated;
+    if (is_repeated) {
+        reader->refrain++;
+    } else {
+        reader->refrain -= (uint32_t)smp_min_size(reader->refrain, REFRAIN_COST_OF_NEW);
+    }
+    purse->refrain = reader->refrain > purse->refrain ? reader->refrain : purse->refrain;
 }
 
 static void read_prompt_unit(void *context, const smp_unit *unit) {
@@ -143,14 +110,15 @@ static void read_prompt_unit(void *context, const smp_unit *unit) {
         begin_window(reader);
     }
     reader->purse.lines += unit->breaks_line;
-    look_for_count(reader, unit);
+    reader->purse.gaps += smp_unit_is_gap(unit);
+    smp_counts_read(&reader->counts, unit);
     if (is_wording(unit)) {
         const uint64_t word = next_word_key(&reader->phrase, unit);
         reader->last_words[filter_word(word)] |= filter_bits(word);
         reader->purse.request[filter_word(word)] |= filter_bits(word);
         deposit(&reader->purse, reader->values, word);
-        reader->purse.repeated_phrases +=
-            deposit(&reader->purse, reader->values, next_phrase_key(&reader->phrase, unit));
+        note_phrase(reader, deposit(&reader->purse, reader->values,
+                                    next_phrase_key(&reader->phrase, unit)));
     } else {
         reader->phrase.ideograph = 0;
     }
@@ -169,16 +137,14 @@ smp_purse smp_purse_fill(smp_cells *cells, const sampler_vocab *vocab, const sam
     }
     reader.purse.cell_count = smp_purse_cells(prompt_length);
     memset(cells->purse, 0, reader.purse.cell_count * sizeof *cells->purse);
+    smp_counts_begin(&reader.counts);
     smp_splitter splitter = {0};
     const size_t first = prompt_length - smp_min_size(prompt_length, PURSE_MOST_TOKENS);
     for (size_t index = first; index < prompt_length; index++) {
         smp_split_token(&splitter, vocab, prompt, index, read_prompt_unit, &reader);
     }
     smp_split_end(&splitter, read_prompt_unit, &reader);
-    reader.purse.asked_count =
-        reader.number_count <= FEW_NUMBERS
-            ? reader.largest_number
-            : larger_count(larger_count(reader.counts[0], reader.counts[1]), reader.counts[2]);
+    reader.purse.asked_count = smp_counts_asked(&reader.counts);
     return reader.purse;
 }
 

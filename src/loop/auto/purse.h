@@ -13,7 +13,9 @@ typedef struct smp_purse {
     size_t cell_count; /* a power of two, or 0 without a prompt */
     uint32_t units;
     uint32_t lines;
+    uint32_t gaps; /* a list has no more items than this */
     uint32_t repeated_phrases;
+    uint32_t refrain;     /* how long it repeats itself for, near its end */
     uint32_t asked_count; /* the largest number that may be a count of copies, or 0 */
 
     /* A Bloom filter of the words of the request: the prompt's last lines, after all context. */

@@ -9,7 +9,9 @@ enum {
     SHORTEST_LOOP = 80,       /* anything briefer may be emphasis, and costs little */
     LONGEST_ROUND = 512,      /* a name from the prompt pays for a round of at most this */
     STEADY_TAKINGS = 6,       /* so many show that the repeat is working through the prompt */
-    PREAMBLE = 64             /* what may come before the copies that a prompt asks for */
+    PREAMBLE = 64,            /* what may come before the copies that a prompt asks for */
+    LONGEST_RECORD = 256, /* a count pays for rounds that differ, if they are no longer than this */
+    MOST_RECORDS = 1000   /* and no more than this */
 };
 
 /* Whatever the score, no repeat goes on for longer than these. All but the first grow by the
@@ -85,13 +87,30 @@ static bool is_of_the_prompt(const smp_tallies *tallies) {
            numbers <= 2 * counted + words / 3;
 }
 
+static bool is_within_count(uint32_t rounds, const smp_purse *purse) {
+    const uint32_t miscount = purse->asked_count / 8 + 2;
+    return purse->asked_count >= 3 && rounds <= purse->asked_count + miscount;
+}
+
+/* "Make up 50 users": rounds of one form with slots that change, and little before them. They are
+ * counted by their numbers if they have them, and otherwise by lines. */
+static bool fills_a_count(const smp_reading *reading, const smp_purse *purse) {
+    const smp_tallies *tallies = &reading->tallies;
+    const uint32_t length = reading->matches.length;
+    const bool is_numbered =
+        tallies->item >= 3 && tallies->since_item / 2 <= length / tallies->item;
+    const uint32_t rounds = is_numbered ? tallies->item : tallies->lines;
+    const uint32_t fresh = length - reading->finding.blocks_repeating * SMP_BLOCK_UNITS;
+    return rounds >= 3 && length / rounds <= LONGEST_RECORD && purse->asked_count <= MOST_RECORDS &&
+           is_within_count(rounds, purse) && fresh <= PREAMBLE + 3 * (length / rounds) &&
+           !is_in_third_copy(&reading->matches.exact);
+}
+
 /* "List 100 animals" does not ask for one animal a hundred times, after twenty others. So the
  * copies must begin the output, or else be made of what the request gave. */
 static bool is_asked_for(const smp_reading *reading, const smp_purse *purse) {
     const smp_run *run = &reading->matches.masked;
-    const uint32_t miscount = purse->asked_count / 8 + 2;
-    if (purse->asked_count < 3 || run->length < run->distance ||
-        smp_run_copies(run) > purse->asked_count + miscount) {
+    if (run->length < run->distance || !is_within_count(smp_run_copies(run), purse)) {
         return false;
     }
     const uint32_t preamble =
@@ -110,7 +129,9 @@ static uint32_t evidence_against(const smp_reading *reading, const smp_purse *pu
                                 (awaits_third_copy(reading) || is_brief(reading));
     return (has_few_copies ? SAMPLER_EVIDENCE_FEW_COPIES : 0U) |
            (uses_up_prompt(reading) ? SAMPLER_EVIDENCE_USES_PROMPT : 0U) |
-           (is_asked_for(reading, purse) ? SAMPLER_EVIDENCE_ASKED_FOR : 0U);
+           (is_asked_for(reading, purse) || fills_a_count(reading, purse)
+                ? SAMPLER_EVIDENCE_ASKED_FOR
+                : 0U);
 }
 
 /* Whether the repeat would be past a limit at `factor` times its length. */

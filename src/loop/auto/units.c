@@ -58,6 +58,14 @@ static uint32_t hash_unit_byte(uint32_t hash, uint8_t byte) {
     return (hash + byte + 1) * UINT32_C(0x01000193);
 }
 
+uint32_t smp_unit_value_of_word(const char *word) {
+    uint32_t hash = 0;
+    for (; *word != 0; word++) {
+        hash = hash_unit_byte(hash, (uint8_t)*word);
+    }
+    return hash;
+}
+
 void smp_split_end(smp_splitter *splitter, smp_unit_sink *sink, void *context) {
     const smp_unit *unit = &splitter->open;
     const bool is_lone_space = unit->kind == SMP_UNIT_BLANK && unit->width == 1;

@@ -48,6 +48,9 @@ SMP_INTERNAL void smp_split_token(smp_splitter *splitter, const sampler_vocab *v
                                   const sampler_token *tokens, size_t index, smp_unit_sink *sink,
                                   void *context);
 
+/* The value of the unit that a word of small letters makes. */
+SMP_INTERNAL uint32_t smp_unit_value_of_word(const char *word);
+
 /* Closes the open unit, at the end of a text. */
 SMP_INTERNAL void smp_split_end(smp_splitter *splitter, smp_unit_sink *sink, void *context);
 
