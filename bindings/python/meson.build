@@ -34,4 +34,4 @@ python.extension_module('_core',
 install_subdir('libsampler',
   install_dir: python.get_install_dir(),
   install_tag: 'python-runtime',
-  exclude_directories: ['__pycache__', 'for_transformers/__pycache__'])
+  exclude_directories: ['__pycache__', 'for_transformers/__pycache__', 'for_vllm/__pycache__'])
