@@ -34,6 +34,7 @@ CRAMPED = ["--block-size", "32", "--num-gpu-blocks-override", "8"]
 # On a CPU, this crashes the V1 runner by itself if a request samples with a seed.
 SPLIT_PROMPTS = ["--max-num-batched-tokens", "20"]
 DRAFTS = ["--speculative-config", '{"method": "ngram", "num_speculative_tokens": 3}']
+OPERATOR = ["--additional-config", '{"libsampler": "loop_detection=1,8,4"}']
 PLAIN = [
     {"prompt": LOOPING},
     {"prompt": STORY},
@@ -276,10 +277,12 @@ class RunnerV1WithDrafts(Served):
 
 
 class TwoWorkers(Served):
+    # On a CPU, only the warm-up before compiling makes the buffers between a pipeline's workers.
     flags = [
         *SPLIT_PROMPTS,
-        *("--pipeline-parallel-size", "2"),
-        *("--additional-config", '{"libsampler": "loop_detection=1,8,4"}'),
+        *OPERATOR,
+        *("--pipeline-parallel-size", "2", "--no-enforce-eager"),
+        *("--compilation-config", '{"mode": 2, "backend": "eager"}'),
     ]
 
     def test_requests_override_the_operators_settings(self):
@@ -289,3 +292,9 @@ class TwoWorkers(Served):
         )
         self.assertEqual((len(guarded[0]), guarded[1]), (16, "repetition"))
         self.assertEqual((len(exempt[0]), exempt[1]), (24, "length"))
+
+
+class TensorParallel(TwoWorkers):
+    """Every worker draws for the whole batch. The model's nine heads do not divide by two."""
+
+    flags = [*SPLIT_PROMPTS, *OPERATOR, "--tensor-parallel-size", "3"]
