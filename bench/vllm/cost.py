@@ -113,7 +113,7 @@ def show(name: str, config: Any, params: Any, text: Any) -> None:
 def main() -> None:
     hooks.install()
     model_config = EngineArgs(model="HuggingFaceTB/SmolLM2-135M-Instruct").create_model_config()
-    config = SimpleNamespace(model_config=model_config, additional_config={})
+    config = SimpleNamespace(model_config=model_config, parallel_config=None, additional_config={})
     manual = "".join(page.read_text() for page in sorted(Path("docs").glob("*.md")))
     text = torch.tensor(cached_tokenizer_from_config(model_config).encode(manual))
 

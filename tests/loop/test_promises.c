@@ -163,12 +163,16 @@ static void other_numbers_buy_nothing(void **state) {
 
 static void a_list_that_sticks_is_not_what_its_count_asked_for(void **state) {
     (void)state;
-    passage *output = say_lines(new_output(LATIN), counting_list, 20);
-    for (unsigned item = 21; item <= 60; item++) {
-        say(output, "%u. Reptiles\n", item);
+    for (unsigned different = 8; different <= 24; different += 4) {
+        passage *output = new_output(LATIN);
+        for (unsigned item = 1; item <= different + 40; item++) {
+            say(output, "%u.", item);
+            say_fixed_words(output, item < different ? item : different, 1);
+            say(output, "\n");
+        }
+        say(new_prompt(LATIN), "Name 100 creatures.");
+        require(scan((scan_options){0}).firings == 1, "missed after %u items", different);
     }
-    say(new_prompt(LATIN), "Name 100 creatures.");
-    assert_int_equal(scan((scan_options){0}).firings, 1);
 }
 
 static void it_never_fires_before_a_third_copy(void **state) {

@@ -92,18 +92,21 @@ static bool is_within_count(uint32_t rounds, const smp_purse *purse) {
     return purse->asked_count >= 3 && rounds <= purse->asked_count + miscount;
 }
 
-/* "Make up 50 users": rounds of one form with slots that change, and little before them. They are
- * counted by their numbers if they have them, and otherwise by lines. */
+/* "Make up 50 users": rounds of one form, each with more that is new than its number, and little
+ * before them. They are counted by their numbers if they have them, and otherwise by lines. */
 static bool fills_a_count(const smp_reading *reading, const smp_purse *purse) {
     const smp_tallies *tallies = &reading->tallies;
     const uint32_t length = reading->matches.length;
     const bool is_numbered =
         tallies->item >= 3 && tallies->since_item / 2 <= length / tallies->item;
     const uint32_t rounds = is_numbered ? tallies->item : tallies->lines;
+    if (rounds < 3 || purse->asked_count > MOST_RECORDS || !is_within_count(rounds, purse)) {
+        return false;
+    }
+    const uint32_t round = length / rounds;
     const uint32_t fresh = length - reading->finding.blocks_repeating * SMP_BLOCK_UNITS;
-    return rounds >= 3 && length / rounds <= LONGEST_RECORD && purse->asked_count <= MOST_RECORDS &&
-           is_within_count(rounds, purse) && fresh <= PREAMBLE + 3 * (length / rounds) &&
-           !is_in_third_copy(&reading->matches.exact);
+    return round <= LONGEST_RECORD && fresh <= PREAMBLE + 3 * round &&
+           tallies->ages[SMP_AGE_SURPRISE] < 2 * (round + SMP_BLOCK_UNITS);
 }
 
 /* "List 100 animals" does not ask for one animal a hundred times, after twenty others. So the
