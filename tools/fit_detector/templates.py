@@ -7,8 +7,8 @@ rounds       the least and the most of those; $count is how many there are
 loop         one round of what follows for ever, which makes the kind a runaway
 pieces       the least and the most tokens of that which are kept, if it is prose
 
-A template has $fields, which `Fields` defines. One that ends in a digit, such as $number1, keeps its
-value throughout a round, in the prompt and in the output.
+A template has $fields, which `Fields` defines. One that ends in a digit, such as $number1, keeps
+its value throughout a round, in the prompt and in the output.
 """
 
 import datetime
