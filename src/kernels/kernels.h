@@ -11,7 +11,8 @@
 enum { SMP_BLOCK = 64 };
 
 #ifdef SMP_GNU_C
-#define SMP_ALWAYS_INLINE static inline __attribute__((always_inline))
+/* `unused`, because in the two-file copy clang warns of each one that a platform does not call. */
+#define SMP_ALWAYS_INLINE static inline __attribute__((always_inline, unused))
 #define SMP_NEVER_INLINE static __attribute__((noinline))
 #else
 #define SMP_ALWAYS_INLINE static inline

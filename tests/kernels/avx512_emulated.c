@@ -46,15 +46,12 @@ static float emulated_reduce_max_ps(__m512 v) {
 #undef _mm512_cvtepi32_ps
 #undef _mm512_cvtepu8_epi32
 #undef _mm512_reduce_max_ps
-#undef _mm512_extractf32x8_ps
 #define _mm512_cvtph_ps emulated_cvtph_ps
 #define _mm512_cvtepu16_epi32 emulated_cvtepu16_epi32
 #define _mm512_cvttps_epi32 emulated_cvttps_epi32
 #define _mm512_cvtepi32_ps emulated_cvtepi32_ps
 #define _mm512_cvtepu8_epi32(bytes) emulated_cvtepu16_epi32(_mm256_cvtepu8_epi16(bytes))
 #define _mm512_reduce_max_ps emulated_reduce_max_ps
-#define _mm512_extractf32x8_ps(v, half)                                                            \
-    _mm256_castpd_ps(_mm512_extractf64x4_pd(_mm512_castps_pd(v), half))
 /* NOLINTEND(bugprone-reserved-identifier) */
 
 /* NOLINTNEXTLINE(bugprone-suspicious-include): the table itself is what is under test */
