@@ -108,7 +108,7 @@ def main() -> None:
         sys.exit(f"error: cannot read the corpus: {error}")
     if not given:
         sys.exit("error: the corpus holds no outputs")
-    figures = {}
+    figures: dict[str, dict[str, Figures]] = {}
     for tokenizer in options.tokenizer or ["splitter", "openai-community/gpt2"]:
         figures |= compare(tokenizer, given, options.errors)
     if options.json:
