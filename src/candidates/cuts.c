@@ -37,6 +37,8 @@ static void make_cut(smp_candidates *c, smp_cut *cut) {
         smp_cut_to_best(c, cut->min_keep.count, cut->min_keep.keeps_ties);
     } else if (cut->kind == SMP_CUT_LOGIT) {
         smp_cut_below(c, cut->value, cut->min_keep);
+        /* Later sums must not show whether the cuts before this one were made or overruled. */
+        c->shuffled = true;
     } else if (cut->kind == SMP_CUT_CUTOFF) {
         const double least = cut->cutoff(cut->value, smp_candidates_sum_exp(c, cut->needs_entropy));
         smp_cut_below(c, smp_logit_of_weight(c, smp_log(least)), cut->min_keep);

@@ -105,6 +105,7 @@ bool smp_overrule_cuts(smp_candidates *c, double low) {
         c->deferred[0].kind == SMP_CUT_COUNT && c->deferred[0].min_keep.count <= head.count;
     if (overrules || holds_top_k) {
         c->has_dense = false;
+        c->shuffled |= overrules;
         smp_sparse_changed(c, smp_entries_keep_from(c->sparse, count, overrules ? low : bottom));
     }
     c->deferred_count = overrules ? 0 : c->deferred_count;

@@ -214,9 +214,38 @@ static void hot_rows_are_cut_as_if_they_were_sorted(void **state) {
     }
 }
 
+/* Counting makes the cuts, which leaves the same tokens in another order than overruling does. */
+static void overruled_cuts_leave_no_trace_in_later_sums(void **state) {
+    (void)state;
+    enum { SIZE = 300 };
+    float logits[SIZE];
+    test_rig rig = rig_open(SIZE, "top_k=90 min_p=0.02 temperature=0.5 dynatemp_range=0.4");
+    for (uint64_t seed = 0; seed < scaled(400); seed++) {
+        chooser random = chooser_init(seed);
+        for (size_t id = 0; id < SIZE; id++) {
+            logits[id] = (float)choose_between(&random, 0, 30);
+        }
+        const sampler_row row = sampler_row_f32(logits, SIZE);
+        sampler_logprobs reports[2];
+        for (size_t counts = 0; counts < 2; counts++) {
+            size_t kept[3];
+            sampler_details details = sampler_details_init();
+            reports[counts] = sampler_logprobs_init(0, NULL, NULL);
+            details.final_logprobs = &reports[counts];
+            details.kept = counts ? kept : NULL;
+            details.kept_count = counts ? COUNT_OF(kept) : 0;
+            sampler_token token = 0;
+            assert_ok(sampler_sample_details(rig.sampler, &row, &details, &token, &error));
+        }
+        assert_memory_equal(&reports[0].token_logprob, &reports[1].token_logprob, sizeof(double));
+    }
+    rig_close(&rig);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(random_chains_draw_the_same_token_lazily_and_eagerly),
+        cmocka_unit_test(overruled_cuts_leave_no_trace_in_later_sums),
         cmocka_unit_test(hot_rows_are_cut_as_if_they_were_sorted),
         cmocka_unit_test(cut_among_equals_keeps_the_lowest_ids),
     };
