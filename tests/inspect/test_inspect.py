@@ -191,6 +191,16 @@ class Replies(WithFiles):
 
 
 class NpyFiles(WithFiles):
+    def test_integers_mean_the_float_row(self):
+        for descr, code in [("|i1", "b"), ("|u1", "B"), ("<i2", "h"), ("<u2", "H")]:
+            path = self.save(npy(header(descr, shape=(3,)), struct.pack(f"<3{code}", 4, 9, 7)))
+            self.assertEqual(ask(logits_file=path), ask(logits=[4, 9, 7]))
+            scaled = ask(logits=[3, 5.5, 4.5], logprobs=3)
+            self.assertEqual(ask(logits_file=path, scale=0.5, zero_point=-2, logprobs=3), scaled)
+        for key, value in [("scale", 0), ("scale", "nan"), ("scale", []), ("zero_point", 0.5)]:
+            self.assertIn(key, ask(logits_file=path, **{key: value})["error"])
+        self.assertIn("integers", ask(logits=[1, 2], scale=2)["warnings"][0])
+
     def test_row_is_picked_from_floats_of_any_width(self):
         for descr, code in [("<f8", "d"), ("<f4", "f"), ("<f2", "e")]:
             path = self.save(npy(header(descr), struct.pack(f"<6{code}", 9, 0, 0, 0, 0, 9)))

@@ -6,7 +6,7 @@
 
 typedef enum layer { LAYER_REQUEST, LAYER_MODEL, LAYER_OPERATOR, LAYER_COUNT } layer;
 
-typedef enum key_kind { KEY_LAYER, KEY_TEXT, KEY_COUNT, KEY_LIST, KEY_SWITCH } key_kind;
+typedef enum key_kind { KEY_LAYER, KEY_TEXT, KEY_NUMBER, KEY_LIST, KEY_SWITCH } key_kind;
 
 typedef struct request_key {
     const char *name;

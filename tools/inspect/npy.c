@@ -115,7 +115,7 @@ const char *npy_read(const uint8_t *bytes, size_t size, npy_rows *rows) {
     }
     char header[LONGEST_HEADER + 1] = "";
     memcpy(header, bytes + header_at, header_length);
-    rows->values = bytes + header_at + header_length;
+    *rows = (npy_rows){.values = bytes + header_at + header_length, .scale = 1};
     return read_header(header, size - header_at - header_length, rows);
 }
 
@@ -134,6 +134,6 @@ void npy_narrow(uint8_t *bytes, npy_rows *rows) {
 }
 
 sampler_row npy_row(const npy_rows *rows, size_t index) {
-    return sampler_row_init(rows->values + index * rows->length * value_size(rows), rows->dtype,
-                            rows->length);
+    return sampler_row_quantized(rows->values + index * rows->length * value_size(rows),
+                                 rows->dtype, rows->length, rows->scale, rows->zero_point);
 }

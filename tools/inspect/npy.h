@@ -10,6 +10,8 @@ typedef struct npy_rows {
     size_t count;    /* all dimensions but the last, multiplied; at least 1 */
     size_t length;   /* the last dimension; at least 1 */
     bool is_float64; /* until npy_narrow, since the library reads no such row */
+    float scale;     /* of integers; the file does not say, so 1 until the caller does */
+    int32_t zero_point;
 } npy_rows;
 
 /* Returns null, or else a static string that says what is wrong with the file. */

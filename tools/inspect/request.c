@@ -126,7 +126,8 @@ static bool read_listed_logits(const json_t *array, request *asked, sampler_erro
     }
     float *logits = allocate_or_exit(length * sizeof *logits);
     asked->logits.data = (char *)logits;
-    asked->rows = (npy_rows){(const uint8_t *)logits, SAMPLER_F32, 1, length, false};
+    asked->rows = (npy_rows){
+        .values = (const uint8_t *)logits, .dtype = SAMPLER_F32, .count = 1, .length = length};
     for (size_t at = 0; at < length; at++) {
         double logit = 0;
         if (!read_number(json_array_get(array, at), &logit)) {
@@ -173,6 +174,30 @@ static bool read_logits(const json_t *json, request *asked, sampler_error *error
     set_complaint(&warning, "the row is one logit long, so there is nothing to choose%s",
                   path != NULL ? "; the last dimension of logits_file must be the vocabulary" : "");
     return !sampler_settings_add_warning(asked->layers[LAYER_REQUEST], warning.message, error);
+}
+
+/* The library checks their ranges. */
+static bool read_quantization(const json_t *json, request *asked, sampler_error *error) {
+    npy_rows *rows = &asked->rows;
+    const json_t *scale = given(json, "scale");
+    const json_t *zero_point = given(json, "zero_point");
+    if ((scale != NULL || zero_point != NULL) && rows->dtype < SAMPLER_I8) {
+        return !sampler_settings_add_warning(
+            asked->layers[LAYER_REQUEST],
+            "scale and zero_point apply only to a logits_file of integers", error);
+    }
+    double factor = 1;
+    double zero = 0;
+    if (scale != NULL && !read_number(scale, &factor)) {
+        return refuse("scale", "a number", scale, error);
+    }
+    if (zero_point != NULL &&
+        (!read_number(zero_point, &zero) || zero != floor(zero) || fabs(zero) > INT32_MAX)) {
+        return refuse("zero_point", "a 32-bit integer", zero_point, error);
+    }
+    rows->scale = (float)factor;
+    rows->zero_point = (int32_t)zero;
+    return true;
 }
 
 static bool read_piece(const json_t *piece, char **bytes, size_t *length, sampler_error *error) {
@@ -251,7 +276,8 @@ bool request_read(json_t *json, sampler_settings *const below[LAYER_COUNT], requ
            read_count(json, "rewind", INT32_MAX, &asked->rewind, error) &&
            read_count(json, "draws", MOST_STEPS, &asked->draws, error) &&
            read_count(json, "time", MOST_STEPS, &asked->time, error) &&
-           read_logits(json, asked, error) && read_vocabulary(json, asked, error) &&
+           read_logits(json, asked, error) && read_quantization(json, asked, error) &&
+           read_vocabulary(json, asked, error) &&
            read_ids(json, "allowed",
                     asked->rows.length > asked->vocab_size ? asked->rows.length : asked->vocab_size,
                     &asked->allowed, error) &&
