@@ -3,6 +3,7 @@
 #include "chain/chain.h"
 #include "chain/order.h"
 #include "chain/plan.h"
+#include "chain/ranges.h"
 #include "chain/resolve.h"
 
 #include <string.h>
@@ -38,8 +39,9 @@ static sampler_status add_stages(sampler_chain *chain, const sampler_layers *lay
         if (smp_settings_has(own, object)) {
             SMP_TRY(sampler_settings_create(&own->allocator, &by_span[span], error));
             chain->resolved[chain->resolved_count++] = by_span[span];
-            SMP_TRY(smp_resolve_layers(by_span[span], layers, own->values[object].members,
-                                       chain->vocab, error));
+            sampler_settings *members = own->values[object].members;
+            SMP_TRY(smp_resolve_layers(by_span[span], layers, members, chain->vocab, error));
+            smp_mend_span_ranges(members, by_span[span]);
             smp_settings_clear(by_span[span], SMP_SET_IN_REASONING);
             smp_settings_clear(by_span[span], SMP_SET_IN_TOOL_CALL);
         }

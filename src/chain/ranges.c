@@ -45,13 +45,18 @@ static sampler_status refuse_in_layer(const smp_value *value, const sampler_erro
                     fault->message);
 }
 
+static bool is_in_range(smp_setting setting, double number) {
+    const smp_setting_row *row = smp_setting_row_of(setting);
+    return number >= row->low && number <= row->high;
+}
+
 static sampler_status check_range(sampler_settings *resolved, smp_setting setting,
                                   sampler_error *error) {
     const smp_setting_row *row = smp_setting_row_of(setting);
     const double number = smp_settings_number(resolved, setting);
     const bool is_above = number > row->high;
     /* A setter lets a penalty of 0 pass, since MLX reads that as off. */
-    if (!is_above && number >= row->low && (setting != SMP_SET_REPETITION_PENALTY || number != 0)) {
+    if (is_in_range(setting, number) && (setting != SMP_SET_REPETITION_PENALTY || number != 0)) {
         return SAMPLER_OK;
     }
     if (goes_unchecked(resolved, setting) ||
@@ -99,4 +104,13 @@ sampler_status smp_check_ranges(sampler_settings *resolved, sampler_error *error
         }
     }
     return SAMPLER_OK;
+}
+
+void smp_mend_span_ranges(sampler_settings *members, const sampler_settings *resolved) {
+    for (smp_setting setting = 0; setting < SMP_SETTING_COUNT; setting++) {
+        if (smp_setting_type_of(setting) <= SMP_TYPE_INTEGER &&
+            !is_in_range(setting, smp_settings_number(members, setting))) {
+            smp_settings_revise(members, setting, smp_settings_number(resolved, setting));
+        }
+    }
 }

@@ -1,6 +1,7 @@
 /* Bodies and presets as clients send them, through the layers: what each key comes to mean. */
 #include "checks.h"
 #include "read_json.h"
+#include "support/exercise.h"
 
 typedef struct sent {
     const char *request;
@@ -215,8 +216,39 @@ static void ceilings_refuse_a_request_and_bound_what_is_unlimited(void **state) 
     }
 }
 
+static bool is_served_and_saved(const char *dialect, const char *span, const char *name,
+                                int value) {
+    char text[200];
+    (void)snprintf(text, sizeof text, "{'dialect': '%s', '%s': {'%s': %d}}", dialect, span, name,
+                   value);
+    sampler_settings *request = NULL;
+    if (read_json(text, &request, NULL) != SAMPLER_OK) {
+        return false;
+    }
+    sampler_layers layers = sampler_layers_init();
+    layers.request_settings = request;
+    const bool is_served = exercise_layers(&layers);
+    sampler_settings_destroy(request);
+    return is_served;
+}
+
+static void a_number_out_of_range_that_is_served_survives_a_snapshot(void **state) {
+    (void)state;
+    static const char *const dialects[] = {"llama.cpp", "transformers", "mlx", "vllm"};
+    static const char *const places[] = {"options", "in_reasoning", "in_tool_call"};
+    assert_true(is_served_and_saved("llama.cpp", "in_tool_call", "dry_base", 0));
+    for (size_t index = 0; sampler_setting_at(index) != NULL; index++) {
+        const sampler_setting_info *info = sampler_setting_at(index);
+        for (size_t at = 0; info->type <= SAMPLER_SETTING_INTEGER && at < 36; at++) {
+            is_served_and_saved(dialects[at % 4], places[at / 4 % 3], info->name,
+                                2 * (int)(at / 12) - 2);
+        }
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_number_out_of_range_that_is_served_survives_a_snapshot),
         cmocka_unit_test(clients_names_and_wrappers_are_honoured),
         cmocka_unit_test(breakers_may_be_the_text_of_an_array),
         cmocka_unit_test(nothing_is_dropped_in_silence_and_an_idle_value_is_quiet),
