@@ -207,7 +207,8 @@ static unsigned check_table(const smp_kernels *table, sampler_dtype dtype, doubl
     static const char *const dtype_names[] = {"f32", "f16", "bf16", "i8", "u8", "i16", "u16"};
     bool is_wrong[SMP_COUNT_OF(kernels)] = {!smp_dtype_is_integer(dtype) &&
                                             !notices_nan(table, dtype)};
-    for (unsigned trial = TRIALS; trial-- > 0;) {
+    /* The scalar table cannot differ from itself; its one trial makes the inputs for timing. */
+    for (unsigned trial = table == smp_scalar_kernels() ? 1 : TRIALS; trial-- > 0;) {
         make_inputs(dtype, trial);
         for (size_t at = 0; at < SMP_COUNT_OF(kernels); at++) {
             is_wrong[at] |= !agrees_with_scalar(table, &kernels[at]);

@@ -41,6 +41,7 @@ static void take_step(sampler_state *sampler, size_t size, chooser *random, floa
 
 static void fill_history(sampler_state *sampler, size_t size, size_t length, chooser *random) {
     float *probabilities = must_allocate(size, sizeof *probabilities);
+    const size_t drawing_calls = scaled(3) < 3 ? 1 : 3;
     feed_prompt(sampler, "0 1 2");
     while (sampler_history_length(sampler) + 2 <= length) {
         const size_t call = choose_below(random, 40);
@@ -48,7 +49,7 @@ static void fill_history(sampler_state *sampler, size_t size, size_t length, cho
             assert_ok(sampler_rewind(sampler, 1, &error));
         } else if (call < 2 && sampler_history_length(sampler) >= 8) {
             assert_ok(sampler_rewind(sampler, 8, &error));
-        } else if (call < 5) {
+        } else if (call < 2 + drawing_calls) {
             take_step(sampler, size, random, probabilities);
         } else {
             assert_ok(sampler_accept(
