@@ -203,7 +203,7 @@ static void scores_are_the_same_everywhere(void **state) {
                 digest * 31 + scan((scan_options){settings, variant >= SCRIPT_COUNT, 0}).digest;
         }
     }
-    require(digest == UINT64_C(0x8F48A6247ED4F6C9), "the digest is 0x%016" PRIX64, digest);
+    require(digest == UINT64_C(0x134499CAE543D5CB), "the digest is 0x%016" PRIX64, digest);
 }
 
 int main(void) {

@@ -55,25 +55,45 @@ static void rows_at_the_start_of_a_long_prompt_count_too(void **state) {
     check_spared((scan_options){0}, SAMPLER_EVIDENCE_USES_PROMPT);
 }
 
+/* Each round has a name from the prompt, but for the last two. */
+static bool idle_rounds_are_paid_for(unsigned names) {
+    passage *output = new_output(LATIN);
+    for (unsigned round = 1; round <= names + 2; round++) {
+        say_fixed_words(output, 0, 60);
+        say_fixed_words(output, round < names ? round : names, 1);
+    }
+    passage *prompt = new_prompt(LATIN);
+    for (unsigned name = 1; name <= names; name++) {
+        say_fixed_words(prompt, name, 1);
+    }
+    return (scan((scan_options){0}).evidence & SAMPLER_EVIDENCE_USES_PROMPT) != 0;
+}
+
+static void a_name_may_recur_once_many_have_been_taken(void **state) {
+    (void)state;
+    assert_true(idle_rounds_are_paid_for(11));
+    assert_false(idle_rounds_are_paid_for(6));
+}
+
 static void a_count_in_digits_buys_that_many_copies(void **state) {
     (void)state;
-    static const char *const requests[] = {"Write it 1000 times.",
-                                           "Napisz to 1 000 razy.",
-                                           "Repeat this 1,000 times",
-                                           "1000 lines, please",
-                                           "Copy it x1000",
-                                           "Copies: 1000",
-                                           "Of (7, 8, 9), say 1000 lines",
-                                           "1000\xE5\x9B\x9E",
-                                           "In 2024, write 3 words 1000 times."};
+    static const char *const requests[] = {
+        "Write it 1000 times.",    "Napisz to 1 000 razy.",
+        "Repeat this 1,000 times", "1000 lines, please",
+        "Copy it x1000",           "Copies: 1000",
+        "(1000), (7), (8)",        "Of (7, 8, 9), say 1000 lines",
+        "1000\xE5\x9B\x9E",        "In 2024, write 3 words 1000 times."};
     static line_writer *const kinds[] = {same_sentence, numbered_empty_row, counting_up};
     for (size_t at = 0; at < COUNT_OF(requests) * COUNT_OF(kinds); at++) {
         passage *output = new_output(LATIN);
-        say(output, "Of course.\n\nHere they are:\n");
+        say(output, "Of course.\n\nGladly.\nHere they are, each on a line of its own:\n");
         say_lines(output, kinds[at % COUNT_OF(kinds)], 1000);
         say(new_prompt(LATIN), "%s", requests[at / COUNT_OF(kinds)]);
         check_spared_while_it_lasts(output, SAMPLER_EVIDENCE_ASKED_FOR, kinds[0]);
     }
+    say_lines(new_output(LATIN), same_sentence, 100);
+    say(new_prompt(LATIN), "Write it 90000 times.");
+    check_spared((scan_options){0}, SAMPLER_EVIDENCE_ASKED_FOR);
 }
 
 static void a_count_in_words_buys_that_many_copies_and_few_more(void **state) {
@@ -153,7 +173,8 @@ static void earlier_turns_do_not_excuse_a_loop(void **state) {
 static void other_numbers_buy_nothing(void **state) {
     (void)state;
     static const char *const requests[] = {"What happened in 1987?", "x = (900, 800, 700, 600);",
-                                           "Call 5550123 now", "Write it 20 times."};
+                                           "Call 5550123 now", "It costs 150000 euros.",
+                                           "Write it 20 times."};
     for (size_t at = 0; at < COUNT_OF(requests); at++) {
         say_lines(new_output(LATIN), same_sentence, 100);
         say(new_prompt(LATIN), "%s", requests[at]);
@@ -227,6 +248,18 @@ static void every_repeat_has_a_limit_whatever_its_score(void **state) {
     }
 }
 
+static void a_long_block_reaches_its_limit_at_five_copies(void **state) {
+    (void)state;
+    for (unsigned copies = 4; copies <= 6; copies += 2) {
+        passage *output = new_output(LATIN);
+        for (unsigned copy = 0; copy < copies; copy++) {
+            say_fixed_words(output, 0, 900);
+        }
+        assert_int_equal((scan((scan_options){0}).evidence & SAMPLER_EVIDENCE_LENGTH) != 0,
+                         copies == 6);
+    }
+}
+
 static void a_long_prompt_raises_the_limit_up_to_a_point(void **state) {
     (void)state;
     for (unsigned units = 18000; units <= 19000; units += 1000) {
@@ -293,6 +326,7 @@ int main(void) {
         cmocka_unit_test(copying_the_prompt_is_spared_until_it_is_used_up),
         cmocka_unit_test(equal_rows_of_the_prompt_pay_for_as_many_in_another_format),
         cmocka_unit_test(rows_at_the_start_of_a_long_prompt_count_too),
+        cmocka_unit_test(a_name_may_recur_once_many_have_been_taken),
         cmocka_unit_test(a_count_in_digits_buys_that_many_copies),
         cmocka_unit_test(a_count_in_words_buys_that_many_copies_and_few_more),
         cmocka_unit_test(a_count_buys_records_of_one_form_within_limits),
@@ -304,6 +338,7 @@ int main(void) {
         cmocka_unit_test(it_never_fires_before_a_third_copy),
         cmocka_unit_test(a_word_said_again_for_emphasis_is_spared),
         cmocka_unit_test(every_repeat_has_a_limit_whatever_its_score),
+        cmocka_unit_test(a_long_block_reaches_its_limit_at_five_copies),
         cmocka_unit_test(a_long_prompt_raises_the_limit_up_to_a_point),
         cmocka_unit_test(short_patience_stops_a_phrase_within_12_copies),
         cmocka_unit_test(short_patience_still_spares_what_the_prompt_pays_for),

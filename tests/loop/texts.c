@@ -190,6 +190,7 @@ scan_result scan(scan_options options) {
     assert_ok(sampler_detector_scan(detector, view.output, result.length, &found, &error));
     if (found != NULL) {
         result.first = *sampler_detector_details(detector);
+        result.digest = smp_mix(result.digest + ((uint64_t)found->start << 32) + found->period);
     }
     result.evidence = sampler_detector_evidence(detector);
     sampler_detector_destroy(detector);

@@ -50,7 +50,7 @@ typedef struct scan_result {
     size_t first_suspect;
     size_t suspect_tokens;
     uint32_t evidence; /* at the end */
-    uint64_t digest;   /* of the score and the evidence at every token */
+    uint64_t digest;   /* of the score and the evidence at every token, and of the first loop */
 } scan_result;
 
 /* Runs the detectors over the latest output, after the latest prompt. */
