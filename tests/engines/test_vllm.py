@@ -16,7 +16,7 @@ import torch
 from libsampler import Chain, Sampler, Vocab
 from libsampler.for_vllm.rows import SPARSE_WIDTH, Rows, Sequence
 from libsampler.steering import Plan, read_settings
-from steered import CASES, LOOPING, LOOPING_CHAT, MODEL, SEED, STORY, THOUGHT, judge
+from steered import CASES, LOOPING, LOOPING_CHAT, MODEL, SEED, STORY, THOUGHT, Case, judge
 from transformers import AutoModelForCausalLM, AutoTokenizer
 from vllm_server import Server
 
@@ -257,6 +257,8 @@ class RunnerV2WithDrafts(Served):
 
     def test_speculated_and_preempted_requests_get_the_librarys_tokens(self):
         self.assertEqual(self.check_at_once(CASES, PLAIN[:2]), without_the_plug_in()[:2])
+        # Few requests run at once here, so it takes long ones to be sure of filling the cache.
+        self.check_at_once({n: Case(LOOPING, {"dry_multiplier": n}, 60) for n in range(2, 6)})
         self.assertIn("Using V2 Model Runner", self.server.log.read_text())
         self.assertGreater(self.server.metric("num_preemptions_total"), 0)
         accepted = self.server.metric("spec_decode_num_accepted_tokens_total")
