@@ -232,16 +232,25 @@ static bool is_served_and_saved(const char *dialect, const char *span, const cha
     return is_served;
 }
 
-static void a_number_out_of_range_that_is_served_survives_a_snapshot(void **state) {
-    (void)state;
+static void save_wherever_it_is_served(const char *name, int value) {
     static const char *const dialects[] = {"llama.cpp", "transformers", "mlx", "vllm"};
     static const char *const places[] = {"options", "in_reasoning", "in_tool_call"};
+    for (size_t dialect = 0; dialect < COUNT_OF(dialects); dialect++) {
+        for (size_t place = 0; place < COUNT_OF(places); place++) {
+            is_served_and_saved(dialects[dialect], places[place], name, value);
+        }
+    }
+}
+
+static void a_number_out_of_range_that_is_served_survives_a_snapshot(void **state) {
+    (void)state;
     assert_true(is_served_and_saved("llama.cpp", "in_tool_call", "dry_base", 0));
-    for (size_t index = 0; sampler_setting_at(index) != NULL; index++) {
-        const sampler_setting_info *info = sampler_setting_at(index);
-        for (size_t at = 0; info->type <= SAMPLER_SETTING_INTEGER && at < 36; at++) {
-            is_served_and_saved(dialects[at % 4], places[at / 4 % 3], info->name,
-                                2 * (int)(at / 12) - 2);
+    const sampler_setting_info *info = NULL;
+    for (size_t index = 0; (info = sampler_setting_at(index)) != NULL; index++) {
+        if (info->type <= SAMPLER_SETTING_INTEGER) {
+            save_wherever_it_is_served(info->name, -2);
+            save_wherever_it_is_served(info->name, 0);
+            save_wherever_it_is_served(info->name, 2);
         }
     }
 }

@@ -186,8 +186,8 @@ static bool read_quantization(const json_t *json, request *asked, sampler_error 
             asked->layers[LAYER_REQUEST],
             "scale and zero_point apply only to a logits_file of integers", error);
     }
-    double factor = 1;
-    double zero = 0;
+    double factor = rows->scale;
+    double zero = rows->zero_point;
     if (scale != NULL && !read_number(scale, &factor)) {
         return refuse("scale", "a number", scale, error);
     }
