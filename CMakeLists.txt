@@ -1,7 +1,7 @@
 # The library alone, for engines that build with CMake. Tests and examples build with meson.
 cmake_minimum_required(VERSION 3.14...3.25)
 
-file(STRINGS include/sampler/base.h version_line REGEX "^#define SAMPLER_VERSION ")
+file(STRINGS include/libsampler/base.h version_line REGEX "^#define SAMPLER_VERSION ")
 string(REGEX MATCH "[0-9]+\\.[0-9]+\\.[0-9]+" version "${version_line}")
 project(sampler VERSION ${version} LANGUAGES C)
 
@@ -105,7 +105,7 @@ if(SAMPLER_INSTALL)
   install(FILES "${PROJECT_BINARY_DIR}/sampler-config-version.cmake"
           RENAME samplerConfigVersion.cmake DESTINATION ${package_dir})
   export(EXPORT sampler-targets NAMESPACE sampler:: FILE samplerConfig.cmake)
-  install(DIRECTORY include/libsampler include/sampler DESTINATION ${header_dir})
+  install(DIRECTORY include/libsampler DESTINATION ${header_dir})
   install(FILES include/sampler.h include/sampler.hpp DESTINATION ${header_dir})
   if(SAMPLER_JSON)
     install(FILES include/sampler_json.h DESTINATION ${header_dir})

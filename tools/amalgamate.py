@@ -19,7 +19,6 @@ PUBLIC = ROOT / "include"
 PRIVATE = ROOT / "src"
 
 PREAMBLE = """
-#define SAMPLER_INLINE SAMPLER_API extern inline
 #include "sampler.h"
 
 #ifndef SMP_INTERNAL
@@ -34,6 +33,7 @@ HOT = (
     "candidates/*",
     "history/counts.c",
     "history/repeats.c",
+    "detect/*",
     "loop/auto/*",
     "loop/pattern.c",
     "stages/adaptive_p.c",
@@ -162,11 +162,11 @@ def main() -> None:
         output = Path(os.environ["MESON_PROJECT_DIST_ROOT"], output)
     output.mkdir(parents=True, exist_ok=True)
     if arguments.dist:
-        shutil.copy(PUBLIC / "sampler.hpp", output)
+        shutil.copy(PUBLIC / "libsampler" / "sampler.hpp", output)
         shutil.copy(PUBLIC / "libsampler" / "module.modulemap", output)
 
     header = Amalgam(set())
-    header.paste(PUBLIC / "sampler.h")
+    header.paste(PUBLIC / "libsampler" / "sampler.h")
     source = Amalgam(header.inputs)
     source.paste(PRIVATE / "base" / "linkage.h")
     paths = [path.resolve() for path in arguments.sources or core_sources()]

@@ -2,8 +2,8 @@
 #ifndef LIBSAMPLER_JSON_HPP
 #define LIBSAMPLER_JSON_HPP
 
-#include "../sampler.hpp"
-#include "../sampler_json.h"
+#include "sampler.hpp"
+#include "sampler_json.h"
 
 namespace sampler {
 

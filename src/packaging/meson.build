@@ -1,7 +1,5 @@
 install_headers('../../include/sampler.h', '../../include/sampler.hpp')
-foreach folder : ['libsampler', 'sampler']
-  install_subdir('../../include' / folder, install_dir: get_option('includedir'))
-endforeach
+install_subdir('../../include/libsampler', install_dir: get_option('includedir'))
 
 pkgconfig = import('pkgconfig')
 installed_library = get_variable('sampler_shared', sampler_static)

@@ -23,14 +23,12 @@ ROOT = Path(__file__).parents[2]
 WITHOUT_A_CALL = {
     "sampler_allocator_init": "the package uses malloc",
     "sampler_create_from_string": "Sampler(Chain(Vocab(size), text))",
-    "sampler_row_f32": "sampler_row_quantized fills every kind of row",
-    "sampler_row_init": "as sampler_row_f32",
 }
 
 
 class Coverage(unittest.TestCase):
     def test_the_module_calls_every_function_of_the_headers(self):
-        headers = sorted(ROOT.glob("include/sampler/*.h"))
+        headers = sorted(set(ROOT.glob("include/libsampler/*.h")) - set(ROOT.glob("*/*/*json.h")))
         declared = subprocess.check_output([ROOT / "tests/builds/functions", *headers], text=True)
         code = "".join(path.read_text() for path in ROOT.glob("bindings/python/core/*"))
         called = re.findall(r"\bsampler_\w+", re.sub("//.*", "", code))
@@ -47,7 +45,7 @@ class Coverage(unittest.TestCase):
             )
 
     def test_the_enums_have_the_headers_values(self):
-        text = "".join(path.read_text() for path in ROOT.glob("include/sampler/*.h"))
+        text = "".join(path.read_text() for path in ROOT.glob("include/libsampler/*.h"))
         for prefix, enum in [("ERROR", Status), ("EVIDENCE", libsampler.Evidence)]:
             found = re.findall(rf"SAMPLER_{prefix}_(\w+) = (\w+)", text)
             self.assertEqual({name: int(value, 0) for name, value in found}, enum.__members__)

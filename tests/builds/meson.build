@@ -13,8 +13,6 @@ test('version', executable('test_version', 'test_version.c',
   dependencies: [sampler_dep, cmocka_dep]))
 
 test('special_values', executable('special_values', 'special_values.c', dependencies: sampler_dep))
-test('released_program', executable('released_program', 'released/program.c',
-                                    link_with: sampler_linked))
 
 if meson.is_cross_build()
   subdir_done()

@@ -1,4 +1,4 @@
-/* A sampler's loops, escapes and spans. Include <sampler.h>, not this file. */
+/* A sampler's loops, escapes and spans. Part of <libsampler/sampler.h>. */
 #ifndef LIBSAMPLER_CONTROL_H
 #define LIBSAMPLER_CONTROL_H
 

@@ -1,4 +1,4 @@
-/* What a loop detector reports. Include <sampler.h>, not this file. */
+/* What a loop detector reports. Part of <libsampler/sampler.h>. */
 #ifndef LIBSAMPLER_LOOP_H
 #define LIBSAMPLER_LOOP_H
 

@@ -1,4 +1,4 @@
-/* Settings by name. Include <sampler.h>, not this file. */
+/* Settings by name. Part of <libsampler/sampler.h>. */
 #ifndef LIBSAMPLER_SETTINGS_H
 #define LIBSAMPLER_SETTINGS_H
 

@@ -1,4 +1,4 @@
-/* The sampler: one sequence's history, text and finish. Include <sampler.h>, not this file. */
+/* The sampler: one sequence's history, text and finish. Part of <libsampler/sampler.h>. */
 #ifndef LIBSAMPLER_STATE_H
 #define LIBSAMPLER_STATE_H
 

@@ -1,4 +1,4 @@
-/* The loop detector on its own. Include <sampler.h>, not this file. */
+/* The loop detector on its own. Part of <libsampler/sampler.h>. */
 #ifndef LIBSAMPLER_DETECTOR_H
 #define LIBSAMPLER_DETECTOR_H
 

@@ -1,4 +1,4 @@
-/* Statuses, limits, the allocator and the vocabulary. Include <sampler.h>, not this file. */
+/* Statuses, limits, the allocator and the vocabulary. Part of <libsampler/sampler.h>. */
 #ifndef LIBSAMPLER_BASE_H
 #define LIBSAMPLER_BASE_H
 
@@ -16,12 +16,6 @@
 #else
 #define SAMPLER_API
 #endif
-#endif
-
-/* The init functions are inline, so that they fill in the size that the caller was built with. The
- * library exports them too, for other languages: give a binding generator -DSAMPLER_INLINE=. */
-#ifndef SAMPLER_INLINE
-#define SAMPLER_INLINE static inline
 #endif
 
 #ifdef __cplusplus
@@ -72,9 +66,9 @@ typedef struct sampler_allocator {
     void *context;
 } sampler_allocator;
 
-SAMPLER_INLINE sampler_allocator sampler_allocator_init(void *(*allocate)(void *, size_t),
-                                                        void (*release)(void *, void *),
-                                                        void *context) {
+static inline sampler_allocator sampler_allocator_init(void *(*allocate)(void *, size_t),
+                                                       void (*release)(void *, void *),
+                                                       void *context) {
     sampler_allocator allocator = {sizeof(sampler_allocator), allocate, release, context};
     return allocator;
 }
@@ -121,7 +115,7 @@ typedef struct sampler_vocab_def {
     size_t special_token_count;
 } sampler_vocab_def;
 
-SAMPLER_INLINE sampler_vocab_def sampler_vocab_def_init(size_t size) {
+static inline sampler_vocab_def sampler_vocab_def_init(size_t size) {
     sampler_vocab_def def = {sizeof(sampler_vocab_def), size, NULL, NULL, 0, NULL, 0, NULL,
                              SAMPLER_PIECES_BYTES,      NULL, 0};
     return def;

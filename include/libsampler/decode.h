@@ -1,4 +1,4 @@
-/* From rows of logits to tokens. Include <sampler.h>, not this file. */
+/* From rows of logits to tokens. Part of <libsampler/sampler.h>. */
 #ifndef LIBSAMPLER_DECODE_H
 #define LIBSAMPLER_DECODE_H
 
@@ -40,20 +40,19 @@ typedef struct sampler_row {
     int32_t zero_point;
 } sampler_row;
 
-SAMPLER_INLINE sampler_row sampler_row_init(const void *logits, sampler_dtype dtype,
-                                            size_t length) {
+static inline sampler_row sampler_row_init(const void *logits, sampler_dtype dtype, size_t length) {
     sampler_row row = {sizeof(sampler_row), logits, dtype, length, NULL, 0, NULL, 0.0F, 0};
     return row;
 }
 
-SAMPLER_INLINE sampler_row sampler_row_quantized(const void *logits, sampler_dtype dtype,
-                                                 size_t length, float scale, int32_t zero_point) {
+static inline sampler_row sampler_row_quantized(const void *logits, sampler_dtype dtype,
+                                                size_t length, float scale, int32_t zero_point) {
     sampler_row row = {sizeof(sampler_row), logits, dtype, length, NULL, 0, NULL, scale,
                        zero_point};
     return row;
 }
 
-SAMPLER_INLINE sampler_row sampler_row_f32(const float *logits, size_t length) {
+static inline sampler_row sampler_row_f32(const float *logits, size_t length) {
     return sampler_row_init(logits, SAMPLER_F32, length);
 }
 
@@ -91,8 +90,8 @@ typedef struct sampler_logprobs {
     size_t *scored_ranks;    /* out, optional */
 } sampler_logprobs;
 
-SAMPLER_INLINE sampler_logprobs sampler_logprobs_init(size_t top_capacity, sampler_token *top_ids,
-                                                      double *top_logprobs) {
+static inline sampler_logprobs sampler_logprobs_init(size_t top_capacity, sampler_token *top_ids,
+                                                     double *top_logprobs) {
     sampler_logprobs logprobs = {
         sizeof(sampler_logprobs), top_capacity, top_ids, top_logprobs, 0, 0.0, NULL, 0, NULL, NULL};
     return logprobs;
@@ -113,7 +112,7 @@ typedef struct sampler_details {
     size_t kept_count; /* at least the chain's stage count */
 } sampler_details;
 
-SAMPLER_INLINE sampler_details sampler_details_init(void) {
+static inline sampler_details sampler_details_init(void) {
     sampler_details details = {sizeof(sampler_details), NULL, NULL, NULL, 0, NULL, 0};
     return details;
 }
@@ -146,8 +145,8 @@ typedef struct sampler_batch {
     const sampler_details *const *details;
 } sampler_batch;
 
-SAMPLER_INLINE sampler_batch sampler_batch_init(sampler_state *const *samplers, size_t count,
-                                                const sampler_row *first_row, size_t row_stride) {
+static inline sampler_batch sampler_batch_init(sampler_state *const *samplers, size_t count,
+                                               const sampler_row *first_row, size_t row_stride) {
     sampler_batch batch = {
         sizeof(sampler_batch), samplers, count, first_row, row_stride, 0, NULL, false, NULL};
     return batch;
@@ -174,8 +173,8 @@ typedef struct sampler_draft {
     const float *const *probabilities;
 } sampler_draft;
 
-SAMPLER_INLINE sampler_draft sampler_draft_init(const sampler_token *tokens, size_t count,
-                                                const sampler_row *rows) {
+static inline sampler_draft sampler_draft_init(const sampler_token *tokens, size_t count,
+                                               const sampler_row *rows) {
     sampler_draft draft = {sizeof(sampler_draft), tokens, count, rows, NULL};
     return draft;
 }

@@ -1,4 +1,4 @@
-/* Chains: a list of stages, and the rules for stopping. Include <sampler.h>, not this file. */
+/* Chains: a list of stages, and the rules for stopping. Part of <libsampler/sampler.h>. */
 #ifndef LIBSAMPLER_CHAIN_H
 #define LIBSAMPLER_CHAIN_H
 
@@ -27,7 +27,7 @@ typedef struct sampler_layers {
     const sampler_settings *request_settings;
 } sampler_layers;
 
-SAMPLER_INLINE sampler_layers sampler_layers_init(void) {
+static inline sampler_layers sampler_layers_init(void) {
     sampler_layers layers = {sizeof(sampler_layers), NULL, NULL, NULL, NULL};
     return layers;
 }
@@ -83,8 +83,9 @@ typedef struct sampler_stage_def {
     void (*rewind)(void *context, void *state, size_t history_length);
 } sampler_stage_def;
 
-SAMPLER_INLINE sampler_stage_def sampler_stage_def_init(
-    const char *name, bool (*apply)(void *, void *, const sampler_stage_view *), void *context) {
+static inline sampler_stage_def
+sampler_stage_def_init(const char *name, bool (*apply)(void *, void *, const sampler_stage_view *),
+                       void *context) {
     sampler_stage_def def = {
         sizeof(sampler_stage_def), name, context, apply, NULL, NULL, NULL, NULL};
     return def;
