@@ -1,6 +1,8 @@
 core_sources = []
-foreach part : ['base', 'kernels', 'vocab', 'settings', 'requests', 'candidates', 'history', 'loop',
-                'stopping', 'stages', 'control', 'chain', 'sequence', 'snapshot', 'self_test']
+# Each folder may use only those before it; .ci/steps/layers reads this list.
+foreach part : ['base', 'kernels', 'vocab', 'history', 'text', 'candidates', 'detect', 'loop',
+                'spans', 'guard', 'settings', 'stages', 'requests', 'config', 'chain', 'sequence',
+                'snapshot', 'self_test']
   subdir(part)
 endforeach
 

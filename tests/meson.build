@@ -5,7 +5,7 @@ endif
 
 test_include = include_directories('.')
 foreach part : ['support', 'kernels', 'settings', 'loop', 'reference', 'stages', 'sequence',
-                'control', 'faults', 'fuzz']
+                'guard', 'spans', 'detect', 'history', 'json', 'faults', 'fuzz']
   subdir(part)
 endforeach
 subdir('builds')

@@ -3,11 +3,11 @@
 #include "base/error.h"
 #include "base/memory.h"
 #include "base/sized_struct.h"
+#include "config/guard_config.h"
 #include "kernels/kernels.h"
 #include "loop/detector.h"
 #include "settings/store.h"
 #include "stages/custom.h"
-#include "stopping/stopping.h"
 
 sampler_status smp_chain_new(const sampler_vocab *vocab, sampler_settings *resolved,
                              sampler_chain **chain, sampler_error *error) {

@@ -8,7 +8,7 @@
 #define SMP_CHAIN_H
 
 #include "chain/row_rules.h"
-#include "control/markers.h"
+#include "config/span_config.h"
 #include "stages/stage.h"
 
 typedef struct smp_kernels smp_kernels;

@@ -1,6 +1,6 @@
 #include "chain/detector_settings.h"
 
-#include "loop/detectors.h"
+#include "config/guard_config.h"
 #include "settings/decimal.h"
 
 #include <string.h>

@@ -3,8 +3,8 @@
 #ifndef SMP_ROW_RULES_H
 #define SMP_ROW_RULES_H
 
+#include "guard/stopping.h"
 #include "history/history.h"
-#include "stopping/stopping.h"
 
 typedef struct smp_row_rules {
     uint32_t *mask; /* of allowed_token_ids, or null */

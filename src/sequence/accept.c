@@ -1,8 +1,8 @@
 /* The history growing, turn by turn, and the check for a finish. */
 #include "base/error.h"
 #include "base/memory.h"
-#include "control/thought.h"
 #include "sequence/sequence.h"
+#include "spans/thought.h"
 
 sampler_status smp_check_running(const sampler_state *sampler, sampler_error *error) {
     SMP_TRY(smp_check_sampler(sampler, error));

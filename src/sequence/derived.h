@@ -5,7 +5,7 @@
 #define SMP_DERIVED_H
 
 #include "chain/chain.h"
-#include "control/control.h"
+#include "guard/control.h"
 
 typedef struct smp_derived {
     const sampler_chain *chain;

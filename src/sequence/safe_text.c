@@ -1,7 +1,7 @@
 /* The text that a caller may show: whole, by span, and by token. */
 #include "base/utf8.h"
-#include "control/span_text.h"
 #include "sequence/sequence.h"
+#include "spans/span_text.h"
 
 static smp_shown shown_by(const sampler_state *sampler) {
     const smp_history *history = &sampler->record.history;

@@ -4,7 +4,7 @@
 #define SMP_SEQUENCE_H
 
 #include "candidates/candidates.h"
-#include "control/control.h"
+#include "guard/control.h"
 #include "sequence/derived.h"
 
 /* What became of one turn's output. It is kept, not derived, because the chain may have changed. */

@@ -2,8 +2,8 @@
  */
 #include "base/error.h"
 #include "base/memory.h"
-#include "control/boundary.h"
 #include "snapshot/parts.h"
+#include "text/boundary.h"
 
 enum { SAVED_ESCAPE_SIZE = 34, SMALLEST_SAVED_EVENT = 5 };
 enum { SAVED_HIDES = 1, SAVED_BANS_WORDS = 2, SAVED_WAITING = 4, SAVED_FLAGS = 7 };

@@ -1,8 +1,8 @@
 /* Bans the last id of each run whose other ids end the history. */
+#include "guard/stopping.h"
 #include "history/history.h"
 #include "stages/edit_list.h"
 #include "stages/registry.h"
-#include "stopping/stopping.h"
 #include "vocab/check.h"
 
 static bool bad_words_is_on(const sampler_settings *settings) {

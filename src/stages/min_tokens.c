@@ -1,9 +1,9 @@
 /* Bans the end tokens and stop_token_ids until the output has min_tokens tokens, and the whole
  * history min_length. */
+#include "guard/stopping.h"
 #include "history/history.h"
 #include "stages/edit_list.h"
 #include "stages/registry.h"
-#include "stopping/stopping.h"
 
 static bool min_tokens_is_on(const sampler_settings *settings) {
     return smp_settings_count(settings, SMP_SET_MIN_TOKENS) > 0 ||

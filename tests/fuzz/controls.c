@@ -1,5 +1,5 @@
 /* Random calls with spans, closings, escapes and hidden loops. */
-#include "control/walk.h"
+#include "guard/walk.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     chooser random = chooser_init(size);

@@ -2,8 +2,8 @@
 
 #include "base/bits.h"
 #include "chain/chain.h"
+#include "guard/stopping.h"
 #include "loop/detectors.h"
-#include "stopping/stopping.h"
 #include "support/rig.h"
 
 #include <stdio.h>

@@ -1,0 +1,1 @@
+core_sources += files('guard_config.c', 'span_config.c')

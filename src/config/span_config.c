@@ -1,0 +1,1 @@
+#include "config/span_config.h"

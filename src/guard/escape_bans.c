@@ -1,0 +1,216 @@
+/* What an escape does to a row. It bans, since no finite penalty moves logits that have collapsed
+ * onto the loop. Where the last tokens are new, the row is left as it is.
+ *
+ * A ban in the wrong place mangles the text: the model misspells a word to get round it, or leaves
+ * a string unclosed. So in a loop of words, only the token that begins a word is banned, and never
+ * that of a JSON key. A loop of digits or layout, or one without bytes, has no such places, and
+ * there any token may be banned. */
+#include "guard/escape.h"
+#include "loop/repeat.h"
+#include "stages/edit_list.h"
+#include "text/boundary.h"
+
+#include <string.h>
+
+/* How many tokens the bans last. They are all new, unless a mask forces a repeat. */
+enum { BAN_TOKENS = 64 };
+
+/* How long a repeat may grow. Where any token may be banned, one inside a word waits longer. */
+enum { BAN_PHRASE = 2, BAN_PHRASE_IN_WORD = 8 };
+
+/* Phrases from further back are forgotten, which bounds the cost of a step. */
+enum { BAN_REACH = 2 * SMP_MAX_PERIOD };
+
+/* The most tokens in a JSON key, and before an item's first word. */
+enum { LONGEST_KEY_TOKENS = 6, LONGEST_LEAD_IN = 12 };
+
+/* A model that can only repeat itself has often said all it had to. */
+#define ESCAPE_END_BONUS 4.0
+
+typedef struct escape_step {
+    const smp_control *control;
+    const smp_event *event;
+    const sampler_token *tokens;
+    size_t length;
+    const smp_step *edited;
+    bool has_banned;
+} escape_step;
+
+bool smp_escape_is_banning(const smp_control *control) {
+    const smp_event *event = control->tracker->rules->loop_action == SMP_LOOP_ACTION_ESCAPE
+                                 ? smp_escape_latest(control)
+                                 : NULL;
+    return event != NULL && event->waited_to != SMP_WAITING &&
+           control->history->length - event->waited_to < BAN_TOKENS;
+}
+
+static smp_piece piece_at(const escape_step *step, size_t position) {
+    return smp_vocab_piece(step->control->tracker->vocab, step->tokens[position]);
+}
+
+static bool is_word_byte(uint8_t byte) {
+    return byte >= 0x80 || (unsigned)((byte | 0x20) - 'a') < 26 || smp_is_ascii_digit(byte);
+}
+
+static bool may_continue_a_word(smp_piece piece) {
+    return piece.length > 0 && is_word_byte(piece.bytes[0]);
+}
+
+/* Whether the word that begins at `position` is closed by a quote and a colon. */
+static bool is_json_key(const escape_step *step, size_t position) {
+    bool is_closed = false;
+    for (size_t at = position; at < smp_min_size(position + LONGEST_KEY_TOKENS, step->length);
+         at++) {
+        const smp_piece piece = piece_at(step, at);
+        for (size_t index = at == position ? 1 : 0; index < piece.length; index++) {
+            const uint8_t byte = piece.bytes[index];
+            if (is_closed || !(is_word_byte(byte) || byte == '_' || byte == '"')) {
+                return is_closed && byte == ':';
+            }
+            is_closed = byte == '"';
+        }
+    }
+    return false;
+}
+
+/* Whether the token at `position` begins a word that the model could choose otherwise. In scripts
+ * without spaces, from U+3000 up, each character does. */
+static bool begins_word(const escape_step *step, size_t position) {
+    const smp_piece piece = piece_at(step, position);
+    if (!smp_has_letter(piece) || (piece.bytes[0] & 0xC0) == 0x80) {
+        return false;
+    }
+    const smp_piece before = position > 0 ? piece_at(step, position - 1) : (smp_piece){NULL, 0};
+    const bool after_word = before.length > 0 && is_word_byte(before.bytes[before.length - 1]);
+    const bool stands_apart = smp_is_blank(piece.bytes[0]) || piece.bytes[0] >= 0xE3;
+    return (stands_apart || !after_word) && !is_json_key(step, position);
+}
+
+static bool begins_item(const escape_step *step, size_t position) {
+    const sampler_token next = position < step->length ? step->tokens[position] : -1;
+    return step->event->boundary >= SMP_BOUNDARY_VALUE &&
+           smp_boundary_at(step->control, position, next) >=
+               smp_min_size(step->event->boundary, SMP_BOUNDARY_SENTENCE);
+}
+
+/* Whether a line, sentence or value has begun, with no word in it yet. */
+static bool awaits_first_word(const escape_step *step) {
+    const size_t first = step->control->history->output_start + 1;
+    for (size_t at = step->length; at >= first && step->length - at < LONGEST_LEAD_IN; at--) {
+        if (begins_item(step, at)) {
+            return true;
+        }
+        if (begins_word(step, at - 1)) {
+            break;
+        }
+    }
+    return false;
+}
+
+/* After these, JSON and code need something more, so the text cannot end or take another turn. */
+static bool must_go_on(const escape_step *step) {
+    return strchr(",:[{(", smp_last_visible_byte(step->control, step->length)) != NULL;
+}
+
+static void ban_token(escape_step *step, sampler_token token) {
+    smp_step_ban(step->edited, token);
+    step->has_banned = true;
+}
+
+/* Bans each token that would go on with a phrase said since the loop began, and in a loop of words,
+ * each word that has opened an item since then from opening another. */
+static void ban_repeated_phrases(escape_step *step) {
+    const sampler_token *tokens = step->tokens;
+    const size_t output_start = step->control->history->output_start;
+    const size_t since = step->length - output_start - step->event->details.loop.start;
+    const bool bans_words = step->event->bans_words;
+    const bool bans_openers = bans_words && awaits_first_word(step);
+    bool is_opener = false;
+    for (size_t next = step->length - smp_min_size(since, BAN_REACH) + 1; next < step->length;
+         next++) {
+        size_t matched = 0;
+        while (matched < smp_min_size(next - output_start, BAN_PHRASE_IN_WORD) &&
+               tokens[next - 1 - matched] == tokens[step->length - 1 - matched]) {
+            matched++;
+        }
+        is_opener = is_opener || (bans_openers && begins_item(step, next));
+        if (!bans_words) {
+            if (matched == BAN_PHRASE_IN_WORD ||
+                (matched >= BAN_PHRASE && !may_continue_a_word(piece_at(step, next)))) {
+                ban_token(step, tokens[next]);
+            }
+        } else if ((is_opener || matched >= BAN_PHRASE) && begins_word(step, next)) {
+            ban_token(step, tokens[next]);
+            is_opener = false;
+        }
+    }
+}
+
+/* Where an escape begins, a loop of words may also lose a bullet or a comma, which ends its list.
+ */
+static bool may_ban_at_start(const escape_step *step, sampler_token token) {
+    const smp_piece piece = smp_vocab_piece(step->control->tracker->vocab, token);
+    if (!step->event->bans_words) {
+        return true;
+    }
+    return smp_has_letter(piece) ||
+           !(must_go_on(step) ||
+             (piece.length > 0 && smp_is_ascii_digit(piece.bytes[piece.length - 1])));
+}
+
+/* Bans the token that the loop would go on with. Once the output has left the loop, it takes a
+ * phrase to be back in it. */
+static void ban_next_token(escape_step *step) {
+    const size_t period = step->event->details.loop.period;
+    const size_t since = step->length - step->event->waited_to;
+    const size_t from = step->length - smp_min_size(since, BAN_PHRASE_IN_WORD);
+    const size_t next = step->length - period;
+    if (smp_repeat_extend(step->tokens, period, from, step->length) == from &&
+        (since == 0 ? may_ban_at_start(step, step->tokens[next])
+                    : !step->event->bans_words || begins_word(step, next))) {
+        ban_token(step, step->tokens[next]);
+    }
+}
+
+/* Several escapes may have been rewound to here, and each knows a token that led into a loop. */
+static void ban_entry_tokens(const escape_step *step) {
+    const smp_event_log *log = step->control->log;
+    for (size_t at = log->count; at > 0 && log->events[at - 1].history_length == step->length;
+         at--) {
+        const smp_event *event = &log->events[at - 1];
+        if (event->kind == SMP_EVENT_ESCAPE && may_ban_at_start(step, event->entry_token)) {
+            smp_step_ban(step->edited, event->entry_token);
+        }
+    }
+}
+
+/* In a loop of words that has sentences or lines, the output ends only where one does. */
+static void favour_the_end(const escape_step *step) {
+    const smp_stopping *rules = step->control->tracker->rules;
+    if (rules->ignores_end_tokens ||
+        (step->event->bans_words && step->event->boundary >= SMP_BOUNDARY_VALUE &&
+         (must_go_on(step) ||
+          smp_boundary_at(step->control, step->length, -1) < SMP_BOUNDARY_SENTENCE))) {
+        return;
+    }
+    for (size_t at = 0; at < rules->end_tokens.count; at++) {
+        smp_step_add(step->edited, rules->end_tokens.ids[at], ESCAPE_END_BONUS);
+    }
+}
+
+void smp_escape_ban(const smp_control *control, bool with_phrases, const smp_step *edited) {
+    escape_step step = {control,
+                        smp_escape_latest(control),
+                        control->history->tokens,
+                        control->history->length,
+                        edited,
+                        false};
+    ban_next_token(&step);
+    if (with_phrases) {
+        ban_entry_tokens(&step);
+        ban_repeated_phrases(&step);
+    }
+    if (step.has_banned) {
+        favour_the_end(&step);
+    }
+}
