@@ -15,6 +15,8 @@ typedef enum smp_setting {
     SMP_SET_MIN_KEEP,
     SMP_SET_DO_SAMPLE,
     SMP_SET_CEILINGS, /* an object of numbers; absent once resolved */
+    SMP_SET_HOST_REWINDS,
+    SMP_SET_DRAFT_COST, /* absent: no drafts */
     SMP_SET_ALLOWED_TOKEN_IDS,
     SMP_SET_FORCED_BOS_TOKEN_ID,
     SMP_SET_FORCED_EOS_TOKEN_ID,
@@ -23,6 +25,7 @@ typedef enum smp_setting {
     SMP_SET_SUPPRESS_TOKENS, /* once resolved, part of logit_bias */
     SMP_SET_BEGIN_SUPPRESS_TOKENS,
     SMP_SET_BAD_WORDS_IDS,
+    SMP_SET_BANNED_STRINGS,
     SMP_SET_NO_REPEAT_NGRAM_SIZE,
     SMP_SET_NO_REPEAT_NGRAM_WINDOW,
     SMP_SET_NO_REPEAT_NGRAM_EXEMPT,
@@ -80,12 +83,15 @@ typedef enum smp_setting {
     SMP_SET_LOOP_ACTION, /* choice: smp_loop_action */
     SMP_SET_MAX_ESCAPES,
     SMP_SET_HIDE_LOOPS,
-    SMP_SET_SPANS, /* choice: off, auto */
+    SMP_SET_STUCK_DETECTION, /* choice: off, auto */
+    SMP_SET_SPANS,           /* choice: off, auto */
     SMP_SET_REASONING_START,
     SMP_SET_REASONING_END,
     SMP_SET_TOOL_CALL_START,
     SMP_SET_TOOL_CALL_END,
-    SMP_SET_REASONING_BUDGET, /* -1 is none */
+    SMP_SET_REASONING_BUDGET,      /* -1 is none */
+    SMP_SET_REASONING_SOFT_BUDGET, /* -1 is none */
+    SMP_SET_ANSWER_TOKENS,
     SMP_SET_REASONING_BUDGET_MESSAGE,
     SMP_SET_STOP_IN_REASONING,
     SMP_SET_IN_REASONING, /* objects of stage settings */
