@@ -21,20 +21,6 @@ if(NOT top_level AND SAMPLER_INSTALL STREQUAL "AUTO")
   set(header_dir ${CMAKE_INSTALL_INCLUDEDIR}/libsampler-${PROJECT_VERSION_MAJOR})
 endif()
 
-# A host may have a target `sampler` too, before or after this folder. So ours has another name,
-# and gets that one as an alias once the host has been read to its end.
-function(sampler_claim_name)
-  if(TARGET sampler)
-    set_target_properties(libsampler PROPERTIES OUTPUT_NAME libsampler)
-  else()
-    add_library(sampler ALIAS libsampler)
-  endif()
-endfunction()
-set(core sampler)
-if(TARGET sampler OR (NOT top_level AND CMAKE_VERSION VERSION_GREATER_EQUAL 3.19))
-  set(core libsampler)
-endif()
-
 # These come after a host's own flags; src/base/strict_float.h says why.
 if(MSVC)
   set(strict_float /fp:precise)
@@ -71,14 +57,10 @@ set(json_sources ${core_sources})
 list(FILTER core_sources EXCLUDE REGEX "^src/json/")
 list(FILTER json_sources INCLUDE REGEX "^src/json/")
 
-sampler_add_library(${core} sampler ${core_sources})
-if(core STREQUAL "libsampler")
+sampler_add_library(libsampler sampler ${core_sources})
+# A host may have a library called `sampler` too, so only a full install gives our file that name.
+if(top_level OR SAMPLER_INSTALL STREQUAL "ON")
   set_target_properties(libsampler PROPERTIES OUTPUT_NAME sampler)
-  if(TARGET sampler)
-    sampler_claim_name()
-  else()
-    cmake_language(DEFER DIRECTORY "${CMAKE_SOURCE_DIR}" CALL sampler_claim_name)
-  endif()
 endif()
 
 if(SAMPLER_JSON)
@@ -88,12 +70,13 @@ if(SAMPLER_JSON)
     message(FATAL_ERROR "SAMPLER_JSON is on, but Jansson was not found")
   endif()
   if(BUILD_SHARED_LIBS)
-    # The core does not export its error messages.
-    list(APPEND json_sources src/base/error.c src/base/utf8.c)
+    # The core does not export its helpers.
+    list(APPEND json_sources src/base/error.c src/base/memory.c src/base/sized_struct.c
+                             src/base/utf8.c src/vocab/piece_format.c)
   endif()
   sampler_add_library(sampler-json json ${json_sources})
   target_include_directories(sampler-json SYSTEM PUBLIC "${JANSSON_INCLUDE_DIR}")
-  target_link_libraries(sampler-json PUBLIC ${core} "${JANSSON_LIBRARY}")
+  target_link_libraries(sampler-json PUBLIC libsampler "${JANSSON_LIBRARY}")
 endif()
 
 if(SAMPLER_INSTALL)

@@ -96,7 +96,9 @@ typedef struct sampler_vocab_def {
     size_t size; /* ids run from 0 to size - 1; a row's further columns are padding */
 
     /* Optional: each token's bytes, which text, stop strings and string breakers need. Tokens
-     * from `piece_count` on have none. Null `piece_lengths` means NUL-terminated pieces. */
+     * from `piece_count` on have none. Null `piece_lengths` means NUL-terminated pieces. A
+     * tokenizer may have more tokens than a row: pieces and special tokens past `size` are passed
+     * over. */
     const char *const *pieces;
     const size_t *piece_lengths;
     size_t piece_count;

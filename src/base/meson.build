@@ -1,3 +1,3 @@
-error_sources = files('error.c', 'utf8.c')
-core_sources += error_sources
-core_sources += files('id_set.c', 'math.c', 'memory.c', 'sized_struct.c', 'sort.c', 'version.c')
+# The JSON part's shared library takes these too.
+core_helpers = files('error.c', 'memory.c', 'sized_struct.c', 'utf8.c')
+core_sources += [core_helpers, files('id_set.c', 'math.c', 'sort.c', 'version.c')]

@@ -1,5 +1,5 @@
-json_sources = files('excerpt.c', 'parse.c', 'read.c', 'scratch.c', 'write.c')
-
+json_sources = files('excerpt.c', 'parse.c', 'read.c', 'scratch.c', 'tokenizer.c',
+                     'tokenizer_scan.c', 'write.c')
 sampler_json_static = static_library('sampler-json', json_sources,
   include_directories: private_include,
   c_args: strict_float,
@@ -12,9 +12,12 @@ sampler_json_lib = sampler_json_static
 # Not on Windows, where one export macro cannot serve a library and another that imports it.
 if host_machine.system() not in ['windows', 'cygwin', 'emscripten']
   sampler_json_lib = shared_library('sampler-json',
-    # The core does not export its error messages, so this library takes their objects too.
+    # The core does not export its helpers, so this library takes the objects that it needs.
     objects: [sampler_json_static.extract_all_objects(recursive: false),
-              sampler_static.extract_objects(error_sources)],
+              sampler_static.extract_objects(core_helpers)],
+    sources: '../vocab/piece_format.c',
+    include_directories: private_include,
+    gnu_symbol_visibility: 'hidden',
     link_with: sampler_shared,
     dependencies: jansson_dep,
     version: meson.project_version(),

@@ -22,6 +22,17 @@ sampler_status smp_vocab_check_ids(const sampler_vocab *vocab, const sampler_tok
     return SAMPLER_OK;
 }
 
+sampler_status smp_vocab_check_prompt(const sampler_token *ids, size_t count,
+                                      sampler_error *error) {
+    for (size_t at = 0; at < count; at++) {
+        if (ids[at] < 0) {
+            return SMP_FAIL(error, SAMPLER_ERROR_TOKEN, "prompt token %ld is negative",
+                            (long)ids[at]);
+        }
+    }
+    return SAMPLER_OK;
+}
+
 static sampler_status check_vocab_def(const sampler_vocab_def *def, sampler_error *error) {
     if (def->size == 0) {
         return SMP_FAIL(error, SAMPLER_ERROR_ARGUMENT, "the vocabulary's size is 0");
@@ -34,11 +45,6 @@ static sampler_status check_vocab_def(const sampler_vocab_def *def, sampler_erro
     if (def->end_token_count > SAMPLER_MAX_SETTING_ITEMS) {
         return SMP_FAIL(error, SAMPLER_ERROR_LIMIT, "%zu end tokens are past the limit of %d",
                         def->end_token_count, SAMPLER_MAX_SETTING_ITEMS);
-    }
-    if (def->piece_count > def->size) {
-        return SMP_FAIL(error, SAMPLER_ERROR_ARGUMENT,
-                        "there are %zu pieces for a vocabulary of %zu tokens", def->piece_count,
-                        def->size);
     }
     if (def->pieces != NULL && def->piece_count == 0) {
         return SMP_FAIL(error, SAMPLER_ERROR_ARGUMENT, "pieces is set, but piece_count is 0");
@@ -125,14 +131,16 @@ static sampler_status mark_special_tokens(sampler_vocab *vocab, const sampler_vo
     if (def->special_token_count == 0) {
         return SAMPLER_OK;
     }
-    SMP_TRY(smp_vocab_check_ids(vocab, def->special_tokens, def->special_token_count,
-                                "special token", error));
     vocab->special = smp_allocate_zeroed(&vocab->allocator, vocab->size / 8 + 1, 1);
     if (vocab->special == NULL) {
         return smp_out_of_memory(error, "the special tokens");
     }
     for (size_t at = 0; at < def->special_token_count; at++) {
         const sampler_token token = def->special_tokens[at];
+        if (token >= 0 && (size_t)token >= vocab->size) {
+            continue;
+        }
+        SMP_TRY(smp_vocab_check_ids(vocab, &token, 1, "special token", error));
         vocab->special[token / 8] |= (uint8_t)(1U << token % 8);
     }
     return SAMPLER_OK;
@@ -195,6 +203,7 @@ sampler_status sampler_vocab_create(const sampler_vocab_def *def, sampler_vocab 
     sampler_vocab_def whole;
     SMP_TRY(
         SMP_READ_STRUCT(sampler_vocab_def, allocator, def, &whole, "the vocabulary's def", error));
+    whole.piece_count = smp_min_size(whole.piece_count, whole.size);
     def = &whole;
     SMP_TRY(check_vocab_def(def, error));
     sampler_allocator allocator;

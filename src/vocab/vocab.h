@@ -69,4 +69,8 @@ SMP_INTERNAL sampler_status smp_vocab_check_ids(const sampler_vocab *vocab,
                                                 const sampler_token *ids, size_t count,
                                                 const char *what, sampler_error *error);
 
+/* A prompt may hold ids past the vocabulary, such as an image's placeholder. */
+SMP_INTERNAL sampler_status smp_vocab_check_prompt(const sampler_token *ids, size_t count,
+                                                   sampler_error *error);
+
 #endif
