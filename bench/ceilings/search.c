@@ -140,7 +140,7 @@ static sampler_chain *compile_request(const server *host, const request *asked) 
     if (asked->lists % 2 == 1) {
         add_lists(host, host->prompts[asked->prompt % SMP_COUNT_OF(PROMPTS)], settings);
     }
-    const sampler_layers layers = {sizeof layers, NULL, NULL, host->ceilings, settings};
+    const sampler_layers layers = {sizeof layers, NULL, NULL, host->ceilings, settings, NULL};
     sampler_chain_compile_layers(&layers, host->vocab, &chain, NULL);
     sampler_settings_destroy(settings);
     return chain;

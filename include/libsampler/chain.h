@@ -25,10 +25,11 @@ typedef struct sampler_layers {
     const sampler_settings *model_settings;
     const sampler_settings *operator_settings;
     const sampler_settings *request_settings;
+    const char *default_dialect; /* if no layer sets `dialect`; null is native */
 } sampler_layers;
 
 static inline sampler_layers sampler_layers_init(void) {
-    sampler_layers layers = {sizeof(sampler_layers), NULL, NULL, NULL, NULL};
+    sampler_layers layers = {sizeof(sampler_layers), NULL, NULL, NULL, NULL, NULL};
     return layers;
 }
 
@@ -102,6 +103,23 @@ SAMPLER_API size_t sampler_chain_stage_count(const sampler_chain *chain);
 SAMPLER_API const char *sampler_chain_stage_name(const sampler_chain *chain, size_t index);
 SAMPLER_API size_t sampler_chain_warning_count(const sampler_chain *chain);
 SAMPLER_API const char *sampler_chain_warning(const sampler_chain *chain, size_t index);
+
+/* What a stage does, for code that must treat some stages apart. Bans and penalties depend on the
+ * history alone, so they are the ones that sampler_get_edits lists; the others need the row. */
+typedef enum sampler_stage_role {
+    SAMPLER_ROLE_NONE = 0,        /* there is no such stage */
+    SAMPLER_ROLE_BAN = 1,         /* bans or biases tokens; it runs whatever `order` lists */
+    SAMPLER_ROLE_PENALTY = 2,     /* lowers tokens for their past; it runs in greedy decoding too */
+    SAMPLER_ROLE_FILTER = 3,      /* removes candidates by their probability */
+    SAMPLER_ROLE_TEMPERATURE = 4, /* scales the logits */
+    SAMPLER_ROLE_ADAPTIVE = 5,    /* learns from past draws, and so comes last */
+    SAMPLER_ROLE_CUSTOM = 6       /* the caller's own */
+} sampler_stage_role;
+
+SAMPLER_API sampler_stage_role sampler_chain_stage_role(const sampler_chain *chain, size_t index);
+
+/* By a built-in stage's name, which is also the `group` of its settings. */
+SAMPLER_API sampler_stage_role sampler_stage_role_of(const char *name);
 
 /* The values that the layers resolved to. They belong to the chain, and leave out those of stages
  * that were added by name. */

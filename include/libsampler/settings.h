@@ -81,6 +81,10 @@ SAMPLER_API sampler_status sampler_settings_merge(sampler_settings *settings,
 SAMPLER_API sampler_status sampler_settings_add_warning(sampler_settings *settings,
                                                         const char *message, sampler_error *error);
 
+/* The warnings so far. They last while the settings are unchanged. Null past the end. */
+SAMPLER_API size_t sampler_settings_warning_count(const sampler_settings *settings);
+SAMPLER_API const char *sampler_settings_warning(const sampler_settings *settings, size_t index);
+
 /* Writes a value in JSON's syntax, but for \xNN where a string is not UTF-8. Works as snprintf
  * does, and the length is 0 if the setting is absent or unknown. */
 SAMPLER_API size_t sampler_settings_format(const sampler_settings *settings, const char *name,

@@ -241,6 +241,11 @@ const char *sampler_chain_stage_name(const sampler_chain *chain, size_t index) {
                : NULL;
 }
 
+sampler_stage_role sampler_chain_stage_role(const sampler_chain *chain, size_t index) {
+    return index < sampler_chain_stage_count(chain) ? smp_chain_stage_at(chain, index)->kind->role
+                                                    : SAMPLER_ROLE_NONE;
+}
+
 bool sampler_chain_has_markers(const sampler_chain *chain) {
     return chain != NULL && chain->markers != NULL;
 }

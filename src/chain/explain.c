@@ -22,7 +22,7 @@ const char *sampler_chain_warning(const sampler_chain *chain, size_t index) {
     for (size_t at = 0; chain != NULL && at < chain->resolved_count; at++) {
         const size_t count = chain->resolved[at]->warnings.entry_count;
         if (index < count) {
-            return smp_settings_warning(chain->resolved[at], index);
+            return sampler_settings_warning(chain->resolved[at], index);
         }
         index -= count;
     }

@@ -145,6 +145,10 @@ static sampler_status settle_do_sample(sampler_settings *resolved, sampler_error
 sampler_status smp_resolve_layers(sampler_settings *resolved, const sampler_layers *layers,
                                   const sampler_settings *in_span, const sampler_vocab *vocab,
                                   sampler_error *error) {
+    if (layers->default_dialect != NULL) {
+        SMP_TRY(sampler_settings_set_string(resolved, "dialect", layers->default_dialect, error));
+        resolved->values[SMP_SET_DIALECT].source = SMP_FROM_DIALECT;
+    }
     if (layers->family != NULL) {
         smp_detector_settings_add_family(resolved, layers->family);
     }

@@ -3,7 +3,6 @@
 #include "base/bits.h"
 #include "base/error.h"
 #include "base/memory.h"
-#include "vocab/check.h"
 
 sampler_status smp_row_rules_create(smp_row_rules *rules, const sampler_settings *settings,
                                     const sampler_vocab *vocab, sampler_error *error) {

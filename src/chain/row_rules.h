@@ -5,6 +5,8 @@
 
 #include "guard/stopping.h"
 #include "history/history.h"
+#include "settings/settings.h"
+#include "vocab/vocab.h"
 
 typedef struct smp_row_rules {
     uint32_t *mask; /* of allowed_token_ids, or null */

@@ -61,7 +61,7 @@ smp_name smp_nearest_name(const char *name) {
         for (smp_word known = smp_word_trimmed(info->name); known.length > 0;
              known = smp_word_next(&aliases, " ")) {
             const smp_name plain = folded_name(known, false);
-            const int allowed = strlen(plain.text) >= LONG_NAME ? 2 : 1;
+            const int allowed = strlen(plain.text) >= LONG_NAME ? 2 : plain.text[1] != '\0';
             for (int tried = slips < allowed ? slips : allowed;
                  tried >= 0 && is_within_slips(given.text, plain.text, tried); slips = --tried) {
                 memcpy(nearest.text, known.text, known.length);

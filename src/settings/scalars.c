@@ -11,6 +11,7 @@ static const struct server_ceiling {
 } SERVER_CEILINGS[] = {
     {SMP_SET_ORDER, 16},
     {SMP_SET_ORDER_REPEATS, 1},
+    {SMP_SET_N, 128},
     {SMP_SET_MIN_KEEP, 100},
     {SMP_SET_TEMPERATURE, 100},
     {SMP_SET_DYNATEMP_RANGE, 100},
@@ -185,6 +186,10 @@ static sampler_status store_scalar(sampler_settings *settings, const char *key,
     if (setting == SMP_SET_CEILINGS &&
         smp_word_index(smp_word_trimmed(given->text), "server") == 0) {
         return store_server_ceilings(settings, error);
+    }
+    if (setting == SMP_SET_CEILINGS && strcmp(given->text, "none") == 0) {
+        smp_settings_clear(settings, setting);
+        return SAMPLER_OK;
     }
     switch (row->info.type) {
     case SAMPLER_SETTING_NUMBER:

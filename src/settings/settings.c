@@ -46,14 +46,14 @@ size_t smp_settings_list_length(const sampler_settings *settings, smp_setting se
     return settings->values[setting].entry_count;
 }
 
+smp_list smp_settings_list(const sampler_settings *settings, smp_setting setting) {
+    const smp_value *value = &settings->values[setting];
+    return (smp_list){value->bytes, value->entries, value->entry_count};
+}
+
 smp_list_entry smp_settings_list_entry(const sampler_settings *settings, smp_setting setting,
                                        size_t index) {
-    const smp_value *value = &settings->values[setting];
-    const smp_stored_entry stored = value->entries[index];
-    const void *start = value->bytes + stored.offset;
-    const smp_list_entry entry = {stored.is_run ? NULL : start, stored.is_run ? start : NULL,
-                                  stored.length};
-    return entry;
+    return smp_list_at(smp_settings_list(settings, setting), index);
 }
 
 const smp_bias *smp_settings_biases(const sampler_settings *settings, smp_setting setting,
@@ -78,6 +78,7 @@ smp_edge_rules smp_settings_edge_rules(const sampler_settings *settings) {
         .stop_ending_first_wins = stops && dialect == SMP_DIALECT_VLLM,
         .stop_ignores_min_tokens = stops && transformers,
         .eos_replaces_end_tokens = stops && transformers,
+        .refuses_prompt_at_max_length = stops && transformers,
     };
     return rules;
 }

@@ -4,14 +4,8 @@
 #define SMP_SETTINGS_H
 
 #include "base/id_set.h"
+#include "base/list_entry.h"
 #include "settings/table.h"
-
-/* Either a string or a run of ids, and never empty. The other pointer is null. */
-typedef struct smp_list_entry {
-    const uint8_t *bytes;
-    const sampler_token *ids;
-    size_t length;
-} smp_list_entry;
 
 typedef struct smp_bias {
     sampler_token token;
@@ -36,6 +30,7 @@ SMP_INTERNAL const char *smp_settings_string(const sampler_settings *settings, s
 /* Ascending and distinct. */
 SMP_INTERNAL smp_ids smp_settings_id_set(const sampler_settings *settings, smp_setting setting);
 
+SMP_INTERNAL smp_list smp_settings_list(const sampler_settings *settings, smp_setting setting);
 SMP_INTERNAL size_t smp_settings_list_length(const sampler_settings *settings, smp_setting setting);
 SMP_INTERNAL smp_list_entry smp_settings_list_entry(const sampler_settings *settings,
                                                     smp_setting setting, size_t index);
@@ -58,6 +53,11 @@ static inline size_t smp_settings_window(const sampler_settings *settings, smp_s
                                                        : smp_settings_count(settings, setting);
 }
 
+/* For a set of ids, a list or the biases: its ids must exist, and its strings need the bytes. */
+SMP_INTERNAL sampler_status smp_check_setting(const sampler_vocab *vocab,
+                                              const sampler_settings *settings, smp_setting setting,
+                                              sampler_error *error);
+
 /* Where the `dialect` setting makes a stage or the stopping depart from its native rule. */
 typedef struct smp_edge_rules {
     bool top_k_keeps_ties;
@@ -71,6 +71,7 @@ typedef struct smp_edge_rules {
     bool stop_ending_first_wins; /* and it counts only after more than min_tokens */
     bool stop_ignores_min_tokens;
     bool eos_replaces_end_tokens;
+    bool refuses_prompt_at_max_length;
 } smp_edge_rules;
 
 SMP_INTERNAL smp_edge_rules smp_settings_edge_rules(const sampler_settings *settings);

@@ -20,12 +20,6 @@ typedef enum smp_source {
     SMP_FROM_SAME   /* for a copy: the original's source */
 } smp_source;
 
-typedef struct smp_stored_entry {
-    uint32_t offset; /* in the value's bytes, aligned for ids */
-    uint16_t length;
-    bool is_run;
-} smp_stored_entry;
-
 enum { SMP_EVERY_DIALECT = 0xFF };
 
 /* A fault in a request that some engines pass over. The value is what they would make of it. */
@@ -137,8 +131,6 @@ SMP_INTERNAL sampler_status smp_settings_copy(sampler_settings *settings,
 SMP_INTERNAL sampler_status smp_settings_overlay(sampler_settings *settings,
                                                  const sampler_settings *above, smp_setting setting,
                                                  smp_source source, sampler_error *error);
-
-SMP_INTERNAL const char *smp_settings_warning(const sampler_settings *settings, size_t index);
 
 /* A failure may leave some of them added. */
 SMP_INTERNAL sampler_status smp_settings_copy_warnings(sampler_settings *settings,

@@ -7,9 +7,10 @@
 
 /* Snapshots store names, never these numbers, so the order is free. */
 typedef enum smp_setting {
-    SMP_SET_DIALECT,    /* choice: smp_dialect */
-    SMP_SET_ORDER,      /* list of stage names */
-    SMP_SET_SEED,       /* integer, whose bits are the seed; setting -1 makes it absent */
+    SMP_SET_DIALECT, /* choice: smp_dialect */
+    SMP_SET_ORDER,   /* list of stage names */
+    SMP_SET_SEED,    /* integer, whose bits are the seed; setting -1 makes it absent */
+    SMP_SET_N,
     SMP_SET_ISA,        /* choice: auto, scalar, avx2, avx512, neon, wasm */
     SMP_SET_NAN_POLICY, /* choice: smp_nan_policy */
     SMP_SET_MIN_KEEP,

@@ -14,7 +14,7 @@ sampler_status sampler_settings_add_warning(sampler_settings *settings, const ch
     sampler_error printable;
     smp_set_error(&printable, SAMPLER_OK, "%s", message);
     for (size_t index = 0; index < settings->warnings.entry_count; index++) {
-        if (strcmp(smp_settings_warning(settings, index), printable.message) == 0) {
+        if (strcmp(sampler_settings_warning(settings, index), printable.message) == 0) {
             return SAMPLER_OK;
         }
     }
@@ -32,14 +32,21 @@ sampler_status sampler_settings_add_warning(sampler_settings *settings, const ch
                                entry, error);
 }
 
-const char *smp_settings_warning(const sampler_settings *settings, size_t index) {
-    return (const char *)settings->warnings.bytes + settings->warnings.entries[index].offset;
+size_t sampler_settings_warning_count(const sampler_settings *settings) {
+    return settings != NULL ? settings->warnings.entry_count : 0;
+}
+
+const char *sampler_settings_warning(const sampler_settings *settings, size_t index) {
+    return index < sampler_settings_warning_count(settings)
+               ? (const char *)settings->warnings.bytes + settings->warnings.entries[index].offset
+               : NULL;
 }
 
 sampler_status smp_settings_copy_warnings(sampler_settings *settings, const sampler_settings *from,
                                           sampler_error *error) {
     for (size_t index = 0; index < from->warnings.entry_count; index++) {
-        SMP_TRY(sampler_settings_add_warning(settings, smp_settings_warning(from, index), error));
+        SMP_TRY(
+            sampler_settings_add_warning(settings, sampler_settings_warning(from, index), error));
     }
     return SAMPLER_OK;
 }

@@ -3,7 +3,6 @@
 #include "history/history.h"
 #include "stages/edit_list.h"
 #include "stages/registry.h"
-#include "vocab/check.h"
 
 static bool bad_words_is_on(const sampler_settings *settings) {
     return smp_settings_list_length(settings, SMP_SET_BAD_WORDS_IDS) > 0;
@@ -36,6 +35,7 @@ static sampler_status apply_bad_words(const smp_stage *stage, const smp_step *st
 const smp_stage_kind *smp_bad_words_stage(void) {
     static const smp_stage_kind kind = {
         .name = "bad_words",
+        .role = SAMPLER_ROLE_BAN,
         .is_on = bad_words_is_on,
         .apply = apply_bad_words,
         .only_edits = true,

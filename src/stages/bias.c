@@ -4,7 +4,6 @@
 #include "history/history.h"
 #include "stages/edit_list.h"
 #include "stages/registry.h"
-#include "vocab/check.h"
 
 static bool bias_is_on(const sampler_settings *settings) {
     size_t tokens = 0;
@@ -63,6 +62,7 @@ static sampler_status apply_bias(const smp_stage *stage, const smp_step *step) {
 const smp_stage_kind *smp_bias_stage(void) {
     static const smp_stage_kind kind = {
         .name = "bias",
+        .role = SAMPLER_ROLE_BAN,
         .is_on = bias_is_on,
         .apply = apply_bias,
         .only_edits = true,

@@ -3,7 +3,6 @@
 #include "base/bits.h"
 #include "base/error.h"
 #include "base/memory.h"
-#include "vocab/check.h"
 
 sampler_status smp_breakers_build(smp_breakers *breakers, const sampler_vocab *vocab,
                                   const sampler_settings *settings, sampler_error *error) {

@@ -5,6 +5,7 @@
 
 #include "history/history.h"
 #include "history/matcher.h"
+#include "settings/settings.h"
 #include "vocab/vocab.h"
 
 /* Both matchers read backwards, so the first match is the one that starts latest. */

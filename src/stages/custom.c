@@ -33,6 +33,7 @@ static sampler_status apply_custom(const smp_stage *stage, const smp_step *step)
 }
 
 const smp_stage_kind *smp_custom_stage(void) {
-    static const smp_stage_kind kind = {.name = "custom", .apply = apply_custom};
+    static const smp_stage_kind kind = {
+        .name = "custom", .role = SAMPLER_ROLE_CUSTOM, .apply = apply_custom};
     return &kind;
 }

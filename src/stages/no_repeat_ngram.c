@@ -3,7 +3,6 @@
 #include "stages/edit_list.h"
 #include "stages/registry.h"
 #include "stages/repeats_state.h"
-#include "vocab/check.h"
 
 static bool no_repeat_ngram_is_on(const sampler_settings *settings) {
     return smp_settings_count(settings, SMP_SET_NO_REPEAT_NGRAM_SIZE) > 0 &&
@@ -40,6 +39,7 @@ static sampler_status apply_no_repeat_ngram(const smp_stage *stage, const smp_st
 const smp_stage_kind *smp_no_repeat_ngram_stage(void) {
     static const smp_stage_kind kind = {
         .name = "no_repeat_ngram",
+        .role = SAMPLER_ROLE_BAN,
         .is_on = no_repeat_ngram_is_on,
         .apply = apply_no_repeat_ngram,
         .only_edits = true,

@@ -6,7 +6,6 @@
 #include "history/history.h"
 #include "stages/edit_list.h"
 #include "stages/registry.h"
-#include "vocab/check.h"
 
 enum { PENALTY_KINDS = 3 };
 
@@ -113,6 +112,7 @@ static sampler_status apply_penalties(const smp_stage *stage, const smp_step *st
 const smp_stage_kind *smp_penalties_stage(void) {
     static const smp_stage_kind kind = {
         .name = "penalties",
+        .role = SAMPLER_ROLE_PENALTY,
         .is_on = penalties_is_on,
         .apply = apply_penalties,
         .only_edits = true,

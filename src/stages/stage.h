@@ -19,15 +19,17 @@ typedef struct smp_step {
     const smp_stopping *stopping;
     const uint32_t *mask; /* the row's, joined with allowed_token_ids; null if there is none */
     size_t mask_words;
-    void *state;         /* the stage's own, in this sampler */
-    uint64_t random_key; /* the key of this position's random streams */
-    size_t substream;    /* how many earlier stages of the chain draw on the same stream */
-    double learned;      /* for a stage that learns: its value before this step */
+    void *state;          /* the stage's own, in this sampler */
+    uint64_t random_key;  /* the key of this position's random streams */
+    size_t substream;     /* how many earlier stages of the chain draw on the same stream */
+    double learned;       /* for a stage that learns: its value before this step */
+    bool rewinds_strings; /* the host will take back a banned string that spans tokens */
     sampler_error *error;
 } smp_step;
 
 typedef struct smp_stage_kind {
     const char *name;
+    sampler_stage_role role;
 
     /* Whether these settings turn it on. A stage that is off may still run, and does nothing. */
     bool (*is_on)(const sampler_settings *settings);
@@ -61,6 +63,12 @@ typedef struct smp_stage_kind {
     double (*first_value)(const smp_stage *stage);
     double (*learn)(const smp_stage *stage, const smp_step *step, sampler_token token);
 } smp_stage_kind;
+
+/* Whether it only edits single tokens, through edit_list.h, so that it needs no row and the
+ * candidates need not be settled before it. A slot that is off has no role, and counts. */
+static inline bool smp_only_edits(const smp_stage_kind *kind) {
+    return kind->role <= SAMPLER_ROLE_PENALTY;
+}
 
 struct smp_stage {
     const smp_stage_kind *kind;

@@ -3,7 +3,6 @@
 #include "base/random.h"
 #include "candidates/candidates.h"
 #include "stages/registry.h"
-#include "vocab/check.h"
 
 static bool xtc_is_on(const sampler_settings *settings) {
     return smp_settings_number(settings, SMP_SET_XTC_PROBABILITY) > 0;
@@ -83,6 +82,7 @@ static sampler_status apply_xtc(const smp_stage *stage, const smp_step *step) {
 const smp_stage_kind *smp_xtc_stage(void) {
     static const smp_stage_kind kind = {
         .name = "xtc",
+        .role = SAMPLER_ROLE_FILTER,
         .is_on = xtc_is_on,
         .apply = apply_xtc,
         .prepare = prepare_xtc,

@@ -1,1 +1,1 @@
-core_sources += files('check.c', 'piece_format.c', 'vocab.c')
+core_sources += files('piece_format.c', 'vocab.c')

@@ -69,7 +69,7 @@ static void members_merge_one_by_one_and_are_explained(void **state) {
     sampler_vocab *vocab = plain_vocab();
     sampler_settings *host = settings_from("in_tool_call.top_k=1 in_tool_call.temp=0.5");
     sampler_settings *request = settings_from("top_k=7 in_tool_call.top_k=2");
-    const sampler_layers layers = {sizeof layers, NULL, NULL, host, request};
+    const sampler_layers layers = {sizeof layers, NULL, NULL, host, request, NULL};
     sampler_chain *chain = NULL;
     assert_ok(sampler_chain_compile_layers(&layers, vocab, &chain, &error));
     assert_explained(chain, "top_k = 7 (request)\n  in_tool_call\n    top_k = 2 (request");

@@ -10,7 +10,7 @@ static sampler_status compile_stack(stack given, const sampler_vocab *vocab, sam
     sampler_settings *model = settings_from(given.model);
     sampler_settings *host = settings_from(given.host);
     sampler_settings *request = settings_from(given.request);
-    const sampler_layers layers = {sizeof layers, given.family, model, host, request};
+    const sampler_layers layers = {sizeof layers, given.family, model, host, request, NULL};
     const sampler_status status = sampler_chain_compile_layers(&layers, vocab, chain, error);
     sampler_settings_destroy(model);
     sampler_settings_destroy(host);

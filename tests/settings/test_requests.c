@@ -19,7 +19,7 @@ static sampler_status compile_json(const char *model, const char *host, const ch
     for (size_t at = 0; at < COUNT_OF(read) && status == SAMPLER_OK; at++) {
         status = read_json(texts[at], &read[at], error);
     }
-    const sampler_layers layers = {sizeof layers, NULL, read[0], read[1], read[2]};
+    const sampler_layers layers = {sizeof layers, NULL, read[0], read[1], read[2], NULL};
     status = status ? status : sampler_chain_compile_layers(&layers, vocab, chain, error);
     for (size_t at = 0; at < COUNT_OF(read); at++) {
         sampler_settings_destroy(read[at]);

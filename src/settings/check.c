@@ -1,6 +1,7 @@
-#include "vocab/check.h"
-
+/* Whether a setting makes sense for a vocabulary. */
 #include "base/error.h"
+#include "settings/settings.h"
+#include "vocab/vocab.h"
 
 #include <stdio.h>
 
