@@ -44,12 +44,6 @@ SAMPLER_API sampler_status sampler_rewind_loop(sampler_state *sampler, size_t *c
 
 /* ---- Spans: thoughts, tool calls and the answer ---- */
 
-typedef enum sampler_span {
-    SAMPLER_SPAN_ANSWER = 0,
-    SAMPLER_SPAN_REASONING = 1,
-    SAMPLER_SPAN_TOOL_CALL = 2
-} sampler_span;
-
 /* "answer", "reasoning" or "tool_call"; null for another value. */
 SAMPLER_API const char *sampler_span_name(sampler_span span);
 

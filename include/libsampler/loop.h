@@ -8,6 +8,12 @@
 extern "C" {
 #endif
 
+typedef enum sampler_span {
+    SAMPLER_SPAN_ANSWER = 0,
+    SAMPLER_SPAN_REASONING = 1,
+    SAMPLER_SPAN_TOOL_CALL = 2
+} sampler_span;
+
 typedef enum sampler_loop_rule {
     SAMPLER_LOOP_PATTERN = 1,
     SAMPLER_LOOP_CONSECUTIVE = 2,
@@ -15,7 +21,24 @@ typedef enum sampler_loop_rule {
     SAMPLER_LOOP_AUTO = 4
 } sampler_loop_rule;
 
-/* What a detector saw. Positions and lengths count tokens of the output. */
+typedef enum sampler_loop_kind {
+    SAMPLER_LOOP_KIND_REPEAT = 0,     /* a block, word for word or with changing numbers */
+    SAMPLER_LOOP_KIND_PARAPHRASE = 1, /* the same thing, reworded without end */
+    SAMPLER_LOOP_KIND_WORD_SALAD = 2,
+    SAMPLER_LOOP_KIND_GARBAGE = 3 /* from many scripts */
+} sampler_loop_kind;
+
+/* What was done about a loop. */
+typedef enum sampler_loop_action {
+    SAMPLER_LOOP_REPORTED = 0, /* nothing */
+    SAMPLER_LOOP_STOPPED = 1,  /* it finished the output */
+    SAMPLER_LOOP_ESCAPED = 2,  /* it began an escape */
+    SAMPLER_LOOP_CLOSED_THOUGHT = 3
+} sampler_loop_action;
+
+/* A loop that a detector found. The library owns it, and later releases may add fields. Positions
+ * and lengths count tokens of the output, or bytes for a sampler_text_detector. For a kind other
+ * than a repeat, `period` and `count` are 0, and `keep` is `start`. */
 typedef struct sampler_loop {
     size_t start;    /* where the first copy begins */
     size_t period;   /* the shortest that explains the repeat */
@@ -24,7 +47,27 @@ typedef struct sampler_loop {
     size_t found_at; /* the output's length when the detector fired */
     sampler_loop_rule rule;
     bool exact; /* false if the copies differ, and then start, period and count are estimates */
+
+    sampler_loop_kind kind;
+    sampler_span span; /* the one that was open at `found_at` */
+    sampler_loop_action action;
+    size_t resumed_at; /* the output went on from this length: `found_at`, or less if rewound */
+
+    /* The text's length at `start`, `keep` and `found_at`, before any repeats were hidden. They are
+     * 0 without the vocabulary's bytes. */
+    uint64_t start_byte;
+    uint64_t keep_byte;
+    uint64_t found_byte;
+
+    uint32_t evidence; /* sampler_evidence, for `auto`; 0 for the other rules */
+    int32_t score;     /* likewise */
 } sampler_loop;
+
+/* "repeat", "paraphrase", "word_salad" or "garbage"; null for another value. */
+SAMPLER_API const char *sampler_loop_kind_name(sampler_loop_kind kind);
+
+/* "reported", "stopped", "escaped" or "closed_thought"; null for another value. */
+SAMPLER_API const char *sampler_loop_action_name(sampler_loop_action action);
 
 /* Bits that say what `auto` sees. It fires on either reason for, if there is none against. */
 typedef enum sampler_evidence {

@@ -121,8 +121,8 @@ typedef enum sampler_finish {
 typedef enum sampler_wire {
     SAMPLER_WIRE_NATIVE = 0, /* end_token, stop_string, length, loop */
     SAMPLER_WIRE_VLLM = 1,   /* stop, stop, length, repetition */
-    SAMPLER_WIRE_OPENAI = 2, /* stop, stop, length, stop: it passes a loop off as a normal end */
-    SAMPLER_WIRE_OPENAI_STRICT = 3 /* stop, stop, length, length: the client can tell a cut */
+    SAMPLER_WIRE_OPENAI = 2, /* stop, stop, length, length: the one cut that every client knows */
+    SAMPLER_WIRE_OPENAI_STRICT = 3 /* the same */
 } sampler_wire;
 
 SAMPLER_API sampler_finish sampler_finish_reason(const sampler_state *sampler);

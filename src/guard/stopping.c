@@ -72,15 +72,3 @@ void smp_stopping_destroy(smp_stopping *stopping, const sampler_allocator *alloc
         smp_release(allocator, stopping);
     }
 }
-
-const char *sampler_finish_name(sampler_finish finish, sampler_wire wire) {
-    static const char names[][4][12] = {
-        {"end_token", "stop", "stop", "stop"},
-        {"stop_string", "stop", "stop", "stop"},
-        {"length", "length", "length", "length"},
-        {"loop", "repetition", "stop", "length"},
-    };
-    const size_t row = (size_t)finish - SAMPLER_FINISH_END_TOKEN;
-    return row < SMP_COUNT_OF(names) && (size_t)wire < SMP_COUNT_OF(names[0]) ? names[row][wire]
-                                                                              : NULL;
-}

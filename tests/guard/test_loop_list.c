@@ -40,7 +40,7 @@ static void a_strict_client_is_told_that_a_loop_was_cut(void **state) {
                         "length");
     assert_string_equal(sampler_finish_name(SAMPLER_FINISH_STOP_STRING, SAMPLER_WIRE_OPENAI_STRICT),
                         "stop");
-    assert_string_equal(sampler_finish_name(SAMPLER_FINISH_LOOP, SAMPLER_WIRE_OPENAI), "stop");
+    assert_string_equal(sampler_finish_name(SAMPLER_FINISH_LOOP, SAMPLER_WIRE_OPENAI), "length");
 }
 
 int main(void) {

@@ -132,7 +132,7 @@ static void each_finish_has_its_name_on_each_wire(void **state) {
     (void)state;
     static const char *const names[3][4] = {{"end_token", "stop_string", "length", "loop"},
                                             {"stop", "stop", "length", "repetition"},
-                                            {"stop", "stop", "length", "stop"}};
+                                            {"stop", "stop", "length", "length"}};
     for (sampler_wire wire = SAMPLER_WIRE_NATIVE; wire <= SAMPLER_WIRE_OPENAI; wire++) {
         assert_null(sampler_finish_name(NONE, wire));
         assert_null(sampler_finish_name((sampler_finish)5, wire));
