@@ -1,1 +1,1 @@
-core_sources += files('counts.c', 'matcher.c', 'repeats.c')
+core_sources += files('counts.c', 'drafts.c', 'matcher.c', 'repeats.c')
