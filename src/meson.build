@@ -1,5 +1,5 @@
 core_sources = []
-# Each folder may use only those before it; .ci/steps/layers reads this list.
+# Each folder may use only those before it; tests/builds/layers.py reads this list.
 foreach part : ['base', 'kernels', 'vocab', 'history', 'text', 'candidates', 'detect', 'loop',
                 'spans', 'guard', 'settings', 'stages', 'requests', 'config', 'chain', 'sequence',
                 'snapshot', 'self_test']
