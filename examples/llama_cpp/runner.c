@@ -77,7 +77,7 @@ static void report_finish(const sampler_state *sampler, const output *out) {
             sampler_finish_name(sampler_finish_reason(sampler), SAMPLER_WIRE_NATIVE),
             sampler_output_length(sampler));
     for (size_t i = 0; i < sampler_loop_count(sampler); i++) {
-        const sampler_loop *loop = &sampler_loop_at(sampler, i)->loop;
+        const sampler_loop *loop = sampler_loop_at(sampler, i);
         fprintf(stderr, "loop: %zu copies of %zu tokens, from token %zu\n", loop->count,
                 loop->period, loop->start);
     }

@@ -368,7 +368,7 @@ std::vector<Item> listed(const Object *object, std::size_t count, Function item_
         if constexpr (std::is_same_v<Item, std::string>) {
             items.emplace_back(item_at(object, index));
         } else {
-            items.push_back(*item_at(object, index));
+            items.push_back(*reinterpret_cast<const Item *>(item_at(object, index)));
         }
     }
     return items;
@@ -806,13 +806,11 @@ class state : public detail::owner<sampler_state, sampler_destroy> {
     const sampler_loop *loop_report() const noexcept {
         return sampler_loop_report(get());
     }
-    std::vector<sampler_loop_details> loops() const {
-        return detail::listed<sampler_loop_details>(get(), sampler_loop_count(get()),
-                                                    sampler_loop_at);
+    std::vector<sampler_loop> loops() const {
+        return detail::listed<sampler_loop>(get(), sampler_loop_count(get()), sampler_loop_at);
     }
-    std::vector<sampler_escape> escapes() const {
-        return detail::listed<sampler_escape>(get(), sampler_escape_count(get()),
-                                              sampler_escape_at);
+    std::vector<sampler_loop> escapes() const {
+        return detail::listed<sampler_loop>(get(), sampler_escape_count(get()), sampler_escape_at);
     }
     // Returns how many tokens were taken back.
     [[nodiscard]] std::size_t rewind_loop(error &failure) noexcept {
@@ -939,9 +937,6 @@ class detector : public detail::owner<sampler_detector, sampler_detector_destroy
     }
     const sampler_loop *report() const noexcept {
         return sampler_detector_report(get());
-    }
-    const sampler_loop_details *details() const noexcept {
-        return sampler_detector_details(get());
     }
     std::int32_t score() const noexcept {
         return sampler_detector_score(get());

@@ -267,14 +267,14 @@ void spans_and_loops_are_read(void ** /*state*/) {
     for (int copy = 0; copy < 4; copy++) {
         state.accept(2, error);
     }
-    assert_true(state.loops().size() == 1 && state.escapes()[0].loop.count == 4);
+    assert_true(state.loops().size() == 1 && state.escapes()[0].count == 4);
     assert_int_equal(state.rewind_loop(error), 3);
 
     sampler::detector detector(state.get_chain(), error);
     assert_int_equal(detector.scan({3, 2, 2, 2, 2}, error)->start, 1);
     const sampler::detector clone = detector.clone(error);
     assert_true(detector.rewind(1, error) && !detector.report() && detector.reset(error));
-    assert_int_equal(clone.details()->loop.start, clone.report()->start);
+    assert_int_equal(clone.report()->start, 1);
     assert_true(detector.set_prompt({1, 2}, error) && !detector.score() && !detector.evidence());
 }
 

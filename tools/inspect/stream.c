@@ -52,14 +52,14 @@ static json_t *loop_finding(const sampler_loop *loop) {
 static void report_loops(const sampler_state *sampler, json_t *reply) {
     json_t *loops = json_array();
     for (size_t at = 0; at < sampler_loop_count(sampler); at++) {
-        const sampler_loop_details *details = sampler_loop_at(sampler, at);
-        json_t *loop = loop_extent(&details->loop);
-        json_object_update_new(loop, loop_finding(&details->loop));
+        const sampler_loop *details = (const sampler_loop *)sampler_loop_at(sampler, at);
+        json_t *loop = loop_extent(details);
+        json_object_update_new(loop, loop_finding(details));
         json_object_update_new(loop,
                                json_pack("{sIsIsI}", "start_byte", (json_int_t)details->start_byte,
                                          "keep_byte", (json_int_t)details->keep_byte, "found_byte",
                                          (json_int_t)details->found_byte));
-        if (details->loop.rule == SAMPLER_LOOP_AUTO) {
+        if (details->rule == SAMPLER_LOOP_AUTO) {
             json_object_set_new(loop, "evidence", evidence_names(details->evidence));
             json_object_set_new(loop, "score", json_integer(details->score));
         }
@@ -71,7 +71,7 @@ static void report_loops(const sampler_state *sampler, json_t *reply) {
 static void report_escapes(const sampler_state *sampler, json_t *reply) {
     json_t *escapes = json_array();
     for (size_t at = 0; at < sampler_escape_count(sampler); at++) {
-        const sampler_loop *loop = &sampler_escape_at(sampler, at)->loop;
+        const sampler_loop *loop = (const sampler_loop *)sampler_escape_at(sampler, at);
         json_array_append_new(escapes,
                               json_pack("{sIsIsIsI}", "found_at", (json_int_t)loop->found_at,
                                         "start", (json_int_t)loop->start, "period",
