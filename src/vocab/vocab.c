@@ -230,6 +230,10 @@ sampler_status sampler_vocab_create(const sampler_vocab_def *def, sampler_vocab 
     } else {
         decode_pieces(made, def->piece_format);
     }
+    for (size_t id = 0; id < made->piece_count; id++) {
+        const size_t length = smp_vocab_spelling(made, (sampler_token)id).length;
+        made->longest_piece = smp_max_size(made->longest_piece, length);
+    }
     made->fingerprint = fingerprint_of(made);
     made->cpu_features = smp_cpu_features();
     *vocab = made;

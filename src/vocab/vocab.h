@@ -12,6 +12,7 @@ struct sampler_vocab {
     size_t piece_count;      /* 0 if the vocabulary has no bytes */
     uint32_t *piece_offsets; /* piece_count + 1 of them, into piece_bytes */
     uint8_t *piece_bytes;
+    size_t longest_piece;      /* in bytes, special tokens included */
     uint8_t *special;          /* a bit for each token; null if no token is special */
     sampler_token *end_tokens; /* ascending and distinct */
     size_t end_token_count;
