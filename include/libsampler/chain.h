@@ -107,13 +107,13 @@ SAMPLER_API const char *sampler_chain_warning(const sampler_chain *chain, size_t
 /* What a stage does, for code that must treat some stages apart. Bans and penalties depend on the
  * history alone, so they are the ones that sampler_get_edits lists; the others need the row. */
 typedef enum sampler_stage_role {
-    SAMPLER_ROLE_NONE = 0,        /* there is no such stage */
-    SAMPLER_ROLE_BAN = 1,         /* bans or biases tokens; it runs whatever `order` lists */
-    SAMPLER_ROLE_PENALTY = 2,     /* lowers tokens for their past; it runs in greedy decoding too */
-    SAMPLER_ROLE_FILTER = 3,      /* removes candidates by their probability */
-    SAMPLER_ROLE_TEMPERATURE = 4, /* scales the logits */
-    SAMPLER_ROLE_ADAPTIVE = 5,    /* learns from past draws, and so comes last */
-    SAMPLER_ROLE_CUSTOM = 6       /* the caller's own */
+    SAMPLER_STAGE_NONE = 0,    /* there is no such stage */
+    SAMPLER_STAGE_BAN = 1,     /* bans or biases tokens; it runs whatever `order` lists */
+    SAMPLER_STAGE_PENALTY = 2, /* lowers tokens for their past; it runs in greedy decoding too */
+    SAMPLER_STAGE_FILTER = 3,  /* removes candidates by their probability */
+    SAMPLER_STAGE_TEMPERATURE = 4, /* scales the logits */
+    SAMPLER_STAGE_ADAPTIVE = 5,    /* learns from past draws, and so comes last */
+    SAMPLER_STAGE_CUSTOM = 6       /* the caller's own */
 } sampler_stage_role;
 
 SAMPLER_API sampler_stage_role sampler_chain_stage_role(const sampler_chain *chain, size_t index);

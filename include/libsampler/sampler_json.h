@@ -8,6 +8,7 @@
 #define LIBSAMPLER_JSON_H
 
 #include "sampler.h"
+#include "tokenizer_json.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -18,7 +19,6 @@ extern "C" {
 #define SAMPLER_MAX_JSON_DEPTH 128
 #define SAMPLER_MAX_JSON_VALUES 6291456     /* in the whole text, keys included */
 #define SAMPLER_MAX_JSON_CONTAINERS 1310720 /* arrays and objects among those */
-#define SAMPLER_MAX_JSON_KEYS 4096          /* in an object that holds settings */
 
 /* Reads a layer from a JSON object: a whole request body, a generation_config.json or a preset.
  * Keys that are not about sampling are passed over. One that is not supported, or that looks like

@@ -243,7 +243,7 @@ const char *sampler_chain_stage_name(const sampler_chain *chain, size_t index) {
 
 sampler_stage_role sampler_chain_stage_role(const sampler_chain *chain, size_t index) {
     return index < sampler_chain_stage_count(chain) ? smp_chain_stage_at(chain, index)->kind->role
-                                                    : SAMPLER_ROLE_NONE;
+                                                    : SAMPLER_STAGE_NONE;
 }
 
 bool sampler_chain_has_markers(const sampler_chain *chain) {

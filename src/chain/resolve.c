@@ -91,7 +91,7 @@ static void drop_foreign_end_tokens(sampler_settings *resolved, const sampler_vo
 static sampler_status settle_values(sampler_settings *resolved, const sampler_vocab *vocab,
                                     sampler_error *error) {
     SMP_TRY(smp_dialect_translate(resolved, vocab->size, error));
-    smp_settings_put(resolved, SMP_SET_STOPS_AS_DIALECT, 1, SMP_FROM_DIALECT);
+    smp_settings_put(resolved, SMP_SET_STOPS_AS_DIALECT, 2, SMP_FROM_DIALECT);
     SMP_TRY(smp_warn_of_mistakes(resolved, error));
     if (smp_settings_integer(resolved, SMP_SET_MIN_KEEP) == 0) {
         smp_settings_revise(resolved, SMP_SET_MIN_KEEP, 1);

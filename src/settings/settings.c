@@ -66,7 +66,8 @@ const smp_bias *smp_settings_biases(const sampler_settings *settings, smp_settin
 smp_edge_rules smp_settings_edge_rules(const sampler_settings *settings) {
     const smp_dialect dialect = smp_dialect_of(settings);
     const bool transformers = dialect == SMP_DIALECT_TRANSFORMERS;
-    const bool stops = smp_settings_integer(settings, SMP_SET_STOPS_AS_DIALECT) != 0;
+    const int64_t revision = smp_settings_integer(settings, SMP_SET_STOPS_AS_DIALECT);
+    const bool stops = revision > 0;
     const smp_edge_rules rules = {
         .top_k_keeps_ties = transformers || dialect == SMP_DIALECT_VLLM,
         .cutoffs_keep_ties = transformers,
@@ -76,9 +77,11 @@ smp_edge_rules smp_settings_edge_rules(const sampler_settings *settings) {
         .xtc_spares_protected = dialect == SMP_DIALECT_MLX,
         .min_tokens_yields = dialect == SMP_DIALECT_VLLM,
         .stop_ending_first_wins = stops && dialect == SMP_DIALECT_VLLM,
+        .stop_needs_more_than_min_tokens = stops && dialect == SMP_DIALECT_VLLM,
+        .stop_starting_first_wins = revision < 2 && !(stops && dialect == SMP_DIALECT_VLLM),
         .stop_ignores_min_tokens = stops && transformers,
         .eos_replaces_end_tokens = stops && transformers,
-        .refuses_prompt_at_max_length = stops && transformers,
+        .refuses_prompt_at_max_length = revision >= 2 && transformers,
     };
     return rules;
 }

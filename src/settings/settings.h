@@ -69,6 +69,8 @@ typedef struct smp_edge_rules {
     bool min_tokens_yields;    /* to a mask that allows only end tokens */
 
     bool stop_ending_first_wins; /* and it counts only after more than min_tokens */
+    bool stop_needs_more_than_min_tokens;
+    bool stop_starting_first_wins; /* only in a chain from an old snapshot */
     bool stop_ignores_min_tokens;
     bool eos_replaces_end_tokens;
     bool refuses_prompt_at_max_length;

@@ -237,8 +237,8 @@ static const smp_setting_row SETTING_ROWS[SMP_SETTING_COUNT] = {
             SMP_NO_DEFAULT, "Laid over the other settings in a thought"),
     SMP_ROW(IN_TOOL_CALL, "in_tool_call", "", "spans", SMP_OBJECT_OF("an object of stage settings"),
             SMP_NO_DEFAULT, "Laid over them in a tool call"),
-    SMP_ROW(STOPS_AS_DIALECT, "stops_as_dialect", "", "stopping", SMP_A_FLAG, SMP_SHOWN("false", 0),
-            ""),
+    SMP_ROW(STOPS_AS_DIALECT, "stops_as_dialect", "", "stopping", SMP_INTEGERS("0, 1 or 2", 0, 2),
+            SMP_IS(0), ""),
     SMP_ROW(ORDER_REPEATS, "order_repeats", "", "chain", SMP_A_COUNT, SMP_IS(0), ""),
     SMP_ROW(XTC_CHOICES, "xtc_choices", "", "chain", SMP_A_COUNT, SMP_IS(0), ""),
 };

@@ -34,7 +34,7 @@ static sampler_status apply_adaptive_p(const smp_stage *stage, const smp_step *s
 const smp_stage_kind *smp_adaptive_p_stage(void) {
     static const smp_stage_kind kind = {
         .name = "adaptive_p",
-        .role = SAMPLER_ROLE_ADAPTIVE,
+        .role = SAMPLER_STAGE_ADAPTIVE,
         .is_on = adaptive_p_is_on,
         .apply = apply_adaptive_p,
         .first_value = adaptive_p_first_value,

@@ -35,7 +35,7 @@ static sampler_status apply_bad_words(const smp_stage *stage, const smp_step *st
 const smp_stage_kind *smp_bad_words_stage(void) {
     static const smp_stage_kind kind = {
         .name = "bad_words",
-        .role = SAMPLER_ROLE_BAN,
+        .role = SAMPLER_STAGE_BAN,
         .is_on = bad_words_is_on,
         .apply = apply_bad_words,
         .only_edits = true,

@@ -62,7 +62,7 @@ static sampler_status apply_bias(const smp_stage *stage, const smp_step *step) {
 const smp_stage_kind *smp_bias_stage(void) {
     static const smp_stage_kind kind = {
         .name = "bias",
-        .role = SAMPLER_ROLE_BAN,
+        .role = SAMPLER_STAGE_BAN,
         .is_on = bias_is_on,
         .apply = apply_bias,
         .only_edits = true,

@@ -34,6 +34,6 @@ static sampler_status apply_custom(const smp_stage *stage, const smp_step *step)
 
 const smp_stage_kind *smp_custom_stage(void) {
     static const smp_stage_kind kind = {
-        .name = "custom", .role = SAMPLER_ROLE_CUSTOM, .apply = apply_custom};
+        .name = "custom", .role = SAMPLER_STAGE_CUSTOM, .apply = apply_custom};
     return &kind;
 }

@@ -61,7 +61,7 @@ static sampler_status apply_dry(const smp_stage *stage, const smp_step *step) {
 const smp_stage_kind *smp_dry_stage(void) {
     static const smp_stage_kind kind = {
         .name = "dry",
-        .role = SAMPLER_ROLE_PENALTY,
+        .role = SAMPLER_STAGE_PENALTY,
         .is_on = dry_is_on,
         .apply = apply_dry,
         .only_edits = true,

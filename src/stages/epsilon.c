@@ -24,7 +24,7 @@ static sampler_status apply_epsilon(const smp_stage *stage, const smp_step *step
 const smp_stage_kind *smp_epsilon_stage(void) {
     static const smp_stage_kind kind = {
         .name = "epsilon",
-        .role = SAMPLER_ROLE_FILTER,
+        .role = SAMPLER_STAGE_FILTER,
         .is_on = epsilon_is_on,
         .apply = apply_epsilon,
     };

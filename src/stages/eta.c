@@ -25,7 +25,7 @@ static sampler_status apply_eta(const smp_stage *stage, const smp_step *step) {
 const smp_stage_kind *smp_eta_stage(void) {
     static const smp_stage_kind kind = {
         .name = "eta",
-        .role = SAMPLER_ROLE_FILTER,
+        .role = SAMPLER_STAGE_FILTER,
         .is_on = eta_is_on,
         .apply = apply_eta,
     };

@@ -18,7 +18,7 @@ static sampler_status apply_min_p(const smp_stage *stage, const smp_step *step) 
 const smp_stage_kind *smp_min_p_stage(void) {
     static const smp_stage_kind kind = {
         .name = "min_p",
-        .role = SAMPLER_ROLE_FILTER,
+        .role = SAMPLER_STAGE_FILTER,
         .is_on = min_p_is_on,
         .apply = apply_min_p,
     };

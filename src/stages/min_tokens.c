@@ -45,7 +45,7 @@ static sampler_status apply_min_tokens(const smp_stage *stage, const smp_step *s
 const smp_stage_kind *smp_min_tokens_stage(void) {
     static const smp_stage_kind kind = {
         .name = "min_tokens",
-        .role = SAMPLER_ROLE_BAN,
+        .role = SAMPLER_STAGE_BAN,
         .is_on = min_tokens_is_on,
         .apply = apply_min_tokens,
         .only_edits = true,

@@ -71,7 +71,7 @@ static sampler_status apply_mirostat(const smp_stage *stage, const smp_step *ste
 const smp_stage_kind *smp_mirostat_stage(void) {
     static const smp_stage_kind kind = {
         .name = "mirostat",
-        .role = SAMPLER_ROLE_ADAPTIVE,
+        .role = SAMPLER_STAGE_ADAPTIVE,
         .is_on = mirostat_is_on,
         .apply = apply_mirostat,
         .first_value = mirostat_first_value,

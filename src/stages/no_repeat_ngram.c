@@ -39,7 +39,7 @@ static sampler_status apply_no_repeat_ngram(const smp_stage *stage, const smp_st
 const smp_stage_kind *smp_no_repeat_ngram_stage(void) {
     static const smp_stage_kind kind = {
         .name = "no_repeat_ngram",
-        .role = SAMPLER_ROLE_BAN,
+        .role = SAMPLER_STAGE_BAN,
         .is_on = no_repeat_ngram_is_on,
         .apply = apply_no_repeat_ngram,
         .only_edits = true,

@@ -112,7 +112,7 @@ static sampler_status apply_penalties(const smp_stage *stage, const smp_step *st
 const smp_stage_kind *smp_penalties_stage(void) {
     static const smp_stage_kind kind = {
         .name = "penalties",
-        .role = SAMPLER_ROLE_PENALTY,
+        .role = SAMPLER_STAGE_PENALTY,
         .is_on = penalties_is_on,
         .apply = apply_penalties,
         .only_edits = true,

@@ -21,5 +21,5 @@ const smp_stage_kind *smp_stage_kind_named(const char *name, size_t length) {
 
 sampler_stage_role sampler_stage_role_of(const char *name) {
     const smp_stage_kind *kind = name != NULL ? smp_stage_kind_named(name, strlen(name)) : NULL;
-    return kind != NULL ? kind->role : SAMPLER_ROLE_NONE;
+    return kind != NULL ? kind->role : SAMPLER_STAGE_NONE;
 }

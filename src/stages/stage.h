@@ -67,7 +67,7 @@ typedef struct smp_stage_kind {
 /* Whether it only edits single tokens, through edit_list.h, so that it needs no row and the
  * candidates need not be settled before it. A slot that is off has no role, and counts. */
 static inline bool smp_only_edits(const smp_stage_kind *kind) {
-    return kind->role <= SAMPLER_ROLE_PENALTY;
+    return kind->role <= SAMPLER_STAGE_PENALTY;
 }
 
 struct smp_stage {

@@ -32,7 +32,7 @@ static sampler_status apply_temperature(const smp_stage *stage, const smp_step *
 const smp_stage_kind *smp_temperature_stage(void) {
     static const smp_stage_kind kind = {
         .name = "temperature",
-        .role = SAMPLER_ROLE_TEMPERATURE,
+        .role = SAMPLER_STAGE_TEMPERATURE,
         .is_on = temperature_is_on,
         .apply = apply_temperature,
     };

@@ -22,7 +22,7 @@ static sampler_status apply_top_a(const smp_stage *stage, const smp_step *step) 
 const smp_stage_kind *smp_top_a_stage(void) {
     static const smp_stage_kind kind = {
         .name = "top_a",
-        .role = SAMPLER_ROLE_FILTER,
+        .role = SAMPLER_STAGE_FILTER,
         .is_on = top_a_is_on,
         .apply = apply_top_a,
     };

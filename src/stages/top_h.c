@@ -39,7 +39,7 @@ static sampler_status apply_top_h(const smp_stage *stage, const smp_step *step) 
 const smp_stage_kind *smp_top_h_stage(void) {
     static const smp_stage_kind kind = {
         .name = "top_h",
-        .role = SAMPLER_ROLE_FILTER,
+        .role = SAMPLER_STAGE_FILTER,
         .is_on = top_h_is_on,
         .apply = apply_top_h,
     };

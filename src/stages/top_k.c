@@ -20,7 +20,7 @@ static sampler_status apply_top_k(const smp_stage *stage, const smp_step *step) 
 const smp_stage_kind *smp_top_k_stage(void) {
     static const smp_stage_kind kind = {
         .name = "top_k",
-        .role = SAMPLER_ROLE_FILTER,
+        .role = SAMPLER_STAGE_FILTER,
         .is_on = top_k_is_on,
         .apply = apply_top_k,
     };

@@ -21,7 +21,7 @@ static sampler_status apply_top_n_sigma(const smp_stage *stage, const smp_step *
 const smp_stage_kind *smp_top_n_sigma_stage(void) {
     static const smp_stage_kind kind = {
         .name = "top_n_sigma",
-        .role = SAMPLER_ROLE_FILTER,
+        .role = SAMPLER_STAGE_FILTER,
         .is_on = top_n_sigma_is_on,
         .apply = apply_top_n_sigma,
     };

@@ -19,7 +19,7 @@ static sampler_status apply_top_p(const smp_stage *stage, const smp_step *step) 
 const smp_stage_kind *smp_top_p_stage(void) {
     static const smp_stage_kind kind = {
         .name = "top_p",
-        .role = SAMPLER_ROLE_FILTER,
+        .role = SAMPLER_STAGE_FILTER,
         .is_on = top_p_is_on,
         .apply = apply_top_p,
     };

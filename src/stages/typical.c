@@ -20,7 +20,7 @@ static sampler_status apply_typical(const smp_stage *stage, const smp_step *step
 const smp_stage_kind *smp_typical_stage(void) {
     static const smp_stage_kind kind = {
         .name = "typical",
-        .role = SAMPLER_ROLE_FILTER,
+        .role = SAMPLER_STAGE_FILTER,
         .is_on = typical_is_on,
         .apply = apply_typical,
     };

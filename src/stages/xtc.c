@@ -82,7 +82,7 @@ static sampler_status apply_xtc(const smp_stage *stage, const smp_step *step) {
 const smp_stage_kind *smp_xtc_stage(void) {
     static const smp_stage_kind kind = {
         .name = "xtc",
-        .role = SAMPLER_ROLE_FILTER,
+        .role = SAMPLER_STAGE_FILTER,
         .is_on = xtc_is_on,
         .apply = apply_xtc,
         .prepare = prepare_xtc,

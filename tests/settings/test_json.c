@@ -187,7 +187,7 @@ static void json_past_a_limit_is_refused(void **state) {
         SAMPLER_ERROR_LIMIT, "bytes");
 
     json_t *object = json_object();
-    for (int count = 0; count <= SAMPLER_MAX_JSON_KEYS; count++) {
+    for (int count = 0; count <= SAMPLER_MAX_TREE_KEYS; count++) {
         char key[16];
         (void)snprintf(key, sizeof key, "%d", count);
         json_object_set_new(object, key, json_null());
