@@ -3,8 +3,7 @@
 #include "base/bits.h"
 #include "base/memory.h"
 
-/* Chained, and hashed so that the vocabulary spreads evenly: no choice of ids makes a long chain.
- */
+/* This hash spreads a vocabulary's ids evenly, so that no choice of them makes a long chain. */
 static uint32_t *first_link_of(const smp_counts *counts, sampler_token id) {
     return &counts->buckets[(uint64_t)id * SMP_GOLDEN_RATIO >> (64 - counts->bucket_bits)];
 }
@@ -33,7 +32,16 @@ uint32_t *smp_counts_at(smp_counts *counts, sampler_token id) {
     return &counts->tokens[*link - 1].count;
 }
 
-static void uncount_token(smp_counts *counts, sampler_token id) {
+static void count_token(smp_counts *counts, sampler_token id, size_t vocab_size) {
+    if ((size_t)id < vocab_size) {
+        ++*smp_counts_at(counts, id);
+    }
+}
+
+static void uncount_token(smp_counts *counts, sampler_token id, size_t vocab_size) {
+    if ((size_t)id >= vocab_size) {
+        return;
+    }
     uint32_t *link = link_to(counts, id);
     const uint32_t freed = *link;
     smp_count *token = &counts->tokens[freed - 1];
@@ -81,6 +89,11 @@ void smp_counts_clear(smp_counts *counts) {
 }
 
 void smp_counts_move(smp_counts *counts, const sampler_token *history, size_t begin, size_t end) {
+    smp_counts_cover(counts, history, begin, end, SIZE_MAX);
+}
+
+void smp_counts_cover(smp_counts *counts, const sampler_token *history, size_t begin, size_t end,
+                      size_t vocab_size) {
     if (begin >= counts->end || end <= counts->begin) {
         smp_counts_clear(counts);
         counts->begin = begin;
@@ -88,15 +101,15 @@ void smp_counts_move(smp_counts *counts, const sampler_token *history, size_t be
     }
     /* Shrinking first keeps within the capacity. */
     while (counts->begin < begin) {
-        uncount_token(counts, history[counts->begin++]);
+        uncount_token(counts, history[counts->begin++], vocab_size);
     }
     while (counts->end > end) {
-        uncount_token(counts, history[--counts->end]);
+        uncount_token(counts, history[--counts->end], vocab_size);
     }
     while (counts->begin > begin) {
-        ++*smp_counts_at(counts, history[--counts->begin]);
+        count_token(counts, history[--counts->begin], vocab_size);
     }
     while (counts->end < end) {
-        ++*smp_counts_at(counts, history[counts->end++]);
+        count_token(counts, history[counts->end++], vocab_size);
     }
 }

@@ -1,4 +1,10 @@
-/* How often each token occurs in a stretch of the history. Moving an end costs O(1) a token. */
+/* How often each token occurs in a stretch of the history. Moving an end costs O(1) a token.
+ *
+ * The distinct tokens lie packed in an array, so that a penalty can walk them, and a chained hash
+ * table points into it. When a count falls to 0, the array's last token fills the gap.
+ *
+ *     buckets   [ 0 | 3 | 0 | 2 ]
+ *     tokens    [ id 7, next 0 | id 4, next 0 | id 9, next 1 ]     bucket 1 holds 9, then 7 */
 #ifndef SMP_COUNTS_H
 #define SMP_COUNTS_H
 
@@ -36,7 +42,10 @@ SMP_INTERNAL void smp_counts_clear(smp_counts *counts);
 /* The token's count, which starts at 0, for a caller that keeps figures of its own by token. */
 SMP_INTERNAL uint32_t *smp_counts_at(smp_counts *counts, sampler_token id);
 
-/* The tokens of the old stretch must still be in `history`. */
+/* Counts the stretch from `begin` up to `end` instead, but for ids past the vocabulary. The tokens
+ * of the old stretch must still be in `history`. */
+SMP_INTERNAL void smp_counts_cover(smp_counts *counts, const sampler_token *history, size_t begin,
+                                   size_t end, size_t vocab_size);
 SMP_INTERNAL void smp_counts_move(smp_counts *counts, const sampler_token *history, size_t begin,
                                   size_t end);
 

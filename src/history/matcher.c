@@ -37,7 +37,8 @@ static smp_list_entry pattern_at(const smp_patterns *patterns, size_t index) {
     smp_list_entry entry =
         patterns->settings != NULL
             ? smp_settings_list_entry(patterns->settings, patterns->setting, index)
-            : patterns->fixed[index];
+        : index < patterns->list.count ? smp_list_at(patterns->list, index)
+                                       : patterns->fixed[index - patterns->list.count];
     if ((entry.bytes != NULL) != patterns->takes_bytes) {
         entry.length = 0;
     }
@@ -86,7 +87,7 @@ static void grow_trie(smp_matcher *matcher, const smp_patterns *patterns, patter
     smp_match_node *nodes = matcher->nodes;
     nodes[0] = (smp_match_node){0};
     uint32_t last = 0;
-    size_t count = patterns->count;
+    size_t count = patterns->list.count + patterns->count;
     for (size_t depth = 0; (count = advance_tips(patterns, tips, count, depth)) > 0; depth++) {
         pattern_tip previous = tips[0];
         for (size_t at = 0; at < count; at++) {
@@ -111,20 +112,21 @@ static void grow_trie(smp_matcher *matcher, const smp_patterns *patterns, patter
 bool smp_matcher_build(smp_matcher *matcher, const sampler_allocator *allocator,
                        const smp_patterns *patterns) {
     _Static_assert(SAMPLER_MAX_ENTRY_LENGTH <= UINT16_MAX, "a pattern's length fits a node");
+    const size_t count = patterns->list.count + patterns->count;
     size_t symbols = 0;
-    for (size_t at = 0; at < patterns->count; at++) {
+    for (size_t at = 0; at < count; at++) {
         symbols += pattern_at(patterns, at).length;
     }
     matcher->nodes = NULL;
     if (symbols == 0) {
         return true;
     }
-    pattern_tip *tips = smp_allocate(allocator, patterns->count, sizeof *tips);
+    pattern_tip *tips = smp_allocate(allocator, count, sizeof *tips);
     if (tips != NULL) {
         matcher->nodes = smp_allocate(allocator, symbols + 1, sizeof *matcher->nodes);
     }
     if (matcher->nodes != NULL) {
-        for (size_t at = 0; at < patterns->count; at++) {
+        for (size_t at = 0; at < count; at++) {
             tips[at] = (pattern_tip){0, 0, (uint32_t)at};
         }
         grow_trie(matcher, patterns, tips);

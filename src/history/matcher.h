@@ -1,7 +1,15 @@
-/* Finds any of many patterns in a stream of bytes or ids (Aho and Corasick, 1975). */
+/* Finds any of many patterns in a stream of bytes or ids (Aho and Corasick, 1975).
+ *
+ * The patterns form a trie, and a stream's state is the node of its longest ending that is in the
+ * trie. When no child fits the next symbol, the state falls back to the next longest such ending.
+ *
+ *     "ab", "bc":    start -a-> a -b-> ab       "abc" reads a, ab, falls back to b, and reads bc
+ *                          -b-> b -c-> bc */
 #ifndef SMP_MATCHER_H
 #define SMP_MATCHER_H
 
+#include "base/linkage.h"
+#include "base/list_entry.h"
 #include "settings/settings.h"
 
 /* Node 0 is the start. The rest go by depth, so that a node's children lie together, in order. */
@@ -21,9 +29,10 @@ typedef struct smp_matcher {
 } smp_matcher;
 
 typedef struct smp_patterns {
-    const sampler_settings *settings; /* with `setting`, the list that holds them */
+    const sampler_settings *settings;
     smp_setting setting;
-    const smp_list_entry *fixed; /* instead, if `settings` is null */
+    smp_list list;
+    const smp_list_entry *fixed; /* more patterns, `count` of them, numbered after the list's */
     size_t count;
     bool takes_bytes; /* it takes the strings, or else the runs of ids */
     bool backwards;

@@ -7,15 +7,18 @@
 #include "history/history.h"
 #include "vocab/vocab.h"
 
-/* Links each position to the latest earlier one whose last few tokens hash alike. Links are a
- * position plus 1, and 0 is none. All zero is a valid, empty one. */
+enum { SMP_REPEAT_CHAINS = 4 };
+
+/* An index of one history, which repeats.c describes. All zero is a valid, empty one. */
 typedef struct smp_repeats {
     size_t shortest; /* the shortest match that is of interest */
+    size_t vocab_size;
     size_t indexed;
     size_t capacity;
     unsigned head_bits;
-    uint32_t *heads;
-    uint32_t *links;
+    /* Both hold a position plus 1, or 0 for none, and have a part for each chain. */
+    uint32_t *heads;   /* by the hash of a context: its latest position */
+    uint32_t *links;   /* by position: the one before it with the same hash */
     uint32_t *lengths; /* scratch: match lengths by distance from the end */
     smp_counts found;  /* scratch: the result of smp_repeats_find */
 } smp_repeats;
@@ -28,9 +31,9 @@ SMP_INTERNAL void smp_repeats_release(smp_repeats *repeats, const sampler_alloca
 /* After a rewind, the dropped tokens must still be there to read. */
 SMP_INTERNAL void smp_repeats_sync(smp_repeats *repeats, const smp_history *history);
 
-/* Looks at the positions from `first` on, and matches back no further than `begin`. Returns each
- * token that follows a match once, with the length of its longest match as its count. The time is
- * linear in the stretch at worst. */
+/* Looks at the positions from `first` on, and matches back no further than `begin`.
+ * Returns each token of the vocabulary that follows a match once, with the
+ * length of its longest match as its count. The time is linear in the stretch at worst. */
 SMP_INTERNAL const smp_counts *smp_repeats_find(smp_repeats *repeats, const smp_history *history,
                                                 size_t begin, size_t first);
 
