@@ -8,6 +8,9 @@
 
 enum { DEFAULT_VOCAB_SIZE = 1 << 20, MOST_STEPS = 10000000, LARGEST_NPY = 1 << 30 };
 
+/* A prompt may hold ids that no row has, such as an image's placeholder. */
+#define ANY_ID ((size_t)INT32_MAX + 1)
+
 /* Null is absent. */
 static json_t *given(const json_t *json, const char *key) {
     json_t *value = json_object_get(json, key);
@@ -282,8 +285,8 @@ bool request_read(json_t *json, sampler_settings *const below[LAYER_COUNT], requ
                     asked->rows.length > asked->vocab_size ? asked->rows.length : asked->vocab_size,
                     &asked->allowed, error) &&
            read_ids(json, "end_tokens", asked->vocab_size, &asked->end_tokens, error) &&
-           read_ids(json, "special_tokens", asked->vocab_size, &asked->special_tokens, error) &&
-           read_ids(json, "prompt", asked->vocab_size, &asked->prompt, error) &&
+           read_ids(json, "special_tokens", ANY_ID, &asked->special_tokens, error) &&
+           read_ids(json, "prompt", ANY_ID, &asked->prompt, error) &&
            read_ids(json, "output", asked->vocab_size, &asked->output, error) &&
            read_ids(json, "then", asked->vocab_size, &asked->then, error);
 }

@@ -129,10 +129,13 @@ void report_stream(const request *asked, const sampler_chain *chain, const sampl
     if (sampler_escape_count(sampler) > 0) {
         report_escapes(sampler, reply);
     }
-    if (sampler_chain_has_markers(chain)) {
+    /* Markers that are ordinary text are known only once they have come. */
+    const bool has_spans = sampler_chain_has_markers(chain) || sampler_span_count(sampler) > 1 ||
+                           sampler_open_span(sampler) != SAMPLER_SPAN_ANSWER;
+    if (has_spans) {
         report_spans(sampler, reply);
     }
     if (asked->pieces != NULL) {
-        report_text(sampler, sampler_chain_has_markers(chain), reply);
+        report_text(sampler, has_spans, reply);
     }
 }
