@@ -9,29 +9,22 @@
 extern "C" {
 #endif
 
-/* The first loop found in this turn, or null. It lasts until the sampler next changes. */
+/* The first of the loops below, or null. */
 SAMPLER_API const sampler_loop *sampler_loop_report(const sampler_state *sampler);
 
 /* This turn's loops, oldest first, whether they were only reported, began an escape, closed a
- * thought or stopped the output. Under `report` it keeps the first SAMPLER_MAX_LOOPS. Byte offsets
- * are those of the text when the loop was found, held repeats included. The pointer is null past
- * the end, and lasts until the sampler next changes. */
+ * thought or stopped the output. Under `report` it keeps the first SAMPLER_MAX_LOOPS. The pointer
+ * is null past the end, and lasts until the sampler next changes. */
 #define SAMPLER_MAX_LOOPS 1024
 SAMPLER_API size_t sampler_loop_count(const sampler_state *sampler);
-SAMPLER_API const sampler_loop_details *sampler_loop_at(const sampler_state *sampler, size_t index);
+SAMPLER_API const sampler_loop *sampler_loop_at(const sampler_state *sampler, size_t index);
 
 /* ---- Escapes, with `loop_action` `escape` ---- */
 
-/* One try at steering the output out of a loop. */
-typedef struct sampler_escape {
-    sampler_loop loop;
-    size_t resumed_at; /* the output went on from this length: `found_at`, or less if rewound */
-} sampler_escape;
-
-/* This turn's escapes, oldest first. The pointer is null past the end, and lasts until the sampler
- * next changes. sampler_rewind forgets an escape when it goes back beyond `resumed_at`. */
+/* Those of the loops above that began an escape.
+ * sampler_rewind forgets an escape when it goes back beyond `resumed_at`. */
 SAMPLER_API size_t sampler_escape_count(const sampler_state *sampler);
-SAMPLER_API const sampler_escape *sampler_escape_at(const sampler_state *sampler, size_t index);
+SAMPLER_API const sampler_loop *sampler_escape_at(const sampler_state *sampler, size_t index);
 
 /* For an engine that can rewind its cache, to call after each accept or speculation. If a loop has
  * just begun an escape or the closing of a thought, it takes the repeats out of the history and the

@@ -35,7 +35,6 @@ SAMPLER_API sampler_status sampler_detector_reset(sampler_detector *detector, sa
 
 /* The first loop found, or null. It lasts until the detector next changes. */
 SAMPLER_API const sampler_loop *sampler_detector_report(const sampler_detector *detector);
-SAMPLER_API const sampler_loop_details *sampler_detector_details(const sampler_detector *detector);
 
 /* What `auto` makes of the output as it now ends, before or after a loop: its score, and bits of
  * sampler_evidence. Both are 0 if `auto` is off. */

@@ -4,6 +4,7 @@
 #define LIBSAMPLER_EDITS_H
 
 #include "state.h"
+#include "step.h"
 
 #ifdef __cplusplus
 extern "C" {

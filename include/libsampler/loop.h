@@ -91,20 +91,6 @@ typedef enum sampler_evidence {
 /* The score is 0 while the output does not repeat itself, and is evidence of a loop from here. */
 #define SAMPLER_LOOP_SCORE_ENOUGH 100
 
-/* A loop with its evidence, and its place in the output's text. The library owns it, and later
- * releases may add fields. */
-typedef struct sampler_loop_details {
-    sampler_loop loop;
-
-    /* The text's length at `start`, `keep` and `found_at`; 0 without the vocabulary's bytes. */
-    uint64_t start_byte;
-    uint64_t keep_byte;
-    uint64_t found_byte;
-
-    uint32_t evidence; /* sampler_evidence, for `auto`; 0 for the other rules */
-    int32_t score;     /* for `auto`; 0 for the other rules */
-} sampler_loop_details;
-
 #ifdef __cplusplus
 }
 #endif

@@ -42,7 +42,7 @@ size_t smp_control_held_from(const smp_control *control) {
  * shown, in no earlier event's, and in the thought that is to be closed. */
 static void find_cut(const smp_control *control, smp_event *event, size_t earliest) {
     const smp_history *history = control->history;
-    const sampler_loop *loop = &event->details.loop;
+    const sampler_loop *loop = &event->loop;
     const size_t first = smp_max_size(earliest, history->output_start + loop->keep);
     const size_t last = smp_min_size(first + smp_escape_reach(loop), history->length);
     event->cut = first;
@@ -58,12 +58,15 @@ static void find_cut(const smp_control *control, smp_event *event, size_t earlie
 }
 
 static smp_event *log_loop(const smp_control *control, smp_event_log *log, smp_event_kind kind,
-                           sampler_loop_details details) {
+                           sampler_loop details) {
     const smp_history *history = control->history;
     smp_event *event = smp_events_add(log, history, kind);
-    event->details = details;
-    event->escape = (sampler_escape){details.loop, details.loop.found_at};
-    event->entry_token = history->tokens[history->length - details.loop.period];
+    event->loop = details;
+    event->loop.resumed_at = details.found_at;
+    event->loop.action = kind == SMP_EVENT_ESCAPE       ? SAMPLER_LOOP_ESCAPED
+                         : kind == SMP_EVENT_LOOP_CLOSE ? SAMPLER_LOOP_CLOSED_THOUGHT
+                                                        : SAMPLER_LOOP_REPORTED;
+    event->entry_token = history->tokens[history->length - details.period];
     return event;
 }
 
@@ -119,10 +122,10 @@ static void report_loop(const smp_control *control, smp_event_log *log) {
         smp_events_count(log, history, SMP_EVENTS_LOOPS) >= SAMPLER_MAX_LOOPS) {
         return;
     }
-    const sampler_loop_details details = smp_tracker_describe(control->tracker, history);
+    const sampler_loop details = smp_tracker_describe(control->tracker, history);
     const smp_event *latest = smp_events_latest(log, history, SMP_EVENTS_LOOPS);
-    const sampler_loop *last = latest != NULL ? &latest->details.loop : NULL;
-    const sampler_loop *loop = &details.loop;
+    const sampler_loop *last = latest != NULL ? &latest->loop : NULL;
+    const sampler_loop *loop = &details;
     if (last == NULL || loop->keep > last->found_at ||
         (loop->exact && last->exact &&
          (loop->start != last->start || loop->period != last->period))) {
@@ -137,7 +140,7 @@ static bool has_tries_left(const smp_control *control, smp_event_kind kind) {
     const smp_stopping *rules = control->tracker->rules;
     size_t rewound = 0;
     for (size_t at = smp_events_of_turn(log, control->history); at < log->count; at++) {
-        rewound += log->events[at].escape.loop.found_at - log->events[at].escape.resumed_at;
+        rewound += log->events[at].loop.found_at - log->events[at].loop.resumed_at;
     }
     return smp_events_count(log, control->history, 1U << kind) < rules->max_escapes &&
            rewound <= (rules->max_tokens > 0 ? rules->max_tokens : UNLIMITED_TURN_REWIND);
@@ -217,7 +220,7 @@ smp_event *smp_control_new_steering(const smp_control *control) {
 }
 
 void smp_control_move_back(smp_event *event, const smp_history *history) {
-    event->escape.resumed_at = event->cut - history->output_start;
+    event->loop.resumed_at = event->cut - history->output_start;
     event->entry_token = history->tokens[event->cut];
     event->history_length = event->cut;
     event->hidden_to = event->cut;

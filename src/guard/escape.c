@@ -20,7 +20,7 @@ sampler_token smp_escape_expected_token(const smp_history *history, const sample
 
 bool smp_escape_has_words(const smp_control *control, const smp_event *event) {
     const smp_history *history = control->history;
-    for (size_t at = history->length - event->details.loop.period;
+    for (size_t at = history->length - event->loop.period;
          event->boundary >= SMP_BOUNDARY_WORD && at < history->length; at++) {
         if (smp_has_letter(smp_vocab_piece(control->tracker->vocab, history->tokens[at]))) {
             return true;
@@ -31,7 +31,7 @@ bool smp_escape_has_words(const smp_control *control, const smp_event *event) {
 
 bool smp_escape_may_begin(const smp_control *control, const smp_event *event) {
     const smp_history *history = control->history;
-    const sampler_loop *loop = &event->details.loop;
+    const sampler_loop *loop = &event->loop;
     const size_t waited = history->length - event->history_length;
     const size_t reach = smp_escape_reach(loop);
     const smp_boundary here =
@@ -60,7 +60,7 @@ bool smp_escape_is_under_way(const smp_control *control) {
         return event != NULL;
     }
     const smp_history *history = control->history;
-    const size_t period = event->details.loop.period;
+    const size_t period = event->loop.period;
     const size_t since = history->length - event->waited_to;
     return since < smp_min_size(period, ESCAPE_PATIENCE) ||
            (smp_detectors_rule(control->tracker->detectors) == SAMPLER_LOOP_AUTO &&

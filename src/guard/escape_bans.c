@@ -122,7 +122,7 @@ static void ban_token(escape_step *step, sampler_token token) {
 static void ban_repeated_phrases(escape_step *step) {
     const sampler_token *tokens = step->tokens;
     const size_t output_start = step->control->history->output_start;
-    const size_t since = step->length - output_start - step->event->details.loop.start;
+    const size_t since = step->length - output_start - step->event->loop.start;
     const bool bans_words = step->event->bans_words;
     const bool bans_openers = bans_words && awaits_first_word(step);
     bool is_opener = false;
@@ -161,7 +161,7 @@ static bool may_ban_at_start(const escape_step *step, sampler_token token) {
 /* Bans the token that the loop would go on with. Once the output has left the loop, it takes a
  * phrase to be back in it. */
 static void ban_next_token(escape_step *step) {
-    const size_t period = step->event->details.loop.period;
+    const size_t period = step->event->loop.period;
     const size_t since = step->length - step->event->waited_to;
     const size_t from = step->length - smp_min_size(since, BAN_PHRASE_IN_WORD);
     const size_t next = step->length - period;

@@ -38,8 +38,7 @@ typedef struct smp_event {
      * came, or SMP_WAITING. Only the latest event can be waiting. */
     size_t waited_to;
 
-    sampler_loop_details details;
-    sampler_escape escape;     /* the same loop, and where the output went on */
+    sampler_loop loop;
     sampler_token entry_token; /* the one with which the loop went on from `history_length` */
     uint8_t boundary;          /* the kind that lies at `cut` */
     bool hides;

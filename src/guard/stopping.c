@@ -3,7 +3,6 @@
 #include "base/bits.h"
 #include "base/error.h"
 #include "base/memory.h"
-#include "vocab/check.h"
 
 #include <string.h>
 
@@ -32,13 +31,11 @@ sampler_status smp_stopping_create(const sampler_settings *settings, const sampl
     SMP_TRY(smp_check_setting(vocab, settings, SMP_SET_EOS_TOKEN_ID, error));
     SMP_TRY(smp_check_setting(vocab, settings, SMP_SET_STOP_TOKEN_IDS, error));
     SMP_TRY(smp_check_setting(vocab, settings, SMP_SET_STOP, error));
-    const smp_patterns stop_strings = {.settings = settings,
-                                       .setting = SMP_SET_STOP,
-                                       .count = smp_settings_list_length(settings, SMP_SET_STOP),
+    const smp_patterns stop_strings = {.list = smp_settings_list(settings, SMP_SET_STOP),
                                        .takes_bytes = true};
     smp_stopping *made = smp_allocate_zeroed(&vocab->allocator, 1, sizeof *made);
     if (made == NULL || !merge_end_tokens(made, vocab, settings) ||
-        !smp_matcher_build(&made->stop_strings, &vocab->allocator, &stop_strings)) {
+        !smp_matcher_build(&made->stop_strings.matcher, &vocab->allocator, &stop_strings)) {
         smp_stopping_destroy(made, &vocab->allocator);
         return smp_out_of_memory(error, "the stopping rules");
     }
@@ -48,11 +45,12 @@ sampler_status smp_stopping_create(const sampler_settings *settings, const sampl
     made->max_tokens = smp_settings_count(settings, SMP_SET_MAX_TOKENS);
     made->max_length = smp_settings_count(settings, SMP_SET_MAX_LENGTH);
     const smp_edge_rules edges = smp_settings_edge_rules(settings);
-    made->stop_string_from =
-        edges.stop_ignores_min_tokens ? 0 : made->min_tokens + edges.stop_ending_first_wins;
-    made->stop_rule =
-        (smp_stop_rule){edges.stop_ending_first_wins,
-                        smp_settings_integer(settings, SMP_SET_INCLUDE_STOP_STR_IN_OUTPUT) != 0};
+    made->stop_string_from = edges.stop_ignores_min_tokens
+                                 ? 0
+                                 : made->min_tokens + edges.stop_needs_more_than_min_tokens;
+    made->stop_strings.starting_first_wins = edges.stop_starting_first_wins;
+    made->stop_strings.stay_in_text =
+        smp_settings_integer(settings, SMP_SET_INCLUDE_STOP_STR_IN_OUTPUT) != 0;
     made->loops = smp_loop_config_read(settings);
     made->loop_action = (smp_loop_action)smp_settings_integer(settings, SMP_SET_LOOP_ACTION);
     made->max_escapes =
@@ -68,7 +66,7 @@ sampler_status smp_stopping_create(const sampler_settings *settings, const sampl
 void smp_stopping_destroy(smp_stopping *stopping, const sampler_allocator *allocator) {
     if (stopping != NULL) {
         smp_release(allocator, stopping->end_token_storage);
-        smp_release(allocator, stopping->stop_strings.nodes);
+        smp_release(allocator, stopping->stop_strings.matcher.nodes);
         smp_release(allocator, stopping);
     }
 }

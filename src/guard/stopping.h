@@ -4,20 +4,19 @@
 
 #include "history/matcher.h"
 #include "loop/detectors.h"
-#include "text/text.h"
+#include "text/stop_strings.h"
 
 typedef struct smp_stopping {
     sampler_token *end_token_storage;
     smp_ids end_tokens; /* the vocabulary's and eos_token_id's */
     smp_ids stop_tokens;
     bool ignores_end_tokens;
-    smp_matcher stop_strings;
+    smp_stop_strings stop_strings;
     bool stops_in_reasoning;
     size_t min_tokens;
     size_t max_tokens;       /* 0 is no limit */
     size_t max_length;       /* likewise; it counts the prompt too */
     size_t stop_string_from; /* the shortest output that a stop string finishes */
-    smp_stop_rule stop_rule;
     smp_loop_config loops;
     smp_loop_action loop_action;
     size_t max_escapes; /* also the most thoughts that loops may close in a turn */

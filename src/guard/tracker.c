@@ -25,7 +25,8 @@ bool smp_tracker_init(smp_tracker *tracker, const sampler_vocab *vocab, const sm
     *tracker = (smp_tracker){.vocab = vocab,
                              .rules = rules,
                              .spans = {vocab, markers, rules->end_tokens, NULL, 0},
-                             .text = {vocab, &rules->stop_strings, NULL, 0, rules->stop_rule}};
+                             .text = {vocab, NULL, 0},
+                             .stops = {&rules->stop_strings, NULL, 0}};
     if (rules->hides_loops) {
         tracker->hold = smp_hold_for(&rules->loops);
     }
@@ -41,7 +42,8 @@ void smp_tracker_release(smp_tracker *tracker) {
     smp_detectors_destroy(tracker->detectors);
     smp_hold_release(&tracker->hold, allocator);
     smp_release(allocator, tracker->spans.marks);
-    smp_release(allocator, tracker->text.marks);
+    smp_release(allocator, tracker->text.ends);
+    smp_release(allocator, tracker->stops.nodes);
     smp_release(allocator, tracker->in_loop);
 }
 
@@ -50,6 +52,7 @@ bool smp_tracker_reserve(smp_tracker *tracker, const smp_history *history, size_
     const size_t length = smp_output_length(history);
     if (!smp_spans_reserve(&tracker->spans, history->length, capacity) ||
         !smp_text_reserve(&tracker->text, length, capacity) ||
+        !smp_stop_search_reserve(&tracker->stops, allocator, length, capacity) ||
         !smp_hold_reserve(&tracker->hold, allocator, length, capacity)) {
         return false;
     }
@@ -98,7 +101,15 @@ smp_signs smp_tracker_take_output(smp_tracker *tracker, const smp_history *histo
                                   const smp_event_log *log) {
     const size_t length = smp_output_length(history);
     const smp_byte_range searched = push_span(tracker, history, log);
-    smp_signs signs = {smp_text_push(&tracker->text, smp_output(history), length, searched), false};
+    smp_text_show(&tracker->text, smp_output(history), length - 1, length);
+    const size_t stop = smp_stop_search_push(
+        &tracker->stops, length,
+        smp_vocab_spelling(tracker->vocab, history->tokens[history->length - 1]), searched);
+    smp_signs signs = {
+        stop == SMP_NO_STOP_STRING
+            ? UINT64_MAX
+            : smp_text_offset_before(&tracker->text, smp_output(history), length, stop),
+        false};
     if (tracker->detectors == NULL) {
         return signs;
     }
@@ -153,15 +164,15 @@ void smp_tracker_rewind(smp_tracker *tracker, const smp_history *before, const s
     smp_tracker_replay(tracker, history, log, kept.length);
 }
 
-sampler_loop_details smp_tracker_describe(const smp_tracker *tracker, const smp_history *history) {
+sampler_loop smp_tracker_describe(const smp_tracker *tracker, const smp_history *history) {
     const smp_loop_view view = watched_view(tracker, history);
-    sampler_loop_details details = smp_detectors_describe(tracker->detectors, &view);
+    sampler_loop details = smp_detectors_describe(tracker->detectors, &view);
     const size_t unwatched = smp_output_length(history) - view.length;
-    details.loop.start += unwatched;
-    details.loop.keep += unwatched;
-    details.loop.found_at += unwatched;
-    details.start_byte = smp_text_end(&tracker->text, details.loop.start);
-    details.keep_byte = smp_text_end(&tracker->text, details.loop.keep);
-    details.found_byte = smp_text_end(&tracker->text, details.loop.found_at);
+    details.start += unwatched;
+    details.keep += unwatched;
+    details.found_at += unwatched;
+    details.start_byte = smp_text_end(&tracker->text, details.start);
+    details.keep_byte = smp_text_end(&tracker->text, details.keep);
+    details.found_byte = smp_text_end(&tracker->text, details.found_at);
     return details;
 }

@@ -14,6 +14,7 @@ typedef struct smp_tracker {
     const smp_stopping *rules;
     smp_spans spans;
     smp_text text;
+    smp_stop_search stops;
     smp_hold hold;
     smp_detectors *detectors; /* null if none is on */
     bool *in_loop;            /* under `report`: whether a detector held at each output length */
@@ -22,7 +23,7 @@ typedef struct smp_tracker {
 
 /* What the newest output token set off. */
 typedef struct smp_signs {
-    uint64_t stop_string; /* where it begins in the text, or SMP_NO_STOP_STRING */
+    uint64_t stop_string; /* where it begins in the text, or UINT64_MAX */
     bool loop;
 } smp_signs;
 
@@ -62,7 +63,7 @@ static inline size_t smp_watched_from(const smp_tracker *tracker, const smp_hist
 
 /* The loop in which the latest token was found, with its positions counted from the output's start.
  */
-SMP_INTERNAL sampler_loop_details smp_tracker_describe(const smp_tracker *tracker,
-                                                       const smp_history *history);
+SMP_INTERNAL sampler_loop smp_tracker_describe(const smp_tracker *tracker,
+                                               const smp_history *history);
 
 #endif

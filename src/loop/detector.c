@@ -19,7 +19,7 @@ struct sampler_detector {
     size_t prompt_length;
     size_t length; /* of the output */
     bool has_loop;
-    sampler_loop_details first;
+    sampler_loop first;
 };
 
 static smp_loop_view detector_view(const sampler_detector *detector) {
@@ -57,8 +57,8 @@ static uint64_t bytes_between(const sampler_vocab *vocab, const sampler_token *o
 }
 
 static void note_first_loop(sampler_detector *detector, const smp_loop_view *view) {
-    sampler_loop_details *first = &detector->first;
-    const sampler_loop *loop = &first->loop;
+    sampler_loop *first = &detector->first;
+    const sampler_loop *loop = first;
     const sampler_vocab *vocab = detector->vocab;
     detector->has_loop = true;
     *first = smp_detectors_describe(detector->detectors, view);
@@ -82,7 +82,7 @@ static void detector_take(sampler_detector *detector, const sampler_token *token
 static void detector_rewind_to(sampler_detector *detector, size_t length) {
     if (length < detector->length) {
         detector->length = length;
-        detector->has_loop &= detector->first.loop.found_at <= length;
+        detector->has_loop &= detector->first.found_at <= length;
         const smp_loop_view view = detector_view(detector);
         smp_detectors_rewind(detector->detectors, &view);
     }
@@ -185,12 +185,8 @@ sampler_status sampler_detector_reset(sampler_detector *detector, sampler_error 
     return SAMPLER_OK;
 }
 
-const sampler_loop_details *sampler_detector_details(const sampler_detector *detector) {
-    return detector != NULL && detector->has_loop ? &detector->first : NULL;
-}
-
 const sampler_loop *sampler_detector_report(const sampler_detector *detector) {
-    return detector != NULL && detector->has_loop ? &detector->first.loop : NULL;
+    return detector != NULL && detector->has_loop ? &detector->first : NULL;
 }
 
 int32_t sampler_detector_score(const sampler_detector *detector) {

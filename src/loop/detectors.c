@@ -83,16 +83,15 @@ bool smp_detectors_push(smp_detectors *detectors, const smp_loop_view *view) {
     return ran_away;
 }
 
-sampler_loop_details smp_detectors_describe(const smp_detectors *detectors,
-                                            const smp_loop_view *view) {
+sampler_loop smp_detectors_describe(const smp_detectors *detectors, const smp_loop_view *view) {
     if (detectors->rule != SAMPLER_LOOP_AUTO) {
-        return (sampler_loop_details){.loop =
-                                          smp_repeat_describe(view->output, detectors->length,
-                                                              detectors->period, detectors->rule)};
+        return smp_repeat_describe(view->output, detectors->length, detectors->period,
+                                   detectors->rule);
     }
-    return (sampler_loop_details){.loop = smp_auto_describe(detectors->automatic, view->output),
-                                  .evidence = smp_detectors_evidence(detectors),
-                                  .score = smp_detectors_score(detectors)};
+    sampler_loop loop = smp_auto_describe(detectors->automatic, view->output);
+    loop.evidence = smp_detectors_evidence(detectors);
+    loop.score = smp_detectors_score(detectors);
+    return loop;
 }
 
 uint32_t smp_detectors_evidence(const smp_detectors *detectors) {

@@ -51,8 +51,8 @@ SMP_INTERNAL bool smp_detectors_push(smp_detectors *detectors, const smp_loop_vi
 
 /* The loop for which the latest push returned true, without its byte offsets. It may take time in
  * the loop's length. */
-SMP_INTERNAL sampler_loop_details smp_detectors_describe(const smp_detectors *detectors,
-                                                         const smp_loop_view *view);
+SMP_INTERNAL sampler_loop smp_detectors_describe(const smp_detectors *detectors,
+                                                 const smp_loop_view *view);
 
 /* Which detector made the latest push return true, in constant time. */
 SMP_INTERNAL sampler_loop_rule smp_detectors_rule(const smp_detectors *detectors);

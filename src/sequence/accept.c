@@ -39,8 +39,7 @@ sampler_status sampler_accept_prompt(sampler_state *sampler, const sampler_token
     smp_record *record = &sampler->record;
     smp_history *history = &record->history;
     if (count <= SAMPLER_MAX_HISTORY - history->length) {
-        SMP_TRY(smp_vocab_check_ids(smp_chain_of(sampler)->vocab, tokens, count, "prompt token",
-                                    error));
+        SMP_TRY(smp_vocab_check_prompt(tokens, count, error));
     }
 
     /* The tokens may be the sampler's own, from sampler_history, and growing moves those. */
@@ -79,7 +78,7 @@ static sampler_finish finish_by_rule(const smp_stopping *rules, sampler_token to
     if (smp_stopping_ends_on(rules, token)) {
         return SAMPLER_FINISH_END_TOKEN;
     }
-    if (signs.stop_string != SMP_NO_STOP_STRING && length >= rules->stop_string_from) {
+    if (signs.stop_string != UINT64_MAX && length >= rules->stop_string_from) {
         return SAMPLER_FINISH_STOP_STRING;
     }
     return smp_stopping_is_full(rules, length, history->length) ? SAMPLER_FINISH_LENGTH
@@ -102,7 +101,7 @@ static void judge(sampler_state *sampler, sampler_token token, smp_signs signs) 
     }
     if (signs.loop && !outcome->has_loop && (verdict.may_stop || record->log.count > event_count)) {
         outcome->has_loop = true;
-        outcome->loop = smp_tracker_describe(tracker, &record->history).loop;
+        outcome->loop = smp_tracker_describe(tracker, &record->history);
     }
     if (finish != SAMPLER_FINISH_NONE) {
         const uint64_t end =

@@ -27,6 +27,10 @@ static sampler_status replace_with_clone(sampler_state *to, const sampler_state 
     to->reserved = old.reserved;
     to->edit_list = old.edit_list;
     clone->edit_list = NULL;
+    to->step = old.step;
+    to->deltas = old.deltas;
+    to->delta_bytes = old.delta_bytes;
+    clone->deltas = NULL;
     to->workspace = old.workspace;
     to->owns_workspace = old.owns_workspace;
     clone->workspace = NULL;

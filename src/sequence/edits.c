@@ -68,7 +68,7 @@ static sampler_status list_edits(const sampler_state *sampler, smp_edit_list *li
     for (size_t at = 0; at < chain->slot_count; at++) {
         const smp_stage *stage = &chain->stages[slots[at].stage];
         step.state = sampler->derived.states[slots[at].stage];
-        SMP_TRY(stage->kind->only_edits ? stage->kind->apply(stage, &step) : SAMPLER_OK);
+        SMP_TRY(smp_only_edits(stage->kind) ? stage->kind->apply(stage, &step) : SAMPLER_OK);
     }
     return SAMPLER_OK;
 }

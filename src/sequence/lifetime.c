@@ -101,6 +101,20 @@ sampler_status sampler_create(const sampler_chain *chain, uint64_t seed, sampler
     return smp_sampler_from_record(chain, &empty, NULL, sampler, error);
 }
 
+/* Room for the text of one step: a token, and what was held before it. Its worst case, a whole
+ * output of the longest piece, would dwarf all else, so held tokens count as roomy words. */
+static sampler_status reserve_deltas(sampler_state *sampler, size_t length, sampler_error *error) {
+    enum { BYTES_PER_HELD_TOKEN = 8 };
+    const sampler_chain *chain = smp_chain_of(sampler);
+    const size_t size = SAMPLER_MAX_ENTRY_LENGTH + 3 * chain->vocab->longest_piece +
+                        (chain->stopping->hides_loops ? BYTES_PER_HELD_TOKEN * length : 0);
+    return !smp_vocab_has_bytes(chain->vocab) ||
+                   smp_grow(smp_allocator_of(sampler), &sampler->deltas, &sampler->delta_bytes, 0,
+                            size, 1)
+               ? SAMPLER_OK
+               : smp_out_of_memory(error, "a step's text");
+}
+
 sampler_status sampler_clone(const sampler_state *sampler, sampler_state **clone,
                              sampler_error *error) {
     SMP_REQUIRE(clone, error);
@@ -109,8 +123,11 @@ sampler_status sampler_clone(const sampler_state *sampler, sampler_state **clone
     const bool was_reserved = sampler->reserved > 0;
     SMP_TRY(smp_clone_with_room(sampler, sampler->reserved - was_reserved, clone, error));
     (*clone)->reserved = sampler->reserved;
-    const sampler_status status =
+    sampler_status status =
         was_reserved && sampler->owns_workspace ? smp_need_workspace(*clone, error) : SAMPLER_OK;
+    if (status == SAMPLER_OK && was_reserved) {
+        status = reserve_deltas(*clone, sampler->reserved - 1, error);
+    }
     if (status != SAMPLER_OK) {
         sampler_destroy(*clone);
         *clone = NULL;
@@ -128,6 +145,7 @@ void sampler_destroy(sampler_state *sampler) {
         smp_edit_list_release(sampler->edit_list);
         smp_release(allocator, sampler->edit_list);
     }
+    smp_release(allocator, sampler->deltas);
     sampler_workspace_destroy(sampler->workspace);
     smp_derived_release(&sampler->derived);
     release_record(allocator, &sampler->record);
@@ -192,6 +210,7 @@ sampler_status sampler_reserve(sampler_state *sampler, size_t history_length,
     SMP_TRY(check_history_limit(0, history_length, error));
     SMP_TRY(smp_grow_to(sampler, history_length, error));
     SMP_TRY(smp_need_workspace(sampler, error));
+    SMP_TRY(reserve_deltas(sampler, history_length, error));
     sampler->reserved = smp_max_size(sampler->reserved, history_length + 1);
     return SAMPLER_OK;
 }

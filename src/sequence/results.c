@@ -37,18 +37,18 @@ size_t sampler_loop_count(const sampler_state *sampler) {
     return count_events(sampler, SMP_EVENTS_LOOPS);
 }
 
-const sampler_loop_details *sampler_loop_at(const sampler_state *sampler, size_t index) {
+const sampler_loop *sampler_loop_at(const sampler_state *sampler, size_t index) {
     const smp_event *event = event_at(sampler, SMP_EVENTS_LOOPS, index);
-    return event != NULL ? &event->details : NULL;
+    return event != NULL ? &event->loop : NULL;
 }
 
 size_t sampler_escape_count(const sampler_state *sampler) {
     return count_events(sampler, SMP_EVENTS_ESCAPES);
 }
 
-const sampler_escape *sampler_escape_at(const sampler_state *sampler, size_t index) {
+const sampler_loop *sampler_escape_at(const sampler_state *sampler, size_t index) {
     const smp_event *event = event_at(sampler, SMP_EVENTS_ESCAPES, index);
-    return event != NULL ? &event->escape : NULL;
+    return event != NULL ? &event->loop : NULL;
 }
 
 sampler_span sampler_open_span(const sampler_state *sampler) {

@@ -1,6 +1,6 @@
 /* Taking tokens back: some, a loop's repeats, or all. */
 #include "base/error.h"
-#include "sequence/sequence.h"
+#include "sequence/safe_text.h"
 
 void smp_rewind_to(sampler_state *sampler, size_t length) {
     smp_record *record = &sampler->record;
@@ -23,10 +23,14 @@ void smp_rewind_to(sampler_state *sampler, size_t length) {
     history->length = length;
     history->output_start = smp_min_size(history->output_start, length);
     if (record->outcome.has_loop && record->outcome.loop.found_at > smp_output_length(history)) {
-        record->outcome = (smp_outcome){0};
+        record->outcome = (smp_outcome){.handed_over = record->outcome.handed_over};
     }
     record->pending = SMP_NO_UPDATE;
     smp_derived_rewind(&sampler->derived, &before, history, &record->log);
+    if (record->outcome.handed_over > 0) {
+        record->outcome.handed_over = smp_min_u64(
+            record->outcome.handed_over, smp_safe_spans_end(sampler, smp_shown_by(sampler)));
+    }
 }
 
 sampler_status sampler_rewind(sampler_state *sampler, size_t count, sampler_error *error) {

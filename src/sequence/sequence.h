@@ -10,7 +10,8 @@
 /* What became of one turn's output. It is kept, not derived, because the chain may have changed. */
 typedef struct smp_outcome {
     sampler_finish finish;
-    uint64_t text_end; /* once finished */
+    uint64_t text_end;    /* once finished */
+    uint64_t handed_over; /* the text up to here has been in a step */
     bool has_loop;
     sampler_loop loop;
 } smp_outcome;
@@ -56,6 +57,9 @@ struct sampler_state {
     size_t reserved; /* the most that sampler_reserve was asked for plus 1, or 0 if it was not
                         called */
     smp_edit_list *edit_list; /* null until the edits are first asked for */
+    sampler_step step;
+    sampler_delta *deltas; /* the step's, and after them their text */
+    size_t delta_bytes;
     sampler_workspace *workspace;
     bool owns_workspace; /* it is a private one, not the caller's */
 };

@@ -118,13 +118,13 @@ static sampler_status run_under(const sampler_state *sampler, smp_constraint con
     const smp_stage_slot *slots = smp_chain_slots(chain, sampler_open_span(sampler));
     for (size_t at = 0; at < chain->slot_count; at++) {
         const smp_stage *stage = &chain->stages[slots[at].stage];
-        if (!stage->kind->only_edits) {
+        if (!smp_only_edits(stage->kind)) {
             SMP_TRY(settle_after(chain, at, step));
         }
         step->state = sampler->derived.states[slots[at].stage];
         step->substream = slots[at].substream;
-        SMP_TRY(is_forced && stage->kind->only_edits ? SAMPLER_OK
-                                                     : stage->kind->apply(stage, step));
+        SMP_TRY(is_forced && smp_only_edits(stage->kind) ? SAMPLER_OK
+                                                         : stage->kind->apply(stage, step));
         if (kept != NULL) {
             kept[at] = smp_candidates_count(step->candidates);
         }

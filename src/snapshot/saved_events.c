@@ -20,8 +20,8 @@ void smp_put_loop(smp_byte_writer *writer, const sampler_loop *loop) {
 
 static void put_loop_event(smp_byte_writer *writer, const smp_event *event) {
     const bool is_waiting = event->waited_to == SMP_WAITING;
-    smp_put_loop(writer, &event->details.loop);
-    smp_put(writer, event->escape.resumed_at, 4);
+    smp_put_loop(writer, &event->loop);
+    smp_put(writer, event->loop.resumed_at, 4);
     smp_put(writer, event->history_length, 4);
     smp_put(writer, (uint32_t)event->entry_token, 4);
     smp_put(writer,
@@ -32,11 +32,11 @@ static void put_loop_event(smp_byte_writer *writer, const smp_event *event) {
     smp_put(writer, event->cut, 4);
     smp_put(writer, event->hidden_to, 4);
     smp_put(writer, is_waiting ? 0 : event->waited_to, 4);
-    smp_put(writer, event->details.start_byte, 8);
-    smp_put(writer, event->details.keep_byte, 8);
-    smp_put(writer, event->details.found_byte, 8);
-    smp_put(writer, event->details.evidence, 4);
-    smp_put(writer, (uint32_t)event->details.score, 4);
+    smp_put(writer, event->loop.start_byte, 8);
+    smp_put(writer, event->loop.keep_byte, 8);
+    smp_put(writer, event->loop.found_byte, 8);
+    smp_put(writer, event->loop.evidence, 4);
+    smp_put(writer, (uint32_t)event->loop.score, 4);
 }
 
 void smp_put_events(smp_byte_writer *writer, const smp_event_log *log) {
@@ -74,16 +74,16 @@ sampler_loop smp_take_loop(smp_reader *reader, uint64_t rule, size_t output_leng
 
 /* The fields that an escape had in version 1, with which every loop's event begins. */
 static void take_escape_fields(smp_reader *reader, const sampler_vocab *vocab, smp_event *event) {
-    const sampler_loop *loop = &event->details.loop;
-    event->details.loop = smp_take_loop(reader, smp_take(reader, 1), SAMPLER_MAX_HISTORY);
-    event->escape = (sampler_escape){*loop, (size_t)smp_take(reader, 4)};
+    const sampler_loop *loop = &event->loop;
+    event->loop = smp_take_loop(reader, smp_take(reader, 1), SAMPLER_MAX_HISTORY);
+    event->loop.resumed_at = (size_t)smp_take(reader, 4);
     event->history_length = (size_t)smp_take(reader, 4);
     const uint64_t entry_token = smp_take(reader, 4);
     event->entry_token = entry_token < vocab->size ? (sampler_token)entry_token : 0;
     smp_expect(reader,
                loop->start < loop->keep && loop->period <= loop->keep &&
-                   loop->keep <= event->escape.resumed_at &&
-                   event->escape.resumed_at <= loop->found_at && entry_token < vocab->size,
+                   loop->keep <= event->loop.resumed_at &&
+                   event->loop.resumed_at <= loop->found_at && entry_token < vocab->size,
                "an event does not fit its loop");
 }
 
@@ -97,11 +97,11 @@ static void take_later_fields(smp_reader *reader, smp_event *event) {
     const size_t waited_to = (size_t)smp_take(reader, 4);
     event->waited_to =
         flags & SAVED_WAITING ? SMP_WAITING : smp_min_size(waited_to, SMP_WAITING - 1);
-    event->details.start_byte = smp_take(reader, 8);
-    event->details.keep_byte = smp_take(reader, 8);
-    event->details.found_byte = smp_take(reader, 8);
-    event->details.evidence = (uint32_t)smp_take(reader, 4);
-    event->details.score = (int32_t)smp_take(reader, 4);
+    event->loop.start_byte = smp_take(reader, 8);
+    event->loop.keep_byte = smp_take(reader, 8);
+    event->loop.found_byte = smp_take(reader, 8);
+    event->loop.evidence = (uint32_t)smp_take(reader, 4);
+    event->loop.score = (int32_t)smp_take(reader, 4);
     smp_expect(reader,
                flags <= SAVED_FLAGS && event->boundary <= SMP_BOUNDARY_SPAN &&
                    (event->kind != SMP_EVENT_LOOP || event->waited_to == event->history_length),
@@ -123,8 +123,8 @@ static smp_event take_event(smp_reader *reader, size_t version, const sampler_vo
     event.cut = event.hidden_to = event.waited_to = event.history_length;
     if (version == 1) {
         /* Its escapes began at once, and were rewound to the end of the first copy. */
-        event.cut = smp_max_size(earliest, event.history_length -
-                                               (event.escape.resumed_at - event.details.loop.keep));
+        event.cut = smp_max_size(earliest,
+                                 event.history_length - (event.loop.resumed_at - event.loop.keep));
     } else if (event.kind != SMP_EVENT_HOST_CLOSE) {
         take_later_fields(reader, &event);
     }
@@ -134,11 +134,11 @@ static smp_event take_event(smp_reader *reader, size_t version, const sampler_vo
 /* `next` is the turn's next event, or null. */
 static bool event_fits_turn(const smp_event *event, const smp_event *next, const smp_turn *turn) {
     const size_t end = event->waited_to == SMP_WAITING ? turn->output_end : event->waited_to;
-    return turn->output_start + event->details.loop.keep <= event->cut &&
+    return turn->output_start + event->loop.keep <= event->cut &&
            event->cut <= event->history_length && event->history_length <= event->hidden_to &&
            event->hidden_to <= end && end <= turn->output_end &&
            (event->kind == SMP_EVENT_HOST_CLOSE ||
-            event->history_length == turn->output_start + event->escape.resumed_at) &&
+            event->history_length == turn->output_start + event->loop.resumed_at) &&
            (next == NULL || event->waited_to <= next->cut);
 }
 

@@ -71,7 +71,7 @@ static smp_turn take_turn(smp_reader *reader, const sampler_vocab *vocab,
     for (size_t at = start; finish != SAMPLER_FINISH_NONE && at < end; at++) {
         text_length += smp_vocab_piece(vocab, history->tokens[at]).length;
     }
-    smp_expect(reader, turn.outcome.text_end <= text_length, "a text runs past its tokens");
+    smp_expect(reader, turn.outcome.text_end <= 3 * text_length, "a text runs past its tokens");
     const uint64_t rule = smp_take(reader, 1);
     turn.outcome.has_loop = rule != 0;
     if (turn.outcome.has_loop) {
@@ -142,8 +142,7 @@ sampler_status smp_take_sampler(smp_reader *reader, size_t version, const sample
     if (history->tokens == NULL) {
         return smp_out_of_memory(error, "a snapshot's history");
     }
-    sampler_status status =
-        smp_vocab_check_ids(vocab, history->tokens, history->length, "token", error);
+    sampler_status status = smp_vocab_check_prompt(history->tokens, history->length, error);
     if (status == SAMPLER_OK) {
         status = take_turns(reader, vocab, &record, error);
     }

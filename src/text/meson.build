@@ -1,1 +1,1 @@
-core_sources += files('boundary.c', 'text.c')
+core_sources += files('boundary.c', 'decoder.c', 'stop_strings.c', 'text.c')

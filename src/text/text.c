@@ -2,7 +2,7 @@
 
 #include "base/bits.h"
 #include "base/memory.h"
-#include "base/utf8.h"
+#include "text/decoder.h"
 
 #include <string.h>
 
@@ -10,86 +10,24 @@ bool smp_text_reserve(smp_text *text, size_t length, size_t capacity) {
     if (!smp_vocab_has_bytes(text->vocab)) {
         return true;
     }
-    if (!smp_grow(&text->vocab->allocator, &text->marks, &text->capacity,
-                  text->marks != NULL ? length + 1 : 0, capacity + 1, sizeof *text->marks)) {
+    if (!smp_grow(&text->vocab->allocator, &text->ends, &text->capacity,
+                  text->ends != NULL ? length + 1 : 0, capacity + 1, sizeof *text->ends)) {
         return false;
     }
-    text->marks[0] = (smp_text_mark){0};
+    text->ends[0] = 0;
     return true;
 }
 
-uint64_t smp_text_offset_before(const smp_text *text, const sampler_token *output, size_t length,
-                                size_t spelled) {
-    for (; spelled > 0 && length > 0; length--) {
-        const size_t size = smp_vocab_spelling(text->vocab, output[length - 1]).length;
-        if (size > spelled) {
-            const bool has_text = text->marks[length].end > text->marks[length - 1].end;
-            return text->marks[length].end - (has_text ? spelled : 0);
-        }
-        spelled -= size;
+size_t smp_text_tokens_within(const smp_text *text, size_t length, uint64_t offset) {
+    if (offset >= smp_text_end(text, length)) {
+        return length;
     }
-    return smp_text_end(text, length);
-}
-
-uint64_t smp_text_push(smp_text *text, const sampler_token *output, size_t length,
-                       smp_byte_range searched) {
-    if (text->marks == NULL) {
-        return SMP_NO_STOP_STRING;
-    }
-    smp_text_mark *mark = &text->marks[length];
-    *mark = mark[-1];
-    mark->end += smp_vocab_piece(text->vocab, output[length - 1]).length;
-    const smp_match_node *nodes = text->stop_strings->nodes;
-    const smp_piece spelling = smp_vocab_spelling(text->vocab, output[length - 1]);
-    if (nodes == NULL || spelling.length == 0) {
-        return SMP_NO_STOP_STRING;
-    }
-    uint32_t node = searched.from == 0 ? mark->stop_node : 0;
-    const smp_stop_rule rule = text->stop_rule;
-    size_t stop_from_end = 0;
-    size_t after_stop = 0;
-    for (size_t at = searched.from; at < smp_min_size(searched.to, spelling.length); at++) {
-        node = smp_matcher_step(text->stop_strings, node, spelling.bytes[at]);
-        const size_t after = spelling.length - 1 - at;
-        if (nodes[node].matched > 0 &&
-            (rule.ending_first_wins ? stop_from_end == 0
-                                    : after + nodes[node].matched > stop_from_end)) {
-            stop_from_end = after + nodes[node].matched;
-            after_stop = after;
-        }
-    }
-    mark->stop_node = searched.to >= spelling.length ? node : 0;
-    const size_t held = rule.stays_in_text ? 0 : nodes[mark->stop_node].partial;
-    mark->partial_stop = (uint32_t)(mark->end - smp_text_offset_before(text, output, length, held));
-    return stop_from_end > 0
-               ? smp_text_offset_before(text, output, length,
-                                        rule.stays_in_text ? after_stop : stop_from_end)
-               : SMP_NO_STOP_STRING;
-}
-
-void smp_text_hide(smp_text *text, size_t from, size_t length) {
-    for (size_t at = from + 1; text->marks != NULL && at <= length; at++) {
-        text->marks[at] = text->marks[from];
-    }
-}
-
-uint64_t smp_text_safe_end(const smp_text *text, const sampler_token *output, size_t length) {
-    if (text->marks == NULL) {
-        return 0;
-    }
-    const uint64_t end = text->marks[length].end - text->marks[length].partial_stop;
-    uint8_t last[SMP_UTF8_MAX_LENGTH - 1];
-    const size_t count = end < sizeof last ? (size_t)end : sizeof last;
-    smp_text_copy(text, output, length, end - count, count, last);
-    return end - smp_utf8_partial_length(last, count);
-}
-
-/* The token that holds the byte at `offset`, searching from the token `low` on. */
-static size_t token_holding(const smp_text *text, size_t low, size_t length, uint64_t offset) {
-    size_t high = text->marks[low + 1].end > offset ? low : length - 1;
+    /* A reader who streams asks about the last token. */
+    size_t high = length - 1;
+    size_t low = text->ends[high] <= offset ? high : 0;
     while (low < high) {
         const size_t middle = low + (high - low) / 2;
-        if (text->marks[middle + 1].end > offset) {
+        if (text->ends[middle + 1] > offset) {
             high = middle;
         } else {
             low = middle + 1;
@@ -98,20 +36,120 @@ static size_t token_holding(const smp_text *text, size_t low, size_t length, uin
     return low;
 }
 
-size_t smp_text_tokens_within(const smp_text *text, size_t length, uint64_t offset) {
-    return offset >= smp_text_end(text, length) ? length : token_holding(text, 0, length, offset);
+/* The character that is incomplete after `length` tokens, found from their last three bytes. */
+static smp_decoder decoder_after(const smp_text *text, const sampler_token *output, size_t length) {
+    uint8_t last[SMP_UTF8_MAX_LENGTH - 1];
+    size_t start = sizeof last;
+    smp_decoder decoder = {{0}, 0};
+    while (start > 0 && text->ends[length] > 0) {
+        length = smp_text_tokens_within(text, length, text->ends[length] - 1);
+        const smp_piece piece = smp_vocab_spelling(text->vocab, output[length]);
+        if (start == sizeof last && piece.bytes[piece.length - 1] < 0x80) {
+            return decoder;
+        }
+        const size_t count = smp_min_size(piece.length, start);
+        start -= count;
+        memcpy(last + start, piece.bytes + piece.length - count, count);
+    }
+    decoder.length = smp_utf8_partial_length(last + start, sizeof last - start);
+    memcpy(decoder.bytes, last + sizeof last - decoder.length, decoder.length);
+    return decoder;
 }
 
-void smp_text_copy(const smp_text *text, const sampler_token *output, size_t length,
-                   uint64_t offset, size_t count, uint8_t *to) {
-    for (size_t token = 0; count > 0; token++) {
-        token = token_holding(text, token, length, offset);
-        const smp_piece piece = smp_vocab_piece(text->vocab, output[token]);
-        const size_t skipped = (size_t)(offset - text->marks[token].end);
-        const size_t copied = smp_min_size(piece.length - skipped, count);
-        memcpy(to, piece.bytes + skipped, copied);
-        to += copied;
-        offset += copied;
-        count -= copied;
+/* The offset after `piece`, which is the beginning of output[index]. */
+static uint64_t offset_after(const smp_text *text, const sampler_token *output, size_t index,
+                             smp_piece piece) {
+    smp_decoder decoder = decoder_after(text, output, index);
+    uint64_t offset = text->ends[index] - decoder.length;
+    for (size_t at = 0; at < piece.length; at++) {
+        uint8_t unused[SMP_DECODED_MAX];
+        const bool is_ascii = decoder.length == 0 && piece.bytes[at] < 0x80;
+        offset += is_ascii ? 1 : smp_decode_byte(&decoder, piece.bytes[at], unused);
     }
+    return offset + decoder.length;
+}
+
+void smp_text_show(smp_text *text, const sampler_token *output, size_t from, size_t to) {
+    for (size_t at = from; text->ends != NULL && at < to; at++) {
+        text->ends[at + 1] =
+            offset_after(text, output, at, smp_vocab_piece(text->vocab, output[at]));
+    }
+}
+
+void smp_text_hide(smp_text *text, size_t from, size_t to) {
+    for (size_t at = from; text->ends != NULL && at < to; at++) {
+        text->ends[at + 1] = text->ends[at];
+    }
+}
+
+uint64_t smp_text_offset_before(const smp_text *text, const sampler_token *output, size_t length,
+                                size_t spelled) {
+    for (; spelled > 0 && length > 0; length--) {
+        smp_piece piece = smp_vocab_spelling(text->vocab, output[length - 1]);
+        if (piece.length > spelled) {
+            const bool has_text = text->ends[length] > text->ends[length - 1];
+            piece.length = has_text ? piece.length - spelled : 0;
+            return offset_after(text, output, length - 1, piece);
+        }
+        spelled -= piece.length;
+    }
+    return smp_text_end(text, length);
+}
+
+size_t smp_text_copy(const smp_text *text, const sampler_token *output, size_t length,
+                     uint64_t offset, size_t count, uint8_t *to) {
+    if (text->ends == NULL) {
+        return 0;
+    }
+    size_t token = smp_text_tokens_within(text, length, offset);
+    smp_decoder decoder = decoder_after(text, output, token);
+    uint64_t position = text->ends[token] - decoder.length;
+    smp_piece rest = {NULL, 0};
+    size_t copied = 0;
+    for (bool is_over = false; copied < count && !is_over;) {
+        if (rest.length == 0 && text->ends[token] < text->ends[length]) {
+            if (text->ends[token + 1] == text->ends[token]) {
+                token = smp_text_tokens_within(text, length, text->ends[token]);
+            }
+            rest = smp_vocab_spelling(text->vocab, output[token++]);
+        }
+        uint8_t decoded[SMP_DECODED_MAX];
+        is_over = rest.length == 0;
+        rest.length -= !is_over;
+        const size_t size = is_over ? smp_decode_end(&decoder, decoded)
+                                    : smp_decode_byte(&decoder, *rest.bytes++, decoded);
+        for (size_t at = 0; at < size && copied < count; at++) {
+            if (position++ >= offset) {
+                to[copied++] = decoded[at];
+            }
+        }
+    }
+    return copied;
+}
+
+uint64_t smp_text_complete_before(const smp_text *text, const sampler_token *output, size_t length,
+                                  size_t spelled) {
+    if (text->ends == NULL) {
+        return 0;
+    }
+    const uint64_t complete = text->ends[length] - decoder_after(text, output, length).length;
+    const uint64_t offset = smp_text_offset_before(text, output, length, spelled);
+    if (offset >= complete) {
+        return complete;
+    }
+    uint8_t last[SMP_UTF8_MAX_LENGTH - 1];
+    const size_t count = (size_t)smp_min_u64(offset, sizeof last);
+    return offset - smp_utf8_partial_length(
+                        last, smp_text_copy(text, output, length, offset - count, count, last));
+}
+
+uint64_t smp_text_round_up(const smp_text *text, const sampler_token *output, size_t length,
+                           uint64_t offset) {
+    uint8_t next[SMP_UTF8_MAX_LENGTH - 1];
+    const size_t count = smp_text_copy(text, output, length, offset, sizeof next, next);
+    size_t inside = 0;
+    while (inside < count && (next[inside] & 0xC0) == 0x80) {
+        inside++;
+    }
+    return offset + inside;
 }

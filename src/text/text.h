@@ -1,34 +1,25 @@
-/* The output's text: where each token's bytes end, and how far a stop string has matched. The bytes
- * themselves stay in the vocabulary, so the text needs no memory that a step could outgrow. */
+/* The output's text: its tokens' bytes, made valid UTF-8, less any hidden tokens.
+ *
+ * The bytes stay in the vocabulary, and only each token's end is stored. So the text needs no
+ * memory that a step could outgrow, and a rewind needs no call.
+ *
+ *     token     "a"   E2   82 AC   E2    <special>   "b"
+ *     text       a    [ euro  ]    [ U+FFFD          ] b
+ *     ends    0   1    2       4    5            5      8
+ *
+ * An incomplete character counts as its own bytes. If a later token breaks it, that token adds what
+ * U+FFFD needs beyond them, so earlier ends never move. An offset may thus lie inside a character.
+ */
 #ifndef SMP_TEXT_H
 #define SMP_TEXT_H
 
-#include "history/matcher.h"
 #include "vocab/vocab.h"
-
-typedef struct smp_text_mark {
-    uint64_t end;
-    uint32_t stop_node;
-    uint32_t partial_stop; /* the bytes of text, at its end, that may begin a stop string */
-} smp_text_mark;
-
-typedef struct smp_stop_rule {
-    bool ending_first_wins; /* and not the one that starts first */
-    bool stays_in_text;
-} smp_stop_rule;
 
 typedef struct smp_text {
     const sampler_vocab *vocab;
-    const smp_matcher *stop_strings;
-    smp_text_mark *marks; /* marks[n] is the state after n tokens; null without the bytes */
+    uint64_t *ends; /* ends[n] is the length after n tokens; null if the vocabulary has no bytes */
     size_t capacity;
-    smp_stop_rule stop_rule;
 } smp_text;
-
-#define SMP_NO_STOP_STRING UINT64_MAX
-
-/* Makes room for `capacity` tokens, keeping the first `length`. If it fails, nothing changes. */
-SMP_INTERNAL bool smp_text_reserve(smp_text *text, size_t length, size_t capacity);
 
 /* Some of one token's spelling. */
 typedef struct smp_byte_range {
@@ -36,34 +27,39 @@ typedef struct smp_byte_range {
     size_t to;
 } smp_byte_range;
 
-/* Takes in output[length - 1]; a rewind needs no call. Stop strings are sought in the `searched`
- * part of its spelling. Returns where the text ends by those that end in this token, or
- * SMP_NO_STOP_STRING. */
-SMP_INTERNAL uint64_t smp_text_push(smp_text *text, const sampler_token *output, size_t length,
-                                    smp_byte_range searched);
+/* Makes room for `capacity` tokens, keeping the first `length`. If it fails, nothing changes. */
+SMP_INTERNAL bool smp_text_reserve(smp_text *text, size_t length, size_t capacity);
 
-/* Leaves the tokens from `from` up to `length`, the last that was pushed, out of the text. */
-SMP_INTERNAL void smp_text_hide(smp_text *text, size_t from, size_t length);
+/* Each takes in the tokens from `from` up to `to`: as text, or leaving them out of it. */
+SMP_INTERNAL void smp_text_show(smp_text *text, const sampler_token *output, size_t from,
+                                size_t to);
+SMP_INTERNAL void smp_text_hide(smp_text *text, size_t from, size_t to);
+
+/* The bytes in the first `length` tokens. */
+static inline uint64_t smp_text_end(const smp_text *text, size_t length) {
+    return text->ends != NULL ? text->ends[length] : 0;
+}
 
 /* The offset in the text of the point that lies `spelled` bytes of spelling before the end of the
  * first `length` tokens. Special and hidden tokens have a spelling but no text. */
 SMP_INTERNAL uint64_t smp_text_offset_before(const smp_text *text, const sampler_token *output,
                                              size_t length, size_t spelled);
 
-/* The bytes in the first `length` tokens. */
-static inline uint64_t smp_text_end(const smp_text *text, size_t length) {
-    return text->marks != NULL ? text->marks[length].end : 0;
-}
+/* That offset, moved back to the end of a complete character. */
+SMP_INTERNAL uint64_t smp_text_complete_before(const smp_text *text, const sampler_token *output,
+                                               size_t length, size_t spelled);
 
-/* The bytes in the first `length` tokens, less a partial stop string and a partial character. */
-SMP_INTERNAL uint64_t smp_text_safe_end(const smp_text *text, const sampler_token *output,
-                                        size_t length);
+/* The first offset from `offset` on that lies between characters, if the text ends after `length`
+ * tokens. */
+SMP_INTERNAL uint64_t smp_text_round_up(const smp_text *text, const sampler_token *output,
+                                        size_t length, uint64_t offset);
 
 /* How many of the first `length` tokens end at or before `offset`. */
 SMP_INTERNAL size_t smp_text_tokens_within(const smp_text *text, size_t length, uint64_t offset);
 
-/* Copies `count` bytes from `offset` on, all of which lie in the first `length` tokens. */
-SMP_INTERNAL void smp_text_copy(const smp_text *text, const sampler_token *output, size_t length,
-                                uint64_t offset, size_t count, uint8_t *to);
+/* Copies at most `count` bytes from `offset` on, of the text that ends after `length` tokens, and
+ * returns how many. */
+SMP_INTERNAL size_t smp_text_copy(const smp_text *text, const sampler_token *output, size_t length,
+                                  uint64_t offset, size_t count, uint8_t *to);
 
 #endif

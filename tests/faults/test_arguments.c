@@ -55,8 +55,7 @@ static void pieces_that_do_not_fit_their_counts_are_refused(void **state) {
     const char *const holed[2] = {"a", NULL};
     const size_t lengths[2] = {1, 1};
     const size_t size = sizeof(sampler_vocab_def);
-    const sampler_vocab_def defs[] = {{size, 1, holed, NULL, 2, NULL, 0, NULL, 0, NULL, 0},
-                                      {size, 2, holed, NULL, 0, NULL, 0, NULL, 0, NULL, 0},
+    const sampler_vocab_def defs[] = {{size, 2, holed, NULL, 0, NULL, 0, NULL, 0, NULL, 0},
                                       {size, 2, NULL, NULL, 2, NULL, 0, NULL, 0, NULL, 0},
                                       {size, 2, holed, NULL, 2, NULL, 0, NULL, 0, NULL, 0},
                                       {size, 2, holed, lengths, 2, NULL, 0, NULL, 0, NULL, 0}};

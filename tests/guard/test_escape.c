@@ -77,9 +77,8 @@ static void a_collapsed_row_is_left_and_new_text_is_not_touched(void **state) {
     (void)state;
     test_rig rig = open_with_end(GREEDY, NULL);
     run_to_escape(rig.sampler, 1);
-    const sampler_escape *escape = sampler_escape_at(rig.sampler, 0);
-    assert_true(escape->loop.period == 3 && escape->loop.found_at == 12 &&
-                escape->resumed_at == 12);
+    const sampler_loop *escape = sampler_escape_at(rig.sampler, 0);
+    assert_true(escape->period == 3 && escape->found_at == 12 && escape->resumed_at == 12);
     assert_null(sampler_escape_at(rig.sampler, 1));
     assert_int_equal(sampler_loop_report(rig.sampler)->found_at, 12);
     for (sampler_token wanted = 10; wanted < SIZE; wanted++) {
@@ -212,7 +211,7 @@ static void escape_brings_auto_unless_detection_was_turned_off(void **state) {
     (void)state;
     test_rig rig = open_with_end("loop_action=escape temperature=0", NULL);
     run_to_escape(rig.sampler, 1);
-    assert_int_equal(sampler_escape_at(rig.sampler, 0)->loop.rule, SAMPLER_LOOP_AUTO);
+    assert_int_equal(sampler_escape_at(rig.sampler, 0)->rule, SAMPLER_LOOP_AUTO);
     assert_int_equal(sampler_chain_warning_count(rig.chain), 0);
     rig_close(&rig);
     rig = open_with_end("loop_action=escape loop_detection=off", NULL);
@@ -226,7 +225,7 @@ static void assert_same_escapes(sampler_state *a, sampler_state *b) {
     for (size_t at = 0; at < sampler_escape_count(a); at++) {
         assert_int_equal(sampler_escape_at(a, at)->resumed_at,
                          sampler_escape_at(b, at)->resumed_at);
-        assert_int_equal(sampler_escape_at(a, at)->loop.keep, sampler_escape_at(b, at)->loop.keep);
+        assert_int_equal(sampler_escape_at(a, at)->keep, sampler_escape_at(b, at)->keep);
     }
 }
 

@@ -1,5 +1,6 @@
 /* A turn's list of loops, and the name that a cut has on each wire. */
 #include "guard/chat.h"
+#undef sampler_loop_at
 #include "support/ledger.h"
 
 static void report_keeps_every_loop_once_with_its_bytes(void **state) {
@@ -7,8 +8,8 @@ static void report_keeps_every_loop_once_with_its_bytes(void **state) {
     test_rig rig = chat_open("max_pattern_size=9 min_count=3 loop_action=report");
     say(rig.sampler, "Hi hm hm hm hm hm, The cat The cat The cat The!");
     assert_int_equal(sampler_loop_count(rig.sampler), 2);
-    const sampler_loop_details *second = sampler_loop_at(rig.sampler, 1);
-    assert_true(second->loop.start == 8 && second->loop.period == 2 && second->loop.count == 3);
+    const sampler_loop *second = sampler_loop_at(rig.sampler, 1);
+    assert_true(second->start == 8 && second->period == 2 && second->count == 3);
     assert_true(second->start_byte == 18 && second->keep_byte == 26 && second->found_byte == 42);
     assert_null(sampler_loop_at(rig.sampler, 2));
     assert_ok(sampler_rewind(rig.sampler, 3, &error));

@@ -61,7 +61,7 @@ static void endless_repeats_are_suspected_and_then_caught_in_any_script(void **s
     for (const kind *of = ENDLESS; of < ENDLESS + COUNT_OF(ENDLESS); of++) {
         for (int variant = 0; variant < variants_of(of); variant++) {
             const scan_result result = scan_kind(of, variant, (scan_options){0});
-            const sampler_loop loop = result.first.loop;
+            const sampler_loop loop = result.first;
             require(loop.found_at > 128 && loop.found_at <= of->within && loop.count >= 3 &&
                         loop.keep == loop.start + loop.period && loop.keep < loop.found_at / 2 &&
                         result.first_suspect <= loop.found_at && result.first_suspect > 0,
@@ -77,7 +77,7 @@ static void lists_verse_tables_and_code_are_spared_in_any_script(void **state) {
         for (int variant = 0; variant < variants_of(of); variant++) {
             const scan_result result = scan_kind(of, variant, (scan_options){0});
             require(result.firings == 0, "%s, variant %d: cut at %zu", of->name, variant,
-                    result.first.loop.found_at);
+                    result.first.found_at);
         }
     }
     assert_int_equal(scan_kind(&SOUND[0], 0, (scan_options){0}).suspect_tokens, 0);
@@ -86,10 +86,10 @@ static void lists_verse_tables_and_code_are_spared_in_any_script(void **state) {
 static void prose_is_caught_sooner_than_data(void **state) {
     (void)state;
     say_lines(new_output(LATIN), same_sentence, 200);
-    const size_t prose = scan((scan_options){0}).first.loop.found_at;
+    const size_t prose = scan((scan_options){0}).first.found_at;
     say_lines(new_output(LATIN), identical_row, 200);
     assert_in_range(prose, 129, 256);
-    assert_true(scan((scan_options){0}).first.loop.found_at > prose);
+    assert_true(scan((scan_options){0}).first.found_at > prose);
 }
 
 static void the_verdict_does_not_depend_on_the_tokenizer(void **state) {
@@ -97,8 +97,8 @@ static void the_verdict_does_not_depend_on_the_tokenizer(void **state) {
     for (const kind *of = ENDLESS; of < ENDLESS + COUNT_OF(ENDLESS); of++) {
         passage *output = say_lines(new_output(POLISH), new_sentence, 20);
         say_lines(output, of->write, of->lines);
-        const sampler_loop_details by_byte = scan((scan_options){.token_bytes = 1}).first;
-        const sampler_loop_details by_five = scan((scan_options){.token_bytes = 5}).first;
+        const sampler_loop by_byte = scan((scan_options){.token_bytes = 1}).first;
+        const sampler_loop by_five = scan((scan_options){.token_bytes = 5}).first;
         require(by_byte.found_byte > 0 && by_five.found_byte - by_byte.found_byte < 5 &&
                     by_byte.score == by_five.score && by_byte.evidence == by_five.evidence,
                 "%s: found at bytes %" PRIu64 " and %" PRIu64, of->name, by_byte.found_byte,
@@ -122,13 +122,13 @@ static void the_report_names_the_evidence_and_keeps_one_copy(void **state) {
         const size_t start = output->length;
         const size_t keep = say_lines(output, cases[at].write, cases[at].period_lines)->length;
         say_lines(say_lines(new_output(LATIN), new_sentence, 20), cases[at].write, 1000);
-        const sampler_loop_details found = scan((scan_options){0}).first;
+        const sampler_loop found = scan((scan_options){0}).first;
         require((found.evidence & 0xFF) == cases[at].shape &&
                     found.evidence < SAMPLER_EVIDENCE_FEW_COPIES &&
                     (found.evidence & (SAMPLER_EVIDENCE_SCORE | SAMPLER_EVIDENCE_LENGTH)) != 0 &&
                     ((found.evidence & SAMPLER_EVIDENCE_SCORE) != 0) ==
                         (found.score >= SAMPLER_LOOP_SCORE_ENOUGH) &&
-                    found.loop.exact == (cases[at].shape == SAMPLER_EVIDENCE_VERBATIM),
+                    found.exact == (cases[at].shape == SAMPLER_EVIDENCE_VERBATIM),
                 "case %zu has evidence %" PRIx32 " and score %" PRId32, at, found.evidence,
                 found.score);
         assert_in_range(found.start_byte, start - 12, start + 12);
@@ -182,8 +182,7 @@ static void it_stops_firing_after_a_loop_and_is_quicker_when_that_resumes(void *
         const scan_result resumed = scan((scan_options){0});
         assert_in_range(left.last_firing, looping.length, looping.length + 64);
         assert_int_equal(resumed.firings, 2);
-        assert_in_range(resumed.latest_onset - left.length, 1,
-                        looping.first.loop.found_at - lead - 1);
+        assert_in_range(resumed.latest_onset - left.length, 1, looping.first.found_at - lead - 1);
     }
 }
 

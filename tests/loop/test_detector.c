@@ -85,14 +85,14 @@ static void the_prompt_outlasts_a_reset_and_a_clone_until_it_is_replaced(void **
     accept_copies(detector, 0, LENGTH / 2);
     assert_ok(sampler_detector_clone(detector, &clone, &error));
     accept_copies(clone, 0, LENGTH / 2);
-    assert_null(sampler_detector_details(clone));
+    assert_null(sampler_detector_report(clone));
     assert_true(sampler_detector_evidence(clone) & SAMPLER_EVIDENCE_USES_PROMPT);
 
     assert_ok(sampler_detector_set_prompt(clone, NULL, 0, &error));
     assert_int_equal(sampler_detector_evidence(clone), 0);
     assert_int_equal(sampler_detector_score(clone), 0);
     accept_copies(clone, 0, LENGTH);
-    assert_non_null(sampler_detector_details(clone));
+    assert_non_null(sampler_detector_report(clone));
     sampler_detector_destroy(clone);
     sampler_detector_destroy(detector);
     free(zeros);

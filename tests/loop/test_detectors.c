@@ -76,9 +76,8 @@ static void check_report(const walk *w, size_t period, size_t count) {
     while (matches_at_end(w, shortest) + shortest < period * count) {
         shortest++;
     }
-    const sampler_loop loop =
-        smp_detectors_describe(w->watch, &(smp_loop_view){.output = w->tokens, .length = w->length})
-            .loop;
+    const sampler_loop loop = smp_detectors_describe(
+        w->watch, &(smp_loop_view){.output = w->tokens, .length = w->length});
     const size_t span = matches_at_end(w, shortest) + shortest;
     assert_int_equal(loop.period, shortest);
     assert_int_equal(loop.start, w->length - span);

@@ -5,8 +5,7 @@
 static void check_spared(scan_options options, uint32_t reason) {
     const scan_result result = scan(options);
     require(result.firings == 0 && (result.evidence & reason) == reason,
-            "cut at %zu; evidence %x at the end", result.first.loop.found_at,
-            (unsigned)result.evidence);
+            "cut at %zu; evidence %x at the end", result.first.found_at, (unsigned)result.evidence);
 }
 
 /* The output is spared, and caught once it goes on with `more`. */
@@ -167,7 +166,7 @@ static void earlier_turns_do_not_excuse_a_loop(void **state) {
     say_lines(output, same_sentence, 100);
     passage *prompt = say_lines(say_lines(new_prompt(LATIN), same_sentence, 1), counting_list, 900);
     say(prompt, "Answer in under 500 words.");
-    assert_in_range(scan((scan_options){0}).first.loop.found_at, lead, lead + 600);
+    assert_in_range(scan((scan_options){0}).first.found_at, lead, lead + 600);
 }
 
 static void other_numbers_buy_nothing(void **state) {
@@ -280,7 +279,7 @@ static void short_patience_stops_a_phrase_within_12_copies(void **state) {
         say_times(output, phrases[at / 2], 7);
         check_spared(options, 0);
         say_times(output, phrases[at / 2], 5);
-        require(scan(options).first.loop.exact, "\"%s\" was not stopped", phrases[at / 2]);
+        require(scan(options).first.exact, "\"%s\" was not stopped", phrases[at / 2]);
     }
 }
 

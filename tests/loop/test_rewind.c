@@ -45,7 +45,7 @@ static uint64_t push_and_ask(smp_detectors *detectors, const smp_loop_view *view
     if (!smp_detectors_push(detectors, view) || view->length % 61 != 0) {
         return opinion(detectors);
     }
-    const sampler_loop loop = smp_detectors_describe(detectors, view).loop;
+    const sampler_loop loop = smp_detectors_describe(detectors, view);
     require(loop.period > 0 && loop.keep == loop.start + loop.period && loop.keep < view->length &&
                 loop.found_at == view->length && loop.count >= 3 && loop.count <= view->length,
             "start %zu, period %zu, count %zu at %zu", loop.start, loop.period, loop.count,

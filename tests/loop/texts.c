@@ -189,7 +189,7 @@ scan_result scan(scan_options options) {
     assert_ok(sampler_detector_set_prompt(detector, view.prompt, view.prompt_length, &error));
     assert_ok(sampler_detector_scan(detector, view.output, result.length, &found, &error));
     if (found != NULL) {
-        result.first = *sampler_detector_details(detector);
+        result.first = *sampler_detector_report(detector);
         result.digest = smp_mix(result.digest + ((uint64_t)found->start << 32) + found->period);
     }
     result.evidence = sampler_detector_evidence(detector);

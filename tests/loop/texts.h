@@ -42,11 +42,11 @@ typedef struct scan_options {
 } scan_options;
 
 typedef struct scan_result {
-    sampler_loop_details first; /* zeroed if there is none */
-    size_t length;              /* in tokens */
-    size_t last_firing;         /* the length at which it last fired */
-    size_t firings;             /* how often it began to */
-    size_t latest_onset;        /* the length at which it last began to */
+    sampler_loop first;  /* zeroed if there is none */
+    size_t length;       /* in tokens */
+    size_t last_firing;  /* the length at which it last fired */
+    size_t firings;      /* how often it began to */
+    size_t latest_onset; /* the length at which it last began to */
     size_t first_suspect;
     size_t suspect_tokens;
     uint32_t evidence; /* at the end */

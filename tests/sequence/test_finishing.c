@@ -25,7 +25,7 @@ static ending endings[] = {
 {"stop_string_is_found_across_tokens", "stop+=STOP", "", "0 6 9 7", STRING, "a"},
 {"stop_string_is_found_inside_a_token", "stop+=STOP", "", "1 8", STRING, "ba"},
 {"stop_string_does_not_begin_in_the_prompt", "stop+=STOP", "6", "7", NONE, "OP"},
-{"text_ends_before_the_stop_that_starts_first", "stop+=T stop+=aSTOP", "", "1 8", STRING, "b"},
+{"text_ends_before_the_stop_that_ends_first", "stop+=T stop+=aSTOP", "", "1 8", STRING, "baS"},
 {"partial_stop_string_is_held_back", "stop+=STOP", "", "0 6", NONE, "a"},
 {"harmless_text_is_released", "stop+=STOP", "", "0 6 1", NONE, "aSTb"},
 {"finish_releases_held_text", "stop+=STOP", "", "0 6 15", END, "aST"},

@@ -76,20 +76,24 @@ static void open_stream(stream *s) {
 static size_t oracle(const stream *s, size_t tokens, bool *stopped) {
     const size_t end = s->cuts[tokens];
     size_t held_from = end;
-    *stopped = false;
+    size_t stop_start = 0;
+    size_t stop_end = SIZE_MAX;
     for (size_t start = 0; start < end; start++) {
         for (const span *stop = s->stops; stop < s->stops + s->stop_count; stop++) {
-            const bool whole = start + stop->length <= end;
-            if (memcmp(s->source.bytes + start, stop->bytes, whole ? stop->length : end - start) !=
-                0) {
+            const size_t to = start + stop->length;
+            if (memcmp(s->source.bytes + start, stop->bytes, (to < end ? to : end) - start) != 0) {
                 continue;
             }
-            if (whole && start + stop->length > s->cuts[tokens - 1] && tokens >= s->min_tokens) {
-                *stopped = true;
-                return start;
+            if (to <= end && to > s->cuts[tokens - 1] && to < stop_end) {
+                stop_start = start;
+                stop_end = to;
             }
-            held_from = !whole && start < held_from ? start : held_from;
+            held_from = to > end && start < held_from ? start : held_from;
         }
+    }
+    *stopped = stop_end != SIZE_MAX && tokens >= s->min_tokens;
+    if (*stopped) {
+        return stop_start;
     }
     while (continues_character(&s->source, held_from)) {
         held_from--;
@@ -156,15 +160,15 @@ static void bytes_that_can_never_be_a_character_are_not_held(void **state) {
     (void)state;
     test_rig rig = rig_open_words("");
     feed_output(rig.sampler, "11 11 11 11 11");
-    assert_int_equal(sampler_text_length(rig.sampler), 5);
+    assert_int_equal(sampler_text_length(rig.sampler), 5 * 3);
     feed_output(rig.sampler, "10 0");
-    assert_int_equal(sampler_text_length(rig.sampler), 7);
+    assert_int_equal(sampler_text_length(rig.sampler), 6 * 3 + 1);
     char chunk[4];
     size_t offset = 0;
     for (size_t count = 1; count > 0; offset += count) {
         count = sampler_read_text(rig.sampler, offset, chunk, sizeof chunk);
     }
-    assert_int_equal(offset, 7);
+    assert_int_equal(offset, 6 * 3 + 1);
     rig_close(&rig);
 }
 

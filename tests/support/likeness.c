@@ -26,7 +26,7 @@ static bool same_loop(const sampler_loop *a, const sampler_loop *b) {
 static bool same_escapes(const sampler_state *a, const sampler_state *b) {
     bool same = sampler_escape_count(a) == sampler_escape_count(b);
     for (size_t i = 0; same && i < sampler_escape_count(a); i++) {
-        same = same_loop(&sampler_escape_at(a, i)->loop, &sampler_escape_at(b, i)->loop) &&
+        same = same_loop(sampler_escape_at(a, i), sampler_escape_at(b, i)) &&
                sampler_escape_at(a, i)->resumed_at == sampler_escape_at(b, i)->resumed_at;
     }
     return same;
@@ -35,9 +35,9 @@ static bool same_escapes(const sampler_state *a, const sampler_state *b) {
 static bool same_loop_list(const sampler_state *a, const sampler_state *b) {
     bool same = sampler_loop_count(a) == sampler_loop_count(b);
     for (size_t i = 0; same && i < sampler_loop_count(a); i++) {
-        const sampler_loop_details *first = sampler_loop_at(a, i);
-        const sampler_loop_details *second = sampler_loop_at(b, i);
-        same = same_loop(&first->loop, &second->loop) && first->start_byte == second->start_byte &&
+        const sampler_loop *first = sampler_loop_at(a, i);
+        const sampler_loop *second = sampler_loop_at(b, i);
+        same = same_loop(first, second) && first->start_byte == second->start_byte &&
                first->keep_byte == second->keep_byte && first->found_byte == second->found_byte &&
                first->evidence == second->evidence && first->score == second->score;
     }
