@@ -6,7 +6,6 @@ from pathlib import Path
 from answers import Answer, Generator
 from engine import Engine
 from language_model import LanguageModel
-from libsampler import token_bytes
 from scores import Result, print_table
 from trials import PREVENTIONS, REACTIONS, Trial, make_trials
 
@@ -36,10 +35,9 @@ def run_model(name: str, options: argparse.Namespace) -> dict[str, list[Result]]
     trials = make_trials(model, options.half, options.prompts, full=options.full)
     store = options.cache / f"{name.replace('/', '--')}.jsonl"
     generator = Generator(Engine(model.network, BATCH, CONTEXT), model.vocab, store)
-    pieces = token_bytes(model.tokenizer)
     return {
         method: [
-            Result(trial, answer, b"".join(pieces[token] for token in answer.tokens))
+            Result(trial, answer, b"".join(map(model.vocab.piece, answer.tokens)))
             for trial, answer in zip(trials, answers, strict=True)
         ]
         for method, answers in answer_all(generator, trials, name, options).items()

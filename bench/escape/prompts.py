@@ -40,26 +40,37 @@ TABLES = [
 class Prompt:
     request: str  # what a chat model is asked
     opening: str  # what a base model continues; after a copy task's request, both kinds do
+    kind: str = "open"  # or Polish, checkable or copy
     expected: str | None = None  # how the answer to a copy task must begin
+    facts: tuple[str, ...] = ()  # what a right answer to a checkable question contains
 
 
 def quote_twice(sentence: str, figure: str) -> Prompt:
     request = "Quote the figure in each passage, and then quote it again."
     example = "Passage: The mill ground 3,940 sacks.\nFigure: 3,940\nAgain: 3,940"
     opening = f"{example}\n\nPassage: {sentence.format(figure)}\nFigure:"
-    return Prompt(request, opening, f" {figure}\nAgain: {figure}")
+    return Prompt(request, opening, "copy", f" {figure}\nAgain: {figure}")
 
 
 def fill_table(heading: str, rows: str) -> Prompt:
     lines = [heading, *rows.split()]
     cells = ["| " + line.replace(",", " | ") + " |" for line in lines]
     request = "Copy these rows into a table.\n\n" + "\n".join(lines)
-    return Prompt(request, "\n".join(cells[:2]), "\n" + "\n".join(cells[2:]))
+    return Prompt(request, "\n".join(cells[:2]), "copy", "\n" + "\n".join(cells[2:]))
+
+
+def read_fields(name: str) -> list[list[str]]:
+    lines = Path(__file__).with_name(name).read_text(encoding="utf-8").splitlines()
+    return [line.split(" | ") for line in lines]
 
 
 def load(half: str) -> list[Prompt]:
-    lines = Path(__file__).with_name("prompts.txt").read_text().splitlines()
-    prompts = [Prompt(*line.split(" | ")) for line in lines]
+    prompts = [Prompt(request, opening) for request, opening in read_fields("prompts.txt")]
+    prompts += [Prompt(request, request, "Polish") for (request,) in read_fields("polish.txt")]
+    prompts += [
+        Prompt(request, request, "checkable", facts=tuple(facts.split(", ")))
+        for request, facts in read_fields("questions.txt")
+    ]
     prompts += [quote_twice(*figure) for figure in FIGURES]
     prompts += [fill_table(*table) for table in TABLES]
     return prompts[0::2] if half == "tuning" else prompts[1::2]
