@@ -15,7 +15,7 @@ import numpy
 import torch
 import transformers
 from libsampler import Chain, Sampler, Stream, Vocab
-from libsampler.for_transformers import BatchSampling, Guard, Sampling
+from libsampler.for_transformers import Guard, Sampling
 
 SETTINGS = "top_k=40 top_p=0.95 min_p=0.05 temperature=0.8"
 ROW = numpy.load(Path(__file__).parents[2] / "examples/recorded/logits.npy")[0].astype("float32")
@@ -94,7 +94,6 @@ def compare_in_generate(steps: int = 300) -> None:
             generate, do_sample=True, top_k=40, top_p=0.95, min_p=0.05, temperature=0.8
         ),
         "Sampling": partial(generate, custom_generate=Sampling(chain)),
-        "BatchSampling": lambda: generate(**BatchSampling(chain).arguments),
     }
     show("all of generate()", microseconds(runs, steps, rounds=5))
 

@@ -57,7 +57,7 @@ def generate(
     print(f"> {prompt}\n" if model.is_chat else prompt, opening, sep="", end="", flush=True)
     rewound = stream(model, sampler)
     print(f"[stopped: {sampler.finish}, after {sampler.output_length} tokens]")
-    for loop in (details.loop for details in sampler.loops):
+    for loop in sampler.loops:
         print(f"[loop: {loop.count} copies of {loop.period} tokens, from token {loop.start}]")
     if sampler.escapes or rewound:
         print(f"[escapes: {len(sampler.escapes)}; tokens rewound: {rewound}]")

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 import torch
-from libsampler import token_bytes
+from libsampler import Vocab
 from transformers import AutoModelForCausalLM, AutoTokenizer
 
 HERE = Path(__file__).parent
@@ -64,7 +64,10 @@ def main() -> None:
     named = set(np.argsort(-logits, kind="stable")[:, :NAMED_PER_ROW].ravel().tolist())
     for sequence in [*rows, loop]:
         named.update(sequence["prompt_ids"], sequence.get("output_ids", []))
-    pieces = token_bytes(tokenizer)
+    vocab = Vocab.from_tokenizer(tokenizer)
+    pieces = [
+        b"" if each in vocab.special_tokens else vocab.piece(each) for each in range(vocab.size)
+    ]
     recording = {
         "model": MODEL,
         "vocab_size": logits.shape[1],

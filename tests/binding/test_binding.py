@@ -17,9 +17,7 @@ from libsampler import (
     Vocab,
     sample_batch,
     sample_batch_details,
-    token_bytes,
 )
-from libsampler.buffers import lend_row
 from support import LOGITS, ROW, Case, create, draws
 
 
@@ -101,11 +99,15 @@ class Rows(Case):
             details = create().sample_details(memoryview(b"x" + data)[1:], dtype=dtype, top=6)
             self.assertEqual(details, create().sample_details(ROW, top=6), dtype)
 
-    def test_a_row_is_lent_without_a_copy_and_given_back(self):
-        logits = array("f", LOGITS)
-        with lend_row(logits, None, None) as row:
-            self.assertEqual((row.logits, row.length), logits.buffer_info())
-        logits.append(0.0)  # raises while the buffer is lent
+    def test_a_mask_with_an_item_for_each_token_is_refused(self):
+        flags = array("i", [0, 1, 0, 1, 0, 0])
+        self.assert_refused(Status.ARGUMENT, "a bit for each", create().sample, ROW, mask=flags)
+        self.assert_refused(Status.ARGUMENT, "a bit for", sample_batch, [create()], ROW, mask=flags)
+        sparse = array("f", [0, 1])
+        self.assert_refused(
+            Status.ARGUMENT, "a bit", create().sample, sparse, ids=[1, 3], mask=flags
+        )
+        self.assertEqual(create().sample(sparse, ids=[1, 3], mask=array("i", [0b10, 0])), 1)
 
     def test_a_mask_bans(self):
         self.assertEqual(create(temperature=0).sample(ROW, mask=array("i", [0b1011])), 3)
@@ -146,6 +148,7 @@ class SettingsFromADict(Case):
     def test_the_chain_describes_itself(self):
         chain = create(temperature=0.5, top_k=3, max_pattern_size=5000, min_count=2).chain
         self.assertEqual(chain.stages, ["top_k", "temperature"])
+        self.assertEqual(chain.stage_roles, ["filter", "temperature"])
         self.assertIn("max_pattern_size", chain.warnings[0])
         self.assertIn("top_k", chain.explain())
         self.assertEqual(create(isa="scalar").chain.isa, "scalar")
@@ -214,11 +217,11 @@ class Sequences(Case):
         pieces, tokens = [b" no", b" more"], [0, 1] * 200
         detector = Detector(Chain(Vocab(2, pieces=pieces), {"loop_detection": "auto"}))
         loop = detector.scan(tokens)
-        self.assertEqual((detector.details.loop, detector.details.keep_byte), (loop, 8))
+        self.assertEqual((detector.loop, loop.keep_byte), (loop, 8))
         self.assertEqual(detector.evidence, Evidence.VERBATIM | Evidence.SCORE)
         self.assertGreaterEqual(detector.score, 100)
         detector.set_prompt(tokens)
-        self.assertIsNone(detector.details)
+        self.assertIsNone(detector.loop)
         self.assertIsNone(detector.scan(tokens))
         self.assertIn(Evidence.USES_PROMPT, detector.evidence)
 
@@ -229,12 +232,15 @@ class Sequences(Case):
             self.assertIsNone(detector.loop)
             sampler.accept(token)
             detector.accept(token)
-        expected = {"start": 1, "period": 2, "count": 3, "keep": 3, "found_at": 7}
-        self.assertEqual(vars(sampler.loop), expected | {"rule": "pattern", "exact": True})
-        self.assertEqual(detector.loop, sampler.loop)
+        expected = {"start": 1, "period": 2, "count": 3, "keep": 3, "found_at": 7, "resumed_at": 7}
+        expected |= {"rule": "pattern", "exact": True, "kind": "repeat", "span": "answer"}
+        expected |= {"start_byte": 1, "keep_byte": 3, "found_byte": 7, "evidence": 0, "score": 0}
+        self.assertEqual(vars(sampler.loop), expected | {"action": "stopped"})
+        self.assertEqual(vars(detector.loop), expected | {"action": "reported"})
+        reported = detector.loop
         detector.rewind(1)
         self.assertIsNone(detector.loop)
-        self.assertEqual(detector.scan(tokens), sampler.loop)
+        self.assertEqual(detector.scan(tokens), reported)
         detector.reset()
         self.assertIsNone(detector.loop)
 
@@ -245,17 +251,19 @@ class TokenBytes(unittest.TestCase):
         tokenizer = SimpleNamespace(
             to_str=lambda: json.dumps(description),
             get_vocab=lambda with_added_tokens: {name: i for i, name in enumerate(names)},
+            decode=lambda ids: names[ids[0]],
         )
-        return token_bytes(tokenizer)
+        vocab = Vocab.from_tokenizer(tokenizer)
+        return [vocab.piece(token) for token in range(1, vocab.size)]
 
     def test_byte_level_names_become_bytes(self):
         pieces = self.bytes_of({"type": "ByteLevel"}, ["<end>", "Ġa", "Ã", "Ċ", "a b"])
-        self.assertEqual(pieces, [b"", b" a", b"\xc3", b"\n", b"a b"])
+        self.assertEqual(pieces, [b" a", b"\xc3", b"\n", b"a b"])
 
     def test_sentencepiece_names_become_bytes(self):
         decoder = {"type": "Sequence", "decoders": [{"type": "Replace"}, {"type": "ByteFallback"}]}
         pieces = self.bytes_of(decoder, ["</s>", "▁é", "<0xC3>"])
-        self.assertEqual(pieces, [b"", b" \xc3\xa9", b"\xc3"])
+        self.assertEqual(pieces, [b" \xc3\xa9", b"\xc3"])
 
     def test_other_tokenizers_are_refused(self):
         with self.assertRaisesRegex(ValueError, "WordPiece"):

@@ -1,6 +1,5 @@
 """The package reaches the whole C interface: each function is called, and each call works."""
 
-import ast
 import copy
 import gc
 import json
@@ -21,7 +20,6 @@ ROOT = Path(__file__).parents[2]
 
 # What Python does in its own way.
 WITHOUT_A_CALL = {
-    "sampler_allocator_init": "the package uses malloc",
     "sampler_create_from_string": "Sampler(Chain(Vocab(size), text))",
 }
 
@@ -33,16 +31,6 @@ class Coverage(unittest.TestCase):
         code = "".join(path.read_text() for path in ROOT.glob("bindings/python/core/*"))
         called = re.findall(r"\bsampler_\w+", re.sub("//.*", "", code))
         self.assertEqual(set(declared.split()) - set(called), set(WITHOUT_A_CALL))
-
-    def test_the_stub_lists_what_the_module_has(self):
-        stub = ast.parse(Path(libsampler.__file__).with_name("_core.pyi").read_text())
-        classes = [node for node in stub.body if isinstance(node, ast.ClassDef)]
-        core = libsampler._core
-        for node, actual in [(stub, core), *((each, getattr(core, each.name)) for each in classes)]:
-            listed = {getattr(item, "name", "__") for item in node.body}
-            self.assertEqual(
-                *({name for name in names if name[:2] != "__"} for names in (listed, vars(actual)))
-            )
 
     def test_the_enums_have_the_headers_values(self):
         text = "".join(path.read_text() for path in ROOT.glob("include/libsampler/*.h"))
@@ -86,9 +74,16 @@ class Layers(Case):
         layer.add_warning("from a reader")
         self.assertIn("from a reader", Chain(create().chain.vocab, layer).warnings)
 
+    def test_a_pickled_or_copied_layer_keeps_its_warnings(self):
+        layer = Layer('{"top_k": 3, "tfs_z": 0.5}')
+        self.assertRegex("".join(layer.warnings), "tfs_z")
+        for other in (pickle.loads(pickle.dumps(layer)), copy.copy(layer), copy.deepcopy(layer)):
+            self.assertEqual(Chain(Vocab(6), other).warnings, Chain(Vocab(6), layer).warnings)
+
     def test_the_table_lists_settings_and_finds_aliases(self):
         found = libsampler.find_setting("rep_pen")
         self.assertEqual((found.name, found.type), ("repetition_penalty", "number"))
+        self.assertEqual((found.role, libsampler.find_setting("seed").role), ("penalty", "none"))
         self.assertIn(found, libsampler.setting_table())
         self.assertIsNone(libsampler.find_setting("top_q"))
 

@@ -6,7 +6,7 @@ import random
 import unittest
 
 from libsampler import Chain, Sampler, SamplerError, Status, Vocab, setting_table
-from support import PIECES, Case, draws
+from support import PIECES, ROW, Case, draws
 
 VOCAB = Vocab(len(PIECES), pieces=PIECES)
 BODY = {
@@ -29,12 +29,22 @@ def nested(depth):
 
 class Requests(Case):
     def test_a_body_means_the_same_as_a_mapping_as_text_and_as_bytes(self):
-        expected = Chain(VOCAB, {"temperature": 0.5, "logit_bias": {2: -1}, "max_tokens": 9})
+        expected = Chain(
+            VOCAB, {"dialect": "openai", "temperature": 0.5, "logit_bias": {2: -1}, "max_tokens": 9}
+        )
         text = json.dumps(BODY)
         for body in (BODY, text, text.encode(), text.encode("utf-8-sig")):
             chain = Chain.from_request(VOCAB, body, ceilings=None)
             self.assertEqual(chain.settings.to_dict(), expected.settings.to_dict())
             self.assertEqual(chain.warnings, [])
+
+    def test_a_body_is_openais_so_its_penalty_spares_the_prompt_and_forgets_nothing(self):
+        body = {"temperature": 0, "presence_penalty": 2}
+        for options, after_prompt, after_output in [({}, 2, 3), ({"dialect": "native"}, 3, 2)]:
+            (sampler,) = Chain.from_request(VOCAB, body, **options).samplers([2])
+            self.assertEqual(sampler.sample(ROW), after_prompt)
+            sampler.sync(0, [2] + [5] * 70)
+            self.assertEqual(sampler.sample(ROW), after_output)
 
     def test_the_request_lies_over_the_operator_the_model_and_the_family(self):
         settings = Chain.from_request(
@@ -77,7 +87,7 @@ class Requests(Case):
             ("logit_bias", {"\ud800": 1}),
             ("stop_token_ids", [2**32]),
             ("bad_words_ids", nested(5000)),
-            *(("n", value) for value in (0, 1.5, True, "2", math.nan, math.inf, 10**400)),
+            *(("n", value) for value in (0, 1.5, 129, "two", math.nan, math.inf, 10**400)),
         ]:
             with self.subTest(key), self.assertRaisesRegex(SamplerError, rf"\b{key}\b"):
                 Chain.from_request(VOCAB, {key: value})
@@ -121,6 +131,10 @@ class Choices(unittest.TestCase):
         self.assertEqual(outputs[0], draws(Sampler(Chain(VOCAB), 7)))
         neighbours = self.outputs({"n": 8, "seed": 8})
         self.assertEqual(len(set(map(tuple, outputs + neighbours))), 16)
+
+    def test_n_counts_inside_a_wrapper(self):
+        for body in ({"sampling_params": {"n": 3}}, {"generationConfig": {"candidateCount": 3}}):
+            self.assertEqual(len(self.outputs(body)), 3)
 
     def test_without_a_seed_each_request_gets_its_own(self):
         self.assertNotEqual(self.outputs({}), self.outputs({"seed": -1}))

@@ -8,15 +8,6 @@
 namespace binding {
 namespace {
 
-// The start of DLPackExchangeAPI, in major version 1.
-struct ExchangeTable {
-    uint32_t major_version;
-    uint32_t minor_version;
-    const void *earlier_table;
-    void (*unused[3])();
-    int (*describe)(void *object, nb::dlpack::dltensor *tensor);
-};
-
 Array::Kind kind_of_format(const char *format) {
     const char *native_order = PY_LITTLE_ENDIAN ? "@=<" : "@=>";
     format += std::strspn(format, native_order);
@@ -29,15 +20,13 @@ Array::Kind kind_of_format(const char *format) {
                                                       : Array::Kind::Other;
 }
 
-Array::Kind kind_of_dtype(nb::dlpack::dtype dtype) {
-    using Code = nb::dlpack::dtype_code;
-    const auto code = static_cast<Code>(dtype.code);
-    return dtype.lanes != 1       ? Array::Kind::Other
-           : code == Code::Float  ? Array::Kind::Float
-           : code == Code::Bfloat ? Array::Kind::Bfloat
-           : code == Code::Int    ? Array::Kind::Signed
-           : code == Code::UInt   ? Array::Kind::Unsigned
-                                  : Array::Kind::Other;
+Array::Kind kind_of_dtype(DLDataType dtype) {
+    return dtype.lanes != 1          ? Array::Kind::Other
+           : dtype.code == kDLFloat  ? Array::Kind::Float
+           : dtype.code == kDLBfloat ? Array::Kind::Bfloat
+           : dtype.code == kDLInt    ? Array::Kind::Signed
+           : dtype.code == kDLUInt   ? Array::Kind::Unsigned
+                                     : Array::Kind::Other;
 }
 
 } // namespace
@@ -77,11 +66,12 @@ bool Array::borrow_exchanged(nb::handle source) {
     if (PyCapsule_IsValid(capsule.ptr(), "dlpack_exchange_api") == 0) {
         return false;
     }
-    const auto *table =
-        static_cast<ExchangeTable *>(PyCapsule_GetPointer(capsule.ptr(), "dlpack_exchange_api"));
-    nb::dlpack::dltensor tensor;
-    if (table->major_version != 1 || table->describe == nullptr ||
-        table->describe(source.ptr(), &tensor) != 0) {
+    const auto *table = static_cast<DLPackExchangeAPI *>(
+        PyCapsule_GetPointer(capsule.ptr(), "dlpack_exchange_api"));
+    DLTensor tensor{};
+    if (table->header.version.major != DLPACK_MAJOR_VERSION ||
+        table->dltensor_from_py_object_no_sync == nullptr ||
+        table->dltensor_from_py_object_no_sync(source.ptr(), &tensor) != 0) {
         PyErr_Clear();
         return false;
     }
@@ -99,19 +89,19 @@ void Array::borrow_dlpack(nb::handle source, bool is_writable) {
                               nb::inst_name(source).c_str())
                                  .c_str());
     }
-    nb::dlpack::dltensor tensor;
+    DLTensor tensor{};
     tensor.data = const_cast<void *>(tensor_.data());
-    tensor.device.device_type = tensor_.device_type();
+    tensor.device.device_type = static_cast<DLDeviceType>(tensor_.device_type());
     tensor.ndim = static_cast<int32_t>(tensor_.ndim());
-    tensor.dtype = tensor_.dtype();
+    tensor.dtype = {tensor_.dtype().code, tensor_.dtype().bits, tensor_.dtype().lanes};
     tensor.shape = const_cast<int64_t *>(tensor_.shape_ptr());
     tensor.strides = const_cast<int64_t *>(tensor_.stride_ptr());
     describe(tensor);
 }
 
-void Array::describe(const nb::dlpack::dltensor &tensor) {
-    const int device = tensor.device.device_type;
-    if (device != nb::device::cpu::value && device != nb::device::cuda_host::value) {
+void Array::describe(const DLTensor &tensor) {
+    const DLDeviceType device = tensor.device.device_type;
+    if (device != kDLCPU && device != kDLCUDAHost) {
         refuse(SAMPLER_ERROR_ARGUMENT,
                std::string(what_) + " must be on the CPU: copy the array there, or use Edits");
     }

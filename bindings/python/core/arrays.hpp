@@ -3,6 +3,7 @@
 
 #include "values.hpp"
 
+#include <dlpack/dlpack.h>
 #include <nanobind/ndarray.h>
 
 #include <memory>
@@ -58,7 +59,7 @@ class Array {
     bool borrow_buffer(nb::handle source, bool is_writable);
     bool borrow_exchanged(nb::handle source);
     void borrow_dlpack(nb::handle source, bool is_writable);
-    void describe(const nb::dlpack::dltensor &tensor);
+    void describe(const DLTensor &tensor);
     template <class Integer>
     void set_shape(int axes, const Integer *shape, const Integer *strides, size_t stride_unit);
 

@@ -33,7 +33,7 @@ std::vector<sampler_token> draw_rows(const nb::tuple &samplers, const RowArgumen
     if (samplers.size() == 0) {
         return {};
     }
-    const Rows rows(arguments, samplers.size());
+    const Rows rows(arguments, samplers.size(), to_sampler(samplers[0]).vocab_size());
     std::vector<Claim<sampler_state>> claims;
     std::vector<sampler_state *> states;
     for (const nb::handle sampler : samplers) {
@@ -64,17 +64,20 @@ std::vector<sampler_token> draw_rows(const nb::tuple &samplers, const RowArgumen
 
 // In both, the tuple keeps the samplers alive, whatever another thread does to the caller's list.
 
-nb::list sample_batch(nb::handle samplers, nb::handle logits, nb::handle mask, nb::handle dtype,
-                      float scale, int32_t zero_point, bool skip_finished, nb::handle errors) {
+List<sampler_token> sample_batch(Each<Sampler> samplers, nb::handle logits, nb::handle mask,
+                                 Dtype dtype, float scale, int32_t zero_point, bool skip_finished,
+                                 Given<hint::Errors> errors) {
     const std::vector<sampler_token> tokens =
         draw_rows(nb::tuple(samplers), {logits, mask, dtype, nb::none(), scale, zero_point},
                   skip_finished, nullptr, errors);
     return to_list(tokens.data(), tokens.size());
 }
 
-nb::list sample_batch_details(nb::handle iterable, nb::handle logits, nb::handle mask,
-                              nb::handle dtype, float scale, int32_t zero_point, bool skip_finished,
-                              nb::handle errors, nb::handle top, nb::handle score) {
+List<std::optional<hint::Details>> sample_batch_details(Each<Sampler> iterable, nb::handle logits,
+                                                        nb::handle mask, Dtype dtype, float scale,
+                                                        int32_t zero_point, bool skip_finished,
+                                                        Given<hint::Errors> errors, Integer top,
+                                                        Ids score) {
     const nb::tuple samplers(iterable);
     const std::vector<sampler_token> scored = to_tokens(score);
     std::deque<Details> details;
@@ -102,8 +105,14 @@ void define_batch(nb::module_ &module) {
                    "dtype"_a = nb::none(), "scale"_a = 0.0F, "zero_point"_a = 0,
                    "skip_finished"_a = false, "errors"_a = nb::none(), more...);
     };
-    define("sample_batch", sample_batch);
-    define("sample_batch_details", sample_batch_details, "top"_a = 0, "score"_a = nb::tuple());
+    define(
+        "sample_batch", sample_batch,
+        "Draws a token from each row, without the GIL. The mask has one row, or one for each.\n\n"
+        "A row that fails raises its error, unless `errors` is given: then its token is -1, and\n"
+        "its error is put there under its index. With `skip_finished`, a finished sampler gets "
+        "-1.");
+    define("sample_batch_details", sample_batch_details, "top"_a = 0, "score"_a = nb::tuple(),
+           "As sample_batch, with each row's details, and None for -1.");
 }
 
 } // namespace binding

@@ -43,7 +43,7 @@ sampler_chain *unused_chain(const Chain &self) {
     return self.chain.get();
 }
 
-void add_custom_stage(Chain &self, nb::handle stage, nb::handle position, nb::handle name) {
+void add_custom_stage(Chain &self, Given<hint::Stage> stage, Integer position, Name name) {
     const size_t index = position.is_none() ? sampler_chain_stage_count(self.chain.get())
                                             : to_size(position, "position");
     const sampler_stage_def def =
@@ -58,10 +58,11 @@ void init_chain(Chain *self, Vocab &vocab, const Layer *settings, bool is_empty)
                      nb::find(vocab), nb::list()};
 }
 
-void init_layered_chain(Chain *self, Vocab &vocab, nb::handle family, const Layer &model,
+void init_layered_chain(Chain *self, Vocab &vocab, Name family, Name dialect, const Layer &model,
                         const Layer &by_operator, const Layer &request) {
     sampler_layers layers = sampler_layers_init();
     layers.family = family.is_none() ? nullptr : to_name(family);
+    layers.default_dialect = to_name(dialect);
     layers.model_settings = model.settings.get();
     layers.operator_settings = by_operator.settings.get();
     layers.request_settings = request.settings.get();
@@ -70,7 +71,7 @@ void init_layered_chain(Chain *self, Vocab &vocab, nb::handle family, const Laye
               nb::find(vocab), nb::list()};
 }
 
-nb::tuple memory_for(const Chain &self, nb::handle history_length) {
+Tuple<int, int> memory_for(const Chain &self, Integer history_length) {
     size_t sampler_bytes = 0;
     size_t workspace_bytes = 0;
     call(sampler_chain_memory, self.chain.get(), to_size(history_length, "history_length"), nullptr,
@@ -78,12 +79,20 @@ nb::tuple memory_for(const Chain &self, nb::handle history_length) {
     return nb::make_tuple(sampler_bytes, workspace_bytes);
 }
 
-template <auto count, auto item> nb::list strings_of(const Chain &self) {
+template <auto count, auto item> List<nb::str> strings_of(const Chain &self) {
     nb::list strings;
     for (size_t at = 0; at < count(self.chain.get()); at++) {
         strings.append(to_text(item(self.chain.get(), at)));
     }
     return strings;
+}
+
+List<int> roles_of(const Chain &self) {
+    nb::list roles;
+    for (size_t at = 0; at < sampler_chain_stage_count(self.chain.get()); at++) {
+        roles.append(static_cast<int>(sampler_chain_stage_role(self.chain.get(), at)));
+    }
+    return roles;
 }
 
 template <auto function> auto of_chain(const Chain &self) {
@@ -95,26 +104,30 @@ template <auto function> auto of_chain(const Chain &self) {
 void define_chain(nb::module_ &module) {
     nb::class_<Chain>(module, "Chain", collected<Chain>())
         .def("__init__", init_chain, "vocab"_a, "settings"_a.none(), "is_empty"_a)
-        .def("__init__", init_layered_chain, "vocab"_a, "family"_a.none(), "model"_a, "operator"_a,
-             "request"_a)
+        .def("__init__", init_layered_chain, "vocab"_a, "family"_a.none(), "dialect"_a, "model"_a,
+             "operator"_a, "request"_a)
         .def_ro("vocab", &Chain::vocab)
         .def("_add_stage",
-             [](Chain &self, nb::handle name, const Layer &settings) {
+             [](Chain &self, Name name, const Layer &settings) {
                  call(sampler_chain_add_stage, unused_chain(self), to_name(name),
                       settings.settings.get());
              })
-        .def("add_custom_stage", add_custom_stage, "stage"_a, "position"_a = nb::none(),
-             "name"_a = "custom")
+        .def(
+            "add_custom_stage", add_custom_stage, "stage"_a, "position"_a = nb::none(),
+            "name"_a = "custom",
+            "`stage(ids, logits, history, output_length)` changes the candidates' logits in place.")
         .def("_merge_settings_into",
              [](const Chain &self, Layer &layer) {
                  call(sampler_settings_merge, layer.settings.get(),
                       sampler_chain_settings(self.chain.get()));
              })
         .def_prop_ro("stages", strings_of<sampler_chain_stage_count, sampler_chain_stage_name>)
+        .def_prop_ro("_stage_roles", roles_of)
         .def_prop_ro("_warnings", strings_of<sampler_chain_warning_count, sampler_chain_warning>)
         .def_prop_ro("isa", of_chain<sampler_chain_isa>)
         .def_prop_ro("has_markers", of_chain<sampler_chain_has_markers>)
-        .def("memory", memory_for, "history_length"_a)
+        .def("memory", memory_for, "history_length"_a,
+             "The bytes of a sampler with room for this history, and those of a workspace.")
         .def("explain",
              [](const Chain &self) { return printed(sampler_chain_explain, self.chain.get()); });
 }

@@ -6,19 +6,19 @@
 namespace binding {
 namespace {
 
-sampler_token sample(Sampler &self, nb::handle logits, nb::handle mask, nb::handle dtype,
-                     nb::handle ids, float scale, int32_t zero_point) {
-    const Rows rows({logits, mask, dtype, ids, scale, zero_point}, 1);
+sampler_token sample(Sampler &self, nb::handle logits, nb::handle mask, Dtype dtype, Ids ids,
+                     float scale, int32_t zero_point) {
+    const Rows rows({logits, mask, dtype, ids, scale, zero_point}, 1, self.vocab_size());
     const sampler_row row = rows.at(0);
     sampler_token token = 0;
     call(sampler_sample, Drawing(self).get(), &row, &token);
     return token;
 }
 
-nb::object sample_details(Sampler &self, nb::handle logits, nb::handle mask, nb::handle dtype,
-                          nb::handle ids, float scale, int32_t zero_point, nb::handle top,
-                          nb::handle score, nb::handle probabilities) {
-    const Rows rows({logits, mask, dtype, ids, scale, zero_point}, 1);
+Result<hint::Details> sample_details(Sampler &self, nb::handle logits, nb::handle mask, Dtype dtype,
+                                     Ids ids, float scale, int32_t zero_point, Integer top,
+                                     Ids score, nb::handle probabilities) {
+    const Rows rows({logits, mask, dtype, ids, scale, zero_point}, 1, self.vocab_size());
     const std::vector<sampler_token> scored = to_tokens(score);
     Details details(self.get(), to_top_count(top, self), scored);
     std::optional<Array> distribution;
@@ -39,9 +39,9 @@ nb::object sample_details(Sampler &self, nb::handle logits, nb::handle mask, nb:
 }
 
 // The token, its raw log-probability and the raw top. Unlike details, these force no deferred cut.
-nb::tuple sample_raw(Sampler &self, nb::handle logits, nb::handle mask, nb::handle dtype,
-                     nb::handle ids, float scale, int32_t zero_point, nb::handle top) {
-    const Rows rows({logits, mask, dtype, ids, scale, zero_point}, 1);
+Tuple<int, double, Top> sample_raw(Sampler &self, nb::handle logits, nb::handle mask, Dtype dtype,
+                                   Ids ids, float scale, int32_t zero_point, Integer top) {
+    const Rows rows({logits, mask, dtype, ids, scale, zero_point}, 1, self.vocab_size());
     const std::vector<sampler_token> none;
     Logprobs raw(to_top_count(top, self), none);
     sampler_details details = sampler_details_init();
@@ -52,9 +52,9 @@ nb::tuple sample_raw(Sampler &self, nb::handle logits, nb::handle mask, nb::hand
     return nb::make_tuple(token, raw.report.token_logprob, raw.top());
 }
 
-nb::list score_tokens(Sampler &self, nb::handle logits, nb::handle tokens, nb::handle mask,
-                      nb::handle dtype, nb::handle ids, float scale, int32_t zero_point) {
-    const Rows rows({logits, mask, dtype, ids, scale, zero_point}, 1);
+List<hint::Score> score_tokens(Sampler &self, nb::handle logits, Ids tokens, nb::handle mask,
+                               Dtype dtype, Ids ids, float scale, int32_t zero_point) {
+    const Rows rows({logits, mask, dtype, ids, scale, zero_point}, 1, self.vocab_size());
     const std::vector<sampler_token> scored = to_tokens(tokens);
     Logprobs raw(0, scored);
     const sampler_row row = rows.at(0);
@@ -62,17 +62,12 @@ nb::list score_tokens(Sampler &self, nb::handle logits, nb::handle tokens, nb::h
     return raw.scores();
 }
 
-// Where the library would read a row, and how many logits. It is 0 if the row would be copied.
-nb::tuple locate_row(nb::handle logits, nb::handle mask, nb::handle dtype) {
-    const sampler_row row = Rows({logits, mask, dtype, nb::none(), 0, 0}, 1).at(0);
-    const bool is_in_place = row.logits == Array(logits, "logits").data;
-    return nb::make_tuple(is_in_place ? reinterpret_cast<uintptr_t>(row.logits) : 0, row.length);
-}
-
-nb::list speculate(Sampler &self, nb::handle drafted, nb::handle logits, nb::handle probabilities,
-                   nb::handle mask, nb::handle dtype, float scale, int32_t zero_point) {
+List<sampler_token> speculate(Sampler &self, Ids drafted, nb::handle logits,
+                              nb::handle probabilities, nb::handle mask, Dtype dtype, float scale,
+                              int32_t zero_point) {
     const std::vector<sampler_token> tokens = to_tokens(drafted);
-    const Rows rows({logits, mask, dtype, nb::none(), scale, zero_point}, tokens.size() + 1);
+    const Rows rows({logits, mask, dtype, nb::none(), scale, zero_point}, tokens.size() + 1,
+                    self.vocab_size());
     std::vector<sampler_row> targets;
     for (size_t at = 0; at <= tokens.size(); at++) {
         targets.push_back(rows.at(at));
@@ -83,8 +78,7 @@ nb::list speculate(Sampler &self, nb::handle drafted, nb::handle logits, nb::han
     std::vector<const float *> starts;
     if (!probabilities.is_none()) {
         Array &array = distributions.emplace(probabilities, "probabilities");
-        if (!array.holds(Array::Kind::Float, sizeof(float)) ||
-            array.columns < sampler_vocab_size(self.vocab->vocab.get())) {
+        if (!array.holds(Array::Kind::Float, sizeof(float)) || array.columns < self.vocab_size()) {
             array.refuse_type("are not float32 rows as long as the vocabulary");
         }
         array.require_rows(tokens.size());
@@ -102,23 +96,29 @@ nb::list speculate(Sampler &self, nb::handle drafted, nb::handle logits, nb::han
 
 } // namespace
 
-void define_decoding(nb::module_ &module, nb::class_<Sampler> &type) {
+void define_decoding(nb::class_<Sampler> &type) {
     const auto mask = "mask"_a = nb::none();
     const auto dtype = "dtype"_a = nb::none();
     const auto ids = "ids"_a = nb::none();
     const auto scale = "scale"_a = 0.0F;
     const auto zero_point = "zero_point"_a = 0;
     const auto probabilities = "probabilities"_a = nb::none();
-    type.def("sample", sample, "logits"_a, nb::kw_only(), mask, dtype, ids, scale, zero_point);
+    type.def(
+        "sample", sample, "logits"_a, nb::kw_only(), mask, dtype, ids, scale, zero_point,
+        "Draws from one row. Raw bits need `dtype`, integers `scale`, and a sparse row `ids`.");
     type.def("sample_details", sample_details, "logits"_a, nb::kw_only(), mask, dtype, ids, scale,
-             zero_point, "top"_a = 0, "score"_a = nb::tuple(), probabilities);
+             zero_point, "top"_a = 0, "score"_a = nb::tuple(), probabilities,
+             "As sample. It also scores the tokens in `score`, and fills `probabilities`, a "
+             "float32\narray, with the distribution.");
     type.def("_sample_raw", sample_raw, "logits"_a, nb::kw_only(), mask, dtype, ids, scale,
              zero_point, "top"_a);
     type.def("score", score_tokens, "logits"_a, "tokens"_a, nb::kw_only(), mask, dtype, ids, scale,
-             zero_point);
-    type.def("speculate", speculate, "draft"_a, "logits"_a, nb::kw_only(), probabilities, mask,
-             dtype, scale, zero_point);
-    module.def("locate_row", locate_row, "logits"_a, mask, dtype);
+             zero_point,
+             "These tokens' log-probabilities and ranks in the model's row, with no draw.");
+    type.def(
+        "speculate", speculate, "draft"_a, "logits"_a, nb::kw_only(), probabilities, mask, dtype,
+        scale, zero_point,
+        "Takes a row more than the draft has tokens, and returns the tokens that it accepted.");
 }
 
 } // namespace binding

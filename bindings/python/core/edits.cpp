@@ -72,7 +72,7 @@ class Edits {
     }
 
     // The memory of EditArrays' fields.
-    [[nodiscard]] nb::tuple buffers() const {
+    [[nodiscard]] Tuple<nb::bytearray, nb::ellipsis> buffers() const {
         std::vector<int64_t> rows;
         std::vector<int64_t> allow_rows;
         std::vector<int64_t> force_rows;
@@ -160,8 +160,8 @@ nb::tuple parallel_to(const nb::tuple &samplers, nb::handle values, const char *
     return items;
 }
 
-nb::list collect(Edits &self, nb::handle owners, nb::handle all_outputs, nb::handle all_rows,
-                 nb::handle all_starts, nb::handle recheck) {
+List<int> collect(Edits &self, Each<Sampler> owners, Each<Ids> all_outputs, Ids all_rows,
+                  Ids all_starts, Integer recheck) {
     const nb::tuple samplers(owners);
     const nb::tuple outputs = parallel_to(samplers, all_outputs, "outputs");
     const nb::tuple rows = parallel_to(samplers, all_rows, "rows");
@@ -192,11 +192,12 @@ nb::list collect(Edits &self, nb::handle owners, nb::handle all_outputs, nb::han
 void define_edits(nb::module_ &module, nb::class_<Sampler> &type) {
     type.def(
         "sync",
-        [](Sampler &self, nb::handle start, nb::handle tokens) {
+        [](Sampler &self, Integer start, Ids tokens) {
             std::vector<sampler_token> scratch;
             sync_to_items(self, to_size(start, "start"), to_sequence(tokens), 0, scratch);
         },
-        "start"_a, "tokens"_a);
+        "start"_a, "tokens"_a,
+        "Makes the output from `start` on equal to `tokens`, or as far as a finish.");
     nb::class_<Edits>(module, "Edits")
         .def(nb::init<>())
         .def("__bool__", &Edits::has_any)
@@ -204,9 +205,17 @@ void define_edits(nb::module_ &module, nb::class_<Sampler> &type) {
         .def(
             "add",
             [](Edits &self, size_t row, Sampler &sampler) { return self.add(row, sampler.get()); },
-            "row"_a, "sampler"_a)
-        .def("collect", collect, "samplers"_a, "outputs"_a, "rows"_a = nb::none(),
-             "starts"_a = nb::none(), "recheck"_a = nb::none())
+            "row"_a, "sampler"_a,
+            "Appends the sampler's edits for that row. It returns False if the output has "
+            "finished.")
+        .def(
+            "collect", collect, "samplers"_a, "outputs"_a, "rows"_a = nb::none(),
+            "starts"_a = nb::none(), "recheck"_a = nb::none(),
+            "Syncs each sampler in turn and appends its edits. Returns the indexes of the "
+            "finished.\n\n"
+            "An output is the whole list of ids, of which `recheck` spares comparing all but that\n"
+            "many of those that the sampler already has. With `starts`, it is the ids from that\n"
+            "index on. `rows` defaults to 0, 1, 2 and so on.")
         .def("_check_fit", &Edits::check_fit)
         .def("_apply_to_float32", &Edits::apply)
         .def("_buffers", &Edits::buffers);

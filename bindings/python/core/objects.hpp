@@ -46,6 +46,10 @@ Owned<Object> create(Function function, Arguments... arguments) {
 struct Vocab {
     Owned<sampler_vocab> vocab;
     std::vector<Owned<sampler_workspace>> idle_workspaces;
+
+    // Whether the tokenizer adds a space before a text, which its decoder drops again.
+    bool drops_first_space;
+    std::vector<sampler_token> special_tokens;
 };
 
 struct Layer {
@@ -58,7 +62,7 @@ inline const sampler_settings *settings_of(const Layer *layer) {
 
 struct Chain {
     Owned<sampler_chain> chain;
-    nb::object vocab;
+    Result<hint::Vocab> vocab;
     nb::list custom_stages;
     bool is_in_use = false;
 
@@ -102,9 +106,12 @@ template <class Object> class Claim {
 };
 
 struct Sampler : Exclusive<sampler_state> {
-    nb::object chain;
+    Result<hint::Chain> chain;
     Vocab *vocab = nullptr; // the chain keeps it alive
 
+    [[nodiscard]] size_t vocab_size() const {
+        return sampler_vocab_size(vocab->vocab.get());
+    }
     [[nodiscard]] std::array<PyObject *, 1> references() const {
         return {chain.ptr()};
     }
@@ -119,7 +126,7 @@ inline Sampler &to_sampler(nb::handle value) {
 }
 
 inline size_t to_top_count(nb::handle top, const Sampler &sampler) {
-    return std::min(to_size(top, "top"), sampler_vocab_size(sampler.vocab->vocab.get()));
+    return std::min(to_size(top, "top"), sampler.vocab_size());
 }
 
 // One of the vocabulary's workspaces, so that a thousand samplers need no more than one a thread.
@@ -180,8 +187,17 @@ template <class Object> nb::type_slots collected() {
 }
 
 // Null gives None.
-nb::object loop_report(const sampler_loop *loop);
-nb::object loop_details_report(const sampler_loop_details *details);
+Maybe<hint::Loop> loop_report(const sampler_loop *loop);
+Result<hint::Evidence> evidence_report(uint32_t bits);
+
+// The loops that a pair of C functions count and give.
+template <auto count, auto item, class Owner> List<hint::Loop> loops_of(const Owner &self) {
+    nb::list loops;
+    for (size_t at = 0; at < count(self.get()); at++) {
+        loops.append(loop_report(reinterpret_cast<const sampler_loop *>(item(self.get(), at))));
+    }
+    return loops;
+}
 
 void define_settings(nb::module_ &module);
 void define_vocab(nb::module_ &module);
@@ -190,7 +206,7 @@ void define_detector(nb::module_ &module);
 void define_batch(nb::module_ &module);
 void define_state(nb::class_<Sampler> &type);
 void define_text(nb::class_<Sampler> &type);
-void define_decoding(nb::module_ &module, nb::class_<Sampler> &type);
+void define_decoding(nb::class_<Sampler> &type);
 void define_edits(nb::module_ &module, nb::class_<Sampler> &type);
 
 } // namespace binding

@@ -13,7 +13,7 @@ Logprobs::Logprobs(size_t top, const std::vector<sampler_token> &scored)
     report.scored_ranks = scored_ranks_.data();
 }
 
-nb::list Logprobs::top() const {
+Top Logprobs::top() const {
     nb::list pairs;
     for (size_t at = 0; at < report.top_count; at++) {
         pairs.append(nb::make_tuple(top_ids_[at], top_logprobs_[at]));
@@ -21,7 +21,7 @@ nb::list Logprobs::top() const {
     return pairs;
 }
 
-nb::list Logprobs::scores() const {
+List<hint::Score> Logprobs::scores() const {
     nb::list scores;
     if (report.scored_count > 0) {
         const nb::object type = python_name("libsampler.reports", "Score");

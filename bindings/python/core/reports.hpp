@@ -13,8 +13,8 @@ class Logprobs {
     Logprobs(const Logprobs &) = delete;
     Logprobs &operator=(const Logprobs &) = delete;
 
-    [[nodiscard]] nb::list top() const;    // of (id, log-probability)
-    [[nodiscard]] nb::list scores() const; // of Score
+    [[nodiscard]] Top top() const;
+    [[nodiscard]] List<hint::Score> scores() const;
 
     sampler_logprobs report{};
 

@@ -6,14 +6,14 @@
 namespace binding {
 namespace {
 
-struct Dtype {
+struct RowType {
     const char *name;
     sampler_dtype code;
     Array::Kind kind;
     size_t width;
 };
 
-constexpr Dtype DTYPES[] = {
+constexpr RowType ROW_TYPES[] = {
     {"float32", SAMPLER_F32, Array::Kind::Float, 4},
     {"float16", SAMPLER_F16, Array::Kind::Float, 2},
     {"bfloat16", SAMPLER_BF16, Array::Kind::Bfloat, 2},
@@ -23,8 +23,8 @@ constexpr Dtype DTYPES[] = {
     {"uint16", SAMPLER_U16, Array::Kind::Unsigned, 2},
 };
 
-const Dtype &own_dtype(const Array &logits, bool has_scale) {
-    for (const Dtype &dtype : DTYPES) {
+const RowType &own_dtype(const Array &logits, bool has_scale) {
+    for (const RowType &dtype : ROW_TYPES) {
         if (logits.holds(dtype.kind, dtype.width) && (has_scale || !logits.holds_integers())) {
             return dtype;
         }
@@ -33,8 +33,8 @@ const Dtype &own_dtype(const Array &logits, bool has_scale) {
                        "and 8- or 16-bit integers a `scale`");
 }
 
-const Dtype &named_dtype(const Array &logits, const char *name) {
-    for (const Dtype &dtype : DTYPES) {
+const RowType &named_dtype(const Array &logits, const char *name) {
+    for (const RowType &dtype : ROW_TYPES) {
         const bool is_bytes =
             logits.holds(Array::Kind::Unsigned, 1) && logits.columns % dtype.width == 0;
         const bool is_bits = logits.holds_integers() && logits.width == 2 && dtype.width == 2;
@@ -48,9 +48,11 @@ const Dtype &named_dtype(const Array &logits, const char *name) {
 
 } // namespace
 
-Rows::Rows(const RowArguments &arguments, size_t count) : logits_(arguments.logits, "logits") {
-    const Dtype &dtype = arguments.dtype.is_none() ? own_dtype(logits_, arguments.scale != 0)
-                                                   : named_dtype(logits_, to_name(arguments.dtype));
+Rows::Rows(const RowArguments &arguments, size_t count, size_t vocab_size)
+    : logits_(arguments.logits, "logits") {
+    const RowType &dtype = arguments.dtype.is_none()
+                               ? own_dtype(logits_, arguments.scale != 0)
+                               : named_dtype(logits_, to_name(arguments.dtype));
     if (arguments.scale != 0 && dtype.code < SAMPLER_I8) {
         refuse(SAMPLER_ERROR_ARGUMENT,
                std::string("a scale is for a row of integers, not of ") + dtype.name);
@@ -62,6 +64,10 @@ Rows::Rows(const RowArguments &arguments, size_t count) : logits_(arguments.logi
                                    arguments.zero_point);
     if (!arguments.mask.is_none()) {
         Array &mask = mask_.emplace(arguments.mask, "a mask");
+        if (mask.columns >= vocab_size && vocab_size > 1) {
+            mask.refuse_type("has an item for each token, but must have a bit for each: token t is "
+                             "bit t % 32 of word t // 32");
+        }
         if (!mask.holds_integers() || mask.width != sizeof(uint32_t)) {
             mask.refuse_type("does not hold 32-bit integers");
         }

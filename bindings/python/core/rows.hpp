@@ -18,7 +18,7 @@ struct RowArguments {
 
 class Rows {
   public:
-    Rows(const RowArguments &arguments, size_t count);
+    Rows(const RowArguments &arguments, size_t count, size_t vocab_size);
 
     [[nodiscard]] sampler_row at(size_t index) const;
     [[nodiscard]] size_t row_stride() const {

@@ -109,7 +109,7 @@ Owned<sampler_settings> read_layer(nb::handle source) {
     return Tree().read(source);
 }
 
-void set_value(Layer &self, nb::handle setting, nb::handle value) {
+void set_value(Layer &self, Name setting, Given<hint::Value> value) {
     sampler_settings *settings = self.settings.get();
     const char *name = to_name(setting);
     int64_t integer = 0;
@@ -128,7 +128,7 @@ void set_value(Layer &self, nb::handle setting, nb::handle value) {
     }
 }
 
-void add_entry(Layer &self, nb::handle setting, nb::handle entry) {
+void add_entry(Layer &self, Name setting, Given<hint::Entry> entry) {
     sampler_settings *settings = self.settings.get();
     const char *name = to_name(setting);
     if (nb::isinstance<nb::bytes>(entry)) {
@@ -143,7 +143,7 @@ void add_entry(Layer &self, nb::handle setting, nb::handle entry) {
     }
 }
 
-void add_bias(Layer &self, nb::handle tokens, double bias) {
+void add_bias(Layer &self, Given<hint::IdOrIds> tokens, double bias) {
     if (PySequence_Check(tokens.ptr()) == 0) {
         call(sampler_settings_add_bias, self.settings.get(), to_token(tokens), bias);
         return;
@@ -152,12 +152,23 @@ void add_bias(Layer &self, nb::handle tokens, double bias) {
     call(sampler_settings_add_sequence_bias, self.settings.get(), ids.data(), ids.size(), bias);
 }
 
-nb::object setting_info(const sampler_setting_info *info) {
+List<nb::str> warnings_of(const Layer &self) {
+    nb::list warnings;
+    for (size_t at = 0; at < sampler_settings_warning_count(self.settings.get()); at++) {
+        warnings.append(to_text(sampler_settings_warning(self.settings.get(), at)));
+    }
+    return warnings;
+}
+
+using SettingRow = Tuple<nb::str, nb::str, nb::str, nb::str, nb::str, nb::str, int, int>;
+
+Maybe<SettingRow> setting_info(const sampler_setting_info *info) {
     if (info == nullptr) {
         return nb::none();
     }
     return nb::make_tuple(info->name, info->aliases, info->group, info->values, info->default_value,
-                          info->help, static_cast<int>(info->type));
+                          info->help, static_cast<int>(info->type),
+                          static_cast<int>(sampler_stage_role_of(info->group)));
 }
 
 } // namespace
@@ -168,23 +179,24 @@ void define_settings(nb::module_ &module) {
             "__init__",
             [](Layer *self, nb::handle source) { new (self) Layer{read_layer(source)}; },
             "source"_a = nb::none())
-        .def("set", set_value, "name"_a, "value"_a.none())
+        .def("set", set_value, "name"_a, "value"_a.none(), "None makes the setting absent.")
         .def("add", add_entry, "name"_a, "entry"_a)
         .def("add_bias", add_bias, "tokens"_a, "bias"_a)
         .def("add_warning",
-             [](Layer &self, nb::handle message) {
+             [](Layer &self, Name message) {
                  call(sampler_settings_add_warning, self.settings.get(), to_name(message));
              })
+        .def_prop_ro("warnings", warnings_of)
         .def("merge",
              [](Layer &self, const Layer &above) {
                  call(sampler_settings_merge, self.settings.get(), above.settings.get());
              })
-        .def("format", [](const Layer &self, nb::handle name) {
+        .def("format", [](const Layer &self, Name name) {
             return printed(sampler_settings_format, self.settings.get(), to_name(name));
         });
     module.def("setting_at", [](size_t index) { return setting_info(sampler_setting_at(index)); });
     module.def("setting_find",
-               [](nb::handle name) { return setting_info(sampler_setting_find(to_name(name))); });
+               [](Name name) { return setting_info(sampler_setting_find(to_name(name))); });
 }
 
 } // namespace binding

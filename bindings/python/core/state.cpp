@@ -10,7 +10,7 @@ void use_chain(Sampler &self, Chain &chain) {
     self.chain = nb::find(chain);
 }
 
-void init_sampler(Sampler *self, Chain &chain, nb::handle seed) {
+void init_sampler(Sampler *self, Chain &chain, Integer seed) {
     auto state = create<sampler_state>(sampler_create, chain.chain.get(), to_seed(seed));
     use_chain(*new (self) Sampler{{std::move(state)}, {}}, chain);
 }
@@ -21,7 +21,7 @@ void init_sampler_clone(Sampler *self, const Sampler &original) {
 }
 
 // `chain` is not yet initialized, and becomes the saved one.
-void init_restored(Sampler *self, nb::handle chain, Vocab &vocab, const nb::bytes &snapshot) {
+void init_restored(Sampler *self, Given<Chain> chain, Vocab &vocab, const nb::bytes &snapshot) {
     if (!nb::isinstance<Chain>(chain) || nb::inst_ready(chain)) {
         throw nb::type_error("expected a Chain that is not yet initialized");
     }
@@ -43,45 +43,27 @@ nb::bytes snapshot_of(const sampler_state *state) {
     return nb::bytes(bytes.data(), size);
 }
 
-void accept_prompt(Sampler &self, nb::handle values) {
+void accept_prompt(Sampler &self, Ids values) {
     const std::vector<sampler_token> tokens = to_tokens(values);
     call_unlocked(sampler_accept_prompt, Claim<sampler_state>(self).get(), tokens.data(),
                   tokens.size());
 }
 
-void accept_token(Sampler &self, nb::handle value) {
+void accept_token(Sampler &self, Integer value) {
     const sampler_token token = to_token(value);
     call(sampler_accept, self.get(), token);
 }
 
-nb::list history_end(const sampler_state *state, size_t count) {
+List<sampler_token> history_end(const sampler_state *state, size_t count) {
     return to_list(sampler_history(state) + (sampler_history_length(state) - count), count);
 }
 
-nb::list loops_of(const Sampler &self) {
-    nb::list loops;
-    for (size_t at = 0; at < sampler_loop_count(self.get()); at++) {
-        loops.append(loop_details_report(sampler_loop_at(self.get(), at)));
-    }
-    return loops;
-}
-
-nb::list escapes_of(const Sampler &self) {
-    nb::list escapes;
-    for (size_t at = 0; at < sampler_escape_count(self.get()); at++) {
-        const sampler_escape escape = *sampler_escape_at(self.get(), at);
-        escapes.append(python_name("libsampler.detector", "Escape")(loop_report(&escape.loop),
-                                                                    escape.resumed_at));
-    }
-    return escapes;
-}
-
-template <auto function> void with_seed(Sampler &self, nb::handle value) {
+template <auto function> void with_seed(Sampler &self, Integer value) {
     const uint64_t seed = to_seed(value);
     call(function, self.get(), seed);
 }
 
-void rewind_tokens(Sampler &self, nb::handle value) {
+void rewind_tokens(Sampler &self, Integer value) {
     const size_t count = to_size(value, "count");
     call(sampler_rewind, self.get(), count);
 }
@@ -92,7 +74,7 @@ size_t rewind_loop(Sampler &self) {
     return count;
 }
 
-void reserve(Sampler &self, nb::handle value) {
+void reserve(Sampler &self, Integer value) {
     const size_t length = to_size(value, "history_length");
     call(sampler_reserve, Drawing(self).get(), length);
 }
@@ -117,7 +99,8 @@ void define_state(nb::class_<Sampler> &type) {
         .def("accept_prompt", accept_prompt, "tokens"_a)
         .def("accept", accept_token, "token"_a)
         .def("rewind", rewind_tokens, "count"_a)
-        .def("rewind_loop", rewind_loop)
+        .def("rewind_loop", rewind_loop,
+             "Takes back a loop's repeats or a banned string, and returns how many tokens.")
         .def("reset", with_seed<sampler_reset>, "seed"_a = 0)
         .def("reseed", with_seed<sampler_reseed>, "seed"_a)
         .def("reserve", reserve, "history_length"_a)
@@ -147,8 +130,8 @@ void define_state(nb::class_<Sampler> &type) {
         .def_prop_ro(
             "loop",
             [](const Sampler &self) { return loop_report(sampler_loop_report(self.get())); })
-        .def_prop_ro("loops", loops_of)
-        .def_prop_ro("escapes", escapes_of);
+        .def_prop_ro("loops", loops_of<sampler_loop_count, sampler_loop_at, Sampler>)
+        .def_prop_ro("escapes", loops_of<sampler_escape_count, sampler_escape_at, Sampler>);
 }
 
 } // namespace binding

@@ -2,7 +2,6 @@
 #include "objects.hpp"
 
 #include <algorithm>
-#include <string_view>
 
 namespace binding {
 namespace {
@@ -18,52 +17,67 @@ std::string read_from(size_t offset, Function read, Arguments... arguments) {
     return text;
 }
 
-nb::bytes read_text(const Sampler &self, nb::handle value) {
+nb::bytes read_text(const Sampler &self, Integer value) {
     const size_t offset = to_size(value, "offset");
     const std::string text = read_from(offset, sampler_read_text, self.get());
     return nb::bytes(text.data(), text.size());
 }
 
-nb::bytes read_span(const Sampler &self, nb::handle index, nb::handle offset) {
+nb::bytes read_span(const Sampler &self, Integer index, Integer offset) {
     const size_t span = to_size(index, "index");
     const size_t start = to_size(offset, "offset");
     const std::string text = read_from(start, sampler_read_span, self.get(), span);
     return nb::bytes(text.data(), text.size());
 }
 
+// SentencePiece puts a space before a text's first word, and decoding drops it. The output begins a
+// text if it follows a special token or nothing. After a prompt's own words, the space is real.
+void drop_first_space(const Sampler &self, std::string &text) {
+    const size_t start = sampler_history_length(self.get()) - sampler_output_length(self.get());
+    const std::vector<sampler_token> &specials = self.vocab->special_tokens;
+    if (self.vocab->drops_first_space && text[0] == ' ' &&
+        (start == 0 || std::count(specials.begin(), specials.end(),
+                                  sampler_history(self.get())[start - 1]) > 0)) {
+        text.erase(0, 1);
+    }
+}
+
+Result<nb::str> whole_text(const Sampler &self) {
+    std::string text = read_from(0, sampler_read_text, self.get());
+    drop_first_space(self, text);
+    return to_text(text);
+}
+
 // The kind and text of each span from a place on, and the place where that text ends.
-nb::tuple read_spans(const Sampler &self, size_t span, size_t offset) {
+Tuple<Spans, int, int> read_spans(const Sampler &self, size_t span, size_t offset) {
     nb::list texts;
     for (;; span++, offset = 0) {
-        const std::string text = read_from(offset, sampler_read_span, self.get(), span);
+        std::string text = read_from(offset, sampler_read_span, self.get(), span);
+        const size_t end = offset + text.size();
+        if (span == 0 && offset == 0) {
+            drop_first_space(self, text);
+        }
         if (!text.empty()) {
             const char *kind = sampler_span_name(sampler_span_at(self.get(), span));
             texts.append(nb::make_tuple(kind, to_text(text)));
         }
         if (span + 1 >= sampler_span_count(self.get())) {
-            return nb::make_tuple(texts, span, offset + text.size());
+            return nb::make_tuple(texts, span, end);
         }
     }
 }
 
-nb::object finish_on(const Sampler &self, sampler_wire wire) {
+Maybe<nb::str> finish_on(const Sampler &self, sampler_wire wire) {
     const char *name = sampler_finish_name(sampler_finish_reason(self.get()), wire);
     return name != nullptr ? nb::object(nb::str(name)) : nb::none();
 }
 
-nb::object finish_name(const Sampler &self, const nb::str &wire) {
-    static constexpr std::array<std::string_view, 4> wires = {"native", "vllm", "openai",
-                                                              "openai_strict"};
-    const auto *found = std::find(wires.begin(), wires.end(), to_name(wire));
-    if (found == wires.end()) {
-        throw nb::value_error((std::string("the wire '") + to_name(wire) +
-                               "' is not one of native, vllm, openai, openai_strict")
-                                  .c_str());
-    }
-    return finish_on(self, static_cast<sampler_wire>(found - wires.begin()));
+Maybe<nb::str> finish_name(const Sampler &self, Name wire) {
+    const size_t index = to_choice(wire, "wire", {"native", "vllm", "openai", "openai_strict"});
+    return finish_on(self, static_cast<sampler_wire>(index));
 }
 
-nb::dict span_tokens(const Sampler &self) {
+nb::typed<nb::dict, nb::str, int> span_tokens(const Sampler &self) {
     nb::dict counts;
     for (const auto span : {SAMPLER_SPAN_ANSWER, SAMPLER_SPAN_REASONING, SAMPLER_SPAN_TOOL_CALL}) {
         counts[sampler_span_name(span)] = sampler_span_tokens(self.get(), span);
@@ -75,7 +89,7 @@ template <auto function> auto of_state(const Sampler &self) {
     return function(self.get());
 }
 
-template <auto function> auto at_index(const Sampler &self, nb::handle value) {
+template <auto function> auto at_index(const Sampler &self, Integer value) {
     const size_t index = to_size(value, "index");
     return function(self.get(), index);
 }
@@ -83,11 +97,16 @@ template <auto function> auto at_index(const Sampler &self, nb::handle value) {
 } // namespace
 
 void define_text(nb::class_<Sampler> &type) {
-    type.def_prop_ro("finish",
-                     [](const Sampler &self) { return finish_on(self, SAMPLER_WIRE_NATIVE); })
-        .def("finish_name", finish_name, "wire"_a)
-        .def("read_text", read_text, "offset"_a = 0)
-        .def("read_span", read_span, "index"_a, "offset"_a = 0)
+    type.def_prop_ro(
+            "finish", [](const Sampler &self) { return finish_on(self, SAMPLER_WIRE_NATIVE); },
+            "None until the output finishes, then end_token, stop_string, length or loop.")
+        .def("finish_name", finish_name, "wire"_a,
+             "The finish as a client is told it: `wire` is native, vllm, openai or openai_strict.")
+        .def("read_text", read_text, "offset"_a = 0,
+             "The output's bytes that are safe to show, from `offset` on.")
+        .def_prop_ro("text", whole_text, "All the safe text, with thoughts and ordinary markers.")
+        .def("read_span", read_span, "index"_a, "offset"_a = 0,
+             "One span's bytes that are safe to show, without markers, from `offset` on.")
         .def("_read_spans", read_spans)
         .def_prop_ro("text_length", of_state<sampler_text_length>)
         .def_prop_ro("safe_tokens", of_state<sampler_safe_tokens>)
@@ -97,10 +116,11 @@ void define_text(nb::class_<Sampler> &type) {
         .def_prop_ro("span_tokens", span_tokens)
         .def_prop_ro(
             "open_span",
-            [](const Sampler &self) { return sampler_span_name(sampler_open_span(self.get())); })
+            [](const Sampler &self) { return sampler_span_name(sampler_open_span(self.get())); },
+            "Where the next token will lie: answer, reasoning or tool_call.")
         .def(
             "span_at",
-            [](const Sampler &self, nb::handle index) {
+            [](const Sampler &self, Integer index) {
                 return sampler_span_name(at_index<sampler_span_at>(self, index));
             },
             "index"_a);

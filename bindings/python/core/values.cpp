@@ -106,7 +106,24 @@ const char *to_name(nb::handle text) {
     return name;
 }
 
-nb::object to_text(const std::string &bytes) {
+size_t to_choice(nb::handle text, const char *what, std::initializer_list<const char *> names) {
+    const char *given = to_name(text);
+    size_t index = 0;
+    for (const char *name : names) {
+        if (std::strcmp(name, given) == 0) {
+            return index;
+        }
+        index++;
+    }
+    std::string listed;
+    for (const char *name : names) {
+        listed += (listed.empty() ? "" : ", ") + std::string(name);
+    }
+    throw nb::value_error(
+        (std::string("the ") + what + " '" + given + "' is not one of " + listed).c_str());
+}
+
+Result<nb::str> to_text(const std::string &bytes) {
     const auto length = static_cast<Py_ssize_t>(bytes.size());
     return checked(PyUnicode_DecodeUTF8(bytes.data(), length, "replace"));
 }

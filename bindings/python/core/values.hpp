@@ -1,7 +1,8 @@
 // Errors, integers and text on their way between Python and C.
 #pragma once
 
-#include <nanobind/nanobind.h>
+#include "hints.hpp"
+
 #include <sampler.h>
 
 #include <string>
@@ -9,7 +10,6 @@
 
 namespace binding {
 
-namespace nb = nanobind;
 using namespace nb::literals;
 
 // Raises SamplerError.
@@ -67,10 +67,13 @@ std::vector<sampler_token> to_tokens(nb::handle values);
 // The string's own UTF-8. One with a NUL or a lone surrogate is refused.
 const char *to_name(nb::handle text);
 
-// Bytes that are not UTF-8 become U+FFFD.
-nb::object to_text(const std::string &bytes);
+// Which of `names` the string is. Anything else is refused, as a `what`.
+size_t to_choice(nb::handle text, const char *what, std::initializer_list<const char *> names);
 
-template <class Item> nb::list to_list(const Item *items, size_t count) {
+// Bytes that are not UTF-8 become U+FFFD.
+Result<nb::str> to_text(const std::string &bytes);
+
+template <class Item> List<Item> to_list(const Item *items, size_t count) {
     nb::list list;
     for (size_t at = 0; at < count; at++) {
         list.append(items[at]);
@@ -80,7 +83,7 @@ template <class Item> nb::list to_list(const Item *items, size_t count) {
 
 // Runs a function that works as snprintf does.
 template <class Function, class... Arguments>
-nb::object printed(Function function, Arguments... arguments) {
+Result<nb::str> printed(Function function, Arguments... arguments) {
     std::string text(function(arguments..., nullptr, 0), '\0');
     function(arguments..., text.data(), text.size() + 1);
     return to_text(text);

@@ -4,8 +4,9 @@
 namespace binding {
 namespace {
 
-void init_vocab(Vocab *self, nb::handle size, const nb::tuple &pieces, bool has_pieces,
-                nb::handle end_tokens, nb::handle special_tokens, int format) {
+void init_vocab(Vocab *self, Integer size, const Tuple<nb::bytes, nb::ellipsis> &pieces,
+                bool has_pieces, Ids end_tokens, Ids special_tokens, int format,
+                bool drops_first_space) {
     std::vector<const char *> starts;
     std::vector<size_t> lengths;
     starts.reserve(pieces.size() + 1);
@@ -27,10 +28,11 @@ void init_vocab(Vocab *self, nb::handle size, const nb::tuple &pieces, bool has_
     def.end_token_count = ends.size();
     def.special_tokens = specials.data();
     def.special_token_count = specials.size();
-    new (self) Vocab{create<sampler_vocab>(sampler_vocab_create, &def), {}};
+    new (self)
+        Vocab{create<sampler_vocab>(sampler_vocab_create, &def), {}, drops_first_space, specials};
 }
 
-nb::bytes piece_of(const Vocab &self, nb::handle value) {
+nb::bytes piece_of(const Vocab &self, Integer value) {
     const sampler_token token = to_token(value);
     if (token < 0 || static_cast<size_t>(token) >= sampler_vocab_size(self.vocab.get())) {
         refuse(SAMPLER_ERROR_TOKEN,
@@ -47,7 +49,8 @@ void define_vocab(nb::module_ &module) {
     nb::class_<Vocab>(module, "Vocab")
         .def("__init__", init_vocab)
         .def_prop_ro("size", [](const Vocab &self) { return sampler_vocab_size(self.vocab.get()); })
-        .def("piece", piece_of, "token"_a);
+        .def_ro("drops_first_space", &Vocab::drops_first_space)
+        .def("piece", piece_of, "token"_a, "A token's bytes, or a special token's spelling.");
 }
 
 } // namespace binding

@@ -10,10 +10,9 @@ while not sampler.finish:
 from ._core import sample_batch, sample_batch_details, self_test
 from ._core import version as _version
 from .chain import Chain
-from .detector import Detector, Escape, Evidence, Loop, LoopDetails
+from .detector import Detector, Evidence, Loop
 from .edits import EditArrays, Edits
 from .native import SamplerError, Status
-from .pieces import token_bytes
 from .reports import Details, Score
 from .sampler import Sampler
 from .settings import Layer, Request, SettingInfo, Settings, find_setting, setting_table
@@ -27,11 +26,9 @@ __all__ = [
     "Detector",
     "EditArrays",
     "Edits",
-    "Escape",
     "Evidence",
     "Layer",
     "Loop",
-    "LoopDetails",
     "Request",
     "Sampler",
     "SamplerError",
@@ -48,5 +45,4 @@ __all__ = [
     "sample_batch_details",
     "self_test",
     "setting_table",
-    "token_bytes",
 ]

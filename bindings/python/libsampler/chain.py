@@ -1,23 +1,20 @@
 """The stages and stopping rules that samplers share."""
 
+import functools
 import hashlib
 import secrets
 from collections.abc import Iterable
 from typing import Any
 
 from . import _core
-from .native import SamplerError, Status
 from .sampler import Sampler
-from .settings import Layer, LayerSource, Request
-from .vocab import Vocab as Vocab
-
-_MOST_CHOICES = 128  # as in OpenAI's API
+from .settings import STAGE_ROLES, Layer, LayerSource, Request
+from .vocab import Vocab
 
 
 class Chain(_core.Chain):
     """The stages and stopping rules that `settings` turn on. `Layer` tells their forms."""
 
-    n = 1  # how many choices the request asks for
     _saved_warnings: tuple[str, ...] = ()  # a snapshot leaves them out
 
     def __init__(self, vocab: Vocab, settings: LayerSource = None) -> None:
@@ -33,12 +30,14 @@ class Chain(_core.Chain):
         operator: LayerSource = None,
         family: str | None = None,
         ceilings: Any = "server",
+        dialect: str = "openai",
     ) -> "Chain":
         """Takes what a client sent, as a mapping or as JSON. A bad value is a SamplerError.
 
         The request lies over the operator's settings, those over the model's `generation_config`
         (a mapping, JSON or transformers' object), and that over the defaults of the `family`, which
-        is config.json's `model_type`. The operator's own ceilings lie over `ceilings`.
+        is config.json's `model_type`. The operator's own ceilings lie over `ceilings`, which None lifts.
+        `dialect` holds unless a layer names another.
         """
         if not isinstance(body, Layer):
             body = Request.of(body)
@@ -46,13 +45,12 @@ class Chain(_core.Chain):
             generation_config = generation_config.to_diff_dict()
         if generation_config is not None and not isinstance(generation_config, Layer):
             generation_config = Request.of(generation_config)
-        by_operator = Layer({"ceilings": ceilings})
+        by_operator = Layer({"ceilings": "none" if ceilings is None else ceilings})
         by_operator.merge(Layer(operator))
         chain = cls.__new__(cls)
         _core.Chain.__init__(
-            chain, vocab, family, Layer(generation_config), by_operator, Layer(body)
+            chain, vocab, family, dialect, Layer(generation_config), by_operator, Layer(body)
         )
-        chain.n = _choice_count(body.get("n"))
         return chain
 
     @classmethod
@@ -84,6 +82,16 @@ class Chain(_core.Chain):
             samplers[-1].reseed(int.from_bytes(digest, "little"))
         return samplers
 
+    @functools.cached_property
+    def n(self) -> int:
+        """How many choices the request asks for."""
+        return int(self.settings.get("n", 1))
+
+    @property
+    def stage_roles(self) -> list[str]:
+        """For each of `stages`: ban, penalty, filter, temperature, adaptive or custom."""
+        return [STAGE_ROLES[role] for role in self._stage_roles]
+
     @property
     def warnings(self) -> list[str]:
         return list(dict.fromkeys([*self._saved_warnings, *self._warnings]))
@@ -105,13 +113,3 @@ class Chain(_core.Chain):
 
 def _unpickle_chain(vocab: Vocab, snapshot: bytes) -> Chain:
     return Sampler.restore(vocab, snapshot).chain
-
-
-def _choice_count(n: Any) -> int:
-    if n is None:
-        return 1
-    if isinstance(n, bool) or not isinstance(n, int | float) or n < 1 or n % 1 != 0:
-        raise SamplerError(Status.SETTING, "n takes a whole number from 1")
-    if n > _MOST_CHOICES:
-        raise SamplerError(Status.LIMIT, f"n is past its ceiling of {_MOST_CHOICES}")
-    return int(n)

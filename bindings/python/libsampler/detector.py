@@ -2,21 +2,9 @@
 
 import enum
 from dataclasses import dataclass
+from typing import Any
 
 from . import _core
-
-
-@dataclass(frozen=True)
-class Loop:
-    """What a detector saw, counted in tokens of the output. See sampler_loop in the header."""
-
-    start: int
-    period: int
-    count: int
-    keep: int
-    found_at: int
-    rule: str
-    exact: bool
 
 
 class Evidence(enum.IntFlag):
@@ -35,23 +23,38 @@ class Evidence(enum.IntFlag):
 
 
 @dataclass(frozen=True)
-class LoopDetails:
-    """A loop with its evidence and its place in the text. See sampler_loop_details."""
+class Loop:
+    """A loop that was found, in tokens of the output, or in bytes for a TextDetector.
 
-    loop: Loop
-    start_byte: int
-    keep_byte: int
-    found_byte: int
-    evidence: Evidence
-    score: int
+    See sampler_loop in the header.
+    """
+
+    start: int
+    period: int
+    count: int
+    keep: int
+    found_at: int
+    rule: str  # pattern, consecutive, ngram or auto
+    exact: bool
+    kind: str = "repeat"  # or paraphrase, word_salad or garbage
+    span: str = "answer"
+    action: str = "reported"  # or stopped, escaped or closed_thought
+    resumed_at: int = 0
+    start_byte: int = 0
+    keep_byte: int = 0
+    found_byte: int = 0
+    evidence: Evidence = Evidence(0)
+    score: int = 0
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """In pickles of 0.2.0, a LoopDetails or an Escape holds a Loop of seven fields."""
+        if "loop" in state:
+            action = "escaped" if "resumed_at" in state else "reported"
+            state = vars(state.pop("loop")) | {"action": action} | state
+        vars(self).update({"resumed_at": state["found_at"]} | state)
 
 
-@dataclass(frozen=True)
-class Escape:
-    """One try at leaving a loop. See sampler_escape in the header."""
-
-    loop: Loop
-    resumed_at: int
+LoopDetails = Escape = Loop  # the names in those pickles
 
 
 class Detector(_core.Detector):

@@ -1,6 +1,11 @@
-"""What the native library raises."""
+"""What the native library raises, and the types of what it takes."""
 
 import enum
+from collections.abc import Callable
+from typing import Literal, TypeAlias
+
+Dtype: TypeAlias = Literal["float32", "float16", "bfloat16", "int8", "uint8", "int16", "uint16"]
+Stage: TypeAlias = Callable[[memoryview, "memoryview[float]", memoryview, int], object]
 
 
 class Status(enum.IntEnum):

@@ -3,16 +3,11 @@
 from typing import Any
 
 from . import _core
-from .reports import Details as Details
 from .vocab import Vocab
 
 
 class Sampler(_core.Sampler):
     """Each method is the C function of the same name, which the header describes."""
-
-    @property
-    def text(self) -> str:
-        return self.read_text().decode(errors="replace")
 
     @property
     def spans(self) -> list[tuple[str, str]]:

@@ -13,6 +13,7 @@ Settings = Mapping[str, Any]
 LayerSource: TypeAlias = "Settings | Layer | str | bytes | None"
 
 _TYPES = ("number", "integer", "flag", "choice", "string", "id_set", "list", "biases", "object")
+STAGE_ROLES = ("none", "ban", "penalty", "filter", "temperature", "adaptive", "custom")
 
 
 class Request(dict[str, Any]):
@@ -52,6 +53,9 @@ class Layer(_core.Layer):
         else:
             super().__init__(Request.of(source))
 
+    def __contains__(self, name: str) -> bool:
+        return bool(self.format(name))
+
     def get(self, name: str, default: Any = None) -> Any:
         """A setting's value, as JSON would give it."""
         text = self.format(name)
@@ -62,12 +66,15 @@ class Layer(_core.Layer):
 
     def to_dict(self) -> dict[str, Any]:
         """The values that are present. It reads back the same, also as JSON."""
-        return {
-            info.name: self.get(info.name) for info in setting_table() if self.format(info.name)
-        }
+        return {info.name: self.get(info.name) for info in setting_table() if info.name in self}
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (self.to_dict(),)
+        return type(self), (self.to_dict(),), self.warnings
+
+    def __setstate__(self, warnings: list[str]) -> None:
+        for warning in warnings:
+            if warning not in self.warnings:
+                self.add_warning(warning)
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -110,10 +117,13 @@ class SettingInfo:
     default: str
     help: str
     type: str
+    role: str = "none"  # of the setting's stage, as in `Chain.stage_roles`
 
 
-def _info(row: tuple[str, str, str, str, str, str, int]) -> SettingInfo:
-    return SettingInfo(row[0], tuple(row[1].split()), *row[2:6], _TYPES[row[6]])
+def _info(row: tuple[str, str, str, str, str, str, int, int]) -> SettingInfo:
+    return SettingInfo(
+        row[0], tuple(row[1].split()), *row[2:6], _TYPES[row[6]], STAGE_ROLES[row[7]]
+    )
 
 
 def setting_table() -> list[SettingInfo]:

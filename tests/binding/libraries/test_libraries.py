@@ -5,7 +5,7 @@ import unittest
 import mlx.core as mx
 import numpy
 import tokenizers
-from libsampler import Chain, Sampler, Vocab, sample_batch, token_bytes
+from libsampler import Chain, Sampler, Vocab, sample_batch
 
 
 class Mlx(unittest.TestCase):
@@ -37,7 +37,7 @@ class Tokenizers(unittest.TestCase):
             compiled = tokenizer.compile()
             ids = list(compiled.encode(text + special, add_special_tokens=False).ids)
             for each in (tokenizer, compiled):
-                pieces, vocab = token_bytes(each), Vocab.from_tokenizer(each)
-                self.assertEqual(b"".join(pieces[token] for token in ids).decode(), text)
-                self.assertEqual(vocab.piece(ids[-1]).decode(), special)
+                vocab = Vocab.from_tokenizer(each)
+                self.assertEqual(b"".join(map(vocab.piece, ids)).decode(), text + special)
+                self.assertEqual(vocab.drops_first_space, "t5" in name)
                 self.assertIn(ids[-1], vocab.special_tokens)

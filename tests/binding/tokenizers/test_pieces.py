@@ -1,16 +1,30 @@
-"""The library's piece formats, against every token of real tokenizers.
+"""Vocabularies, against every token of real tokenizers.
 
-GPT-2's comes from the Hugging Face hub, and Mistral's from the mistral-common package.
+GPT-2's and T5's come from the Hugging Face hub, and Mistral's from the mistral-common package.
 """
 
+import pickle
 import unittest
+from array import array
 from importlib.metadata import distribution
 
-from libsampler import Chain, Sampler, Vocab
+from libsampler import Chain, Sampler, Stream, Vocab
+from mistral_common.tokens.tokenizers.mistral import MistralTokenizer
 from sentencepiece import SentencePieceProcessor
 from tokenizers import Tokenizer
 
-TEXT = " naïve  café\n\t灯台 🌊 \xad~ and so on"
+TEXT = "naïve  café\n\t灯台 🌊 \xad~ and so on"
+
+
+def mistral_file(name):
+    return str(distribution("mistral-common").locate_file(f"mistral_common/data/{name}"))
+
+
+def after(vocab, prompt, tokens, **settings):
+    sampler = Sampler(Chain(vocab, settings))
+    sampler.accept_prompt(prompt)
+    sampler.sync(0, tokens)
+    return sampler
 
 
 class RealTokenizers(unittest.TestCase):
@@ -23,10 +37,9 @@ class RealTokenizers(unittest.TestCase):
             self.assertEqual("a" + vocab.piece(token).decode(errors="replace"), text)
 
     def assert_streams_and_stops(self, vocab, tokens):
-        sampler = Sampler(Chain(vocab, {"stop": [" and s"]}))
-        for token in [min(vocab.special_tokens), *tokens]:
-            if not sampler.finish:
-                sampler.accept(token)
+        """The text has characters that take several tokens."""
+        self.assertTrue(any("\ufffd" in vocab.piece(t).decode(errors="replace") for t in tokens))
+        sampler = after(vocab, [min(vocab.special_tokens)], tokens, stop=" and s")
         self.assertEqual(sampler.finish, "stop_string")
         self.assertEqual(sampler.text, TEXT.removesuffix(" and so on"))
 
@@ -35,19 +48,39 @@ class RealTokenizers(unittest.TestCase):
         vocab = Vocab.from_tokenizer(tokenizer)
         self.assert_decodes_alike(vocab, tokenizer.token_to_id("a"), tokenizer.decode_batch)
         self.assert_streams_and_stops(vocab, tokenizer.encode(TEXT).ids)
+        self.assertEqual(after(vocab, [], tokenizer.encode(" so").ids).text, " so")
 
     def test_sentencepiece_with_byte_fallback(self):
-        path = distribution("mistral-common").locate_file("mistral_common/data/tokenizer.model.v1")
-        model = SentencePieceProcessor(model_file=str(path))
-        ids = range(model.get_piece_size())
-        vocab = Vocab(
-            len(ids),
-            pieces=[model.id_to_piece(token).encode() for token in ids],
-            special_tokens=[t for t in ids if model.is_control(t) or model.is_unknown(t)],
-            piece_format="sentencepiece",
-        )
+        model = SentencePieceProcessor(model_file=mistral_file("tokenizer.model.v1"))
+        vocab = Vocab.from_tokenizer(model)
+        self.assertEqual((vocab.end_tokens, vocab.special_tokens), ({2}, {0, 1, 2}))
         self.assert_decodes_alike(vocab, model.piece_to_id("a"), model.decode)
-        # The encoder adds the first space by itself.
-        tokens = model.encode(TEXT.lstrip())
-        self.assertTrue(any(map(model.is_byte, tokens)))
-        self.assert_streams_and_stops(vocab, tokens)
+        self.assert_streams_and_stops(vocab, model.encode(TEXT))
+
+    def test_mistrals_own_tokenizers(self):
+        for name in ("tekken_240911.json", "mistral_instruct_tokenizer_241114.model.v7"):
+            with self.subTest(name):
+                tokenizer = MistralTokenizer.from_file(mistral_file(name))
+                vocab, inner = (
+                    Vocab.from_tokenizer(tokenizer),
+                    tokenizer.instruct_tokenizer.tokenizer,
+                )
+                self.assertEqual(vocab.end_tokens, {inner.eos_id})
+                self.assertEqual(vocab.piece(inner.get_special_token("[INST]")), b"[INST]")
+                letter = next(t for t in reversed(range(vocab.size)) if vocab.piece(t) == b"a")
+                self.assert_decodes_alike(vocab, letter, lambda all_, d=inner.decode: map(d, all_))
+                self.assert_streams_and_stops(vocab, inner.encode(TEXT, bos=False, eos=False))
+
+    def test_t5_drops_the_space_that_begins_a_text_and_no_other(self):
+        tokenizer = Tokenizer.from_pretrained("google-t5/t5-small")
+        vocab = pickle.loads(pickle.dumps(Vocab.from_tokenizer(tokenizer)))
+        pad = tokenizer.token_to_id("<pad>")
+        for text in ("Guten Morgen.", "a bit more"):  # the second begins with a bare space
+            tokens = tokenizer.encode(text, add_special_tokens=False).ids
+            self.assertEqual(tokenizer.decode(tokens), text)
+            for prompt, expected in [([], text), ([pad], text), ([pad, *tokens], " " + text)]:
+                sampler = after(vocab, prompt, tokens)
+                self.assertEqual((sampler.text, sampler.spans), (expected, [("answer", expected)]))
+                stream = Stream(after(vocab, prompt, []))
+                steps = [stream.step(array("f", [0]), ids=[token]) for token in tokens]
+                self.assertEqual("".join(step.text for step in steps), expected)
