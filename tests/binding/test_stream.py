@@ -46,6 +46,34 @@ class Steps(unittest.TestCase):
         step = stream.cut()
         self.assertEqual((step.text, step.finish, step.logprobs[0].token), (" So", "length", SO))
 
+    def test_a_stream_that_is_kept_gives_all_of_the_next_turn(self):
+        for options in ({}, {"logprobs": 0}):
+            stream = open_stream({"stop": " So yes"}, **options)
+            for token in (THINK, WAIT, DONE, WAIT, SO):  # the last is held
+                stream.step(row_for(token))
+            stream.sampler.accept_prompt([LINE])
+            steps = [stream.step(row_for(token)) for token in (YES, WAIT, END)]
+            self.assertEqual([step.text for step in steps], [" yes", "Wait.", ""])
+            tokens = [entry.token for step in steps for entry in step.logprobs]
+            self.assertEqual(tokens, [YES, WAIT, END] if options else [])
+
+    def test_a_sampler_gives_its_text_once_after_any_way_of_accepting(self):
+        sampler = open_stream({"stop": " So yes"}).sampler
+        self.assertEqual(sampler.next(row_for(WAIT)).text, "Wait.")
+        sampler.sync(1, [YES, SO])
+        self.assertEqual([sampler.take_text().text for _ in range(2)], [" yes", ""])
+        sampler.cut_output()
+        step = sampler.take_text()
+        self.assertEqual((step.token, step.text, step.finish), (None, " So", "length"))
+
+    def test_every_reader_gives_valid_utf8(self):
+        stream = open_stream({})
+        steps = [stream.step(row_for(token)) for token in (TRAIL, LEAD, SO, LEAD, TRAIL, LEAD)]
+        sampler, text = stream.sampler, "\ufffd\ufffd Soé\ufffd"
+        self.assertEqual("".join(step.text for step in [*steps, stream.cut()]), text)
+        self.assertEqual((sampler.text, sampler.spans), (text, [("answer", text)]))
+        self.assertEqual([sampler.read_text(), sampler.read_span(0)], [text.encode()] * 2)
+
     def test_steps_add_up_to_the_text_through_hidden_loops_and_rewinds(self):
         settings = {"loop_detection": "1,4,5", "loop_action": "escape", "hide_loops": True}
         rewinds = 0

@@ -15,6 +15,15 @@ sampler_token sample(Sampler &self, nb::handle logits, nb::handle mask, Dtype dt
     return token;
 }
 
+Step next_step(Sampler &self, nb::handle logits, nb::handle mask, Dtype dtype, Ids ids, float scale,
+               int32_t zero_point) {
+    const Rows rows({logits, mask, dtype, ids, scale, zero_point}, 1, self.vocab_size());
+    const sampler_row row = rows.at(0);
+    const sampler_step *step = nullptr;
+    call(sampler_next, Drawing(self).get(), &row, &step);
+    return step_report(self, *step);
+}
+
 Result<hint::Details> sample_details(Sampler &self, nb::handle logits, nb::handle mask, Dtype dtype,
                                      Ids ids, float scale, int32_t zero_point, Integer top,
                                      Ids score, nb::handle probabilities) {
@@ -110,6 +119,7 @@ void define_decoding(nb::class_<Sampler> &type) {
              zero_point, "top"_a = 0, "score"_a = nb::tuple(), probabilities,
              "As sample. It also scores the tokens in `score`, and fills `probabilities`, a "
              "float32\narray, with the distribution.");
+    type.def("_next", next_step, "logits"_a, nb::kw_only(), mask, dtype, ids, scale, zero_point);
     type.def("_sample_raw", sample_raw, "logits"_a, nb::kw_only(), mask, dtype, ids, scale,
              zero_point, "top"_a);
     type.def("score", score_tokens, "logits"_a, "tokens"_a, nb::kw_only(), mask, dtype, ids, scale,

@@ -194,10 +194,14 @@ Result<hint::Evidence> evidence_report(uint32_t bits);
 template <auto count, auto item, class Owner> List<hint::Loop> loops_of(const Owner &self) {
     nb::list loops;
     for (size_t at = 0; at < count(self.get()); at++) {
-        loops.append(loop_report(reinterpret_cast<const sampler_loop *>(item(self.get(), at))));
+        loops.append(loop_report(item(self.get(), at)));
     }
     return loops;
 }
+
+// A step's token, its new text and its finish.
+using Step = Tuple<int, Spans, std::optional<nb::str>>;
+Step step_report(const Sampler &sampler, const sampler_step &step);
 
 void define_settings(nb::module_ &module);
 void define_vocab(nb::module_ &module);

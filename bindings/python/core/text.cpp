@@ -48,23 +48,28 @@ Result<nb::str> whole_text(const Sampler &self) {
     return to_text(text);
 }
 
-// The kind and text of each span from a place on, and the place where that text ends.
-Tuple<Spans, int, int> read_spans(const Sampler &self, size_t span, size_t offset) {
-    nb::list texts;
-    for (;; span++, offset = 0) {
-        std::string text = read_from(offset, sampler_read_span, self.get(), span);
-        const size_t end = offset + text.size();
-        if (span == 0 && offset == 0) {
+void append_text(nb::list &spans, sampler_span span, const std::string &text) {
+    if (!text.empty()) {
+        spans.append(nb::make_tuple(sampler_span_name(span), to_text(text)));
+    }
+}
+
+Spans all_spans(const Sampler &self) {
+    nb::list spans;
+    for (size_t index = 0; index < sampler_span_count(self.get()); index++) {
+        std::string text = read_from(0, sampler_read_span, self.get(), index);
+        if (index == 0) {
             drop_first_space(self, text);
         }
-        if (!text.empty()) {
-            const char *kind = sampler_span_name(sampler_span_at(self.get(), span));
-            texts.append(nb::make_tuple(kind, to_text(text)));
-        }
-        if (span + 1 >= sampler_span_count(self.get())) {
-            return nb::make_tuple(texts, span, end);
-        }
+        append_text(spans, sampler_span_at(self.get(), index), text);
     }
+    return spans;
+}
+
+Step take_text(Sampler &self) {
+    const sampler_step *step = nullptr;
+    call(sampler_take_text, self.get(), &step);
+    return step_report(self, *step);
 }
 
 Maybe<nb::str> finish_on(const Sampler &self, sampler_wire wire) {
@@ -96,6 +101,22 @@ template <auto function> auto at_index(const Sampler &self, Integer value) {
 
 } // namespace
 
+Step step_report(const Sampler &sampler, const sampler_step &step) {
+    nb::list spans;
+    for (size_t at = 0; at < step.delta_count; at++) {
+        const sampler_delta &delta = step.deltas[at];
+        std::string text(delta.text, delta.length);
+        // A delta ends where its span's text does, so it is the first if it is as long as that.
+        char beyond[4];
+        if (sampler.vocab->drops_first_space && delta.span_index == 0 &&
+            sampler_read_span(sampler.get(), 0, delta.length, beyond, sizeof beyond) == 0) {
+            drop_first_space(sampler, text);
+        }
+        append_text(spans, delta.span, text);
+    }
+    return nb::make_tuple(step.token, spans, finish_on(sampler, SAMPLER_WIRE_NATIVE));
+}
+
 void define_text(nb::class_<Sampler> &type) {
     type.def_prop_ro(
             "finish", [](const Sampler &self) { return finish_on(self, SAMPLER_WIRE_NATIVE); },
@@ -107,7 +128,8 @@ void define_text(nb::class_<Sampler> &type) {
         .def_prop_ro("text", whole_text, "All the safe text, with thoughts and ordinary markers.")
         .def("read_span", read_span, "index"_a, "offset"_a = 0,
              "One span's bytes that are safe to show, without markers, from `offset` on.")
-        .def("_read_spans", read_spans)
+        .def_prop_ro("spans", all_spans, "The kind and the safe text of each span that has any.")
+        .def("_take_text", take_text)
         .def_prop_ro("text_length", of_state<sampler_text_length>)
         .def_prop_ro("safe_tokens", of_state<sampler_safe_tokens>)
         .def("text_offset", at_index<sampler_text_offset>, "index"_a)

@@ -13,10 +13,10 @@ from .chain import Chain
 from .detector import Detector, Evidence, Loop
 from .edits import EditArrays, Edits
 from .native import SamplerError, Status
-from .reports import Details, Score
+from .reports import Details, Score, Step, TokenLogprob
 from .sampler import Sampler
 from .settings import Layer, Request, SettingInfo, Settings, find_setting, setting_table
-from .stream import Step, Stream, TokenLogprob
+from .stream import Stream
 from .vocab import Vocab
 
 __version__ = _version()

@@ -3,16 +3,22 @@
 from typing import Any
 
 from . import _core
+from .reports import Step
 from .vocab import Vocab
 
 
 class Sampler(_core.Sampler):
     """Each method is the C function of the same name, which the header describes."""
 
-    @property
-    def spans(self) -> list[tuple[str, str]]:
-        """The kind and the safe text of each span that has any."""
-        return self._read_spans(0, 0)[0]
+    def next(self, logits: Any, **row: Any) -> Step:
+        """Draws a token, accepts it, and gives the new safe text. Takes the arguments of sample."""
+        token, spans, finish = self._next(logits, **row) if row else self._next(logits)
+        return Step(token, spans, (), finish, 0)
+
+    def take_text(self) -> Step:
+        """The safe text that no step has given yet, as after accept, speculate or cut_output."""
+        _, spans, finish = self._take_text()
+        return Step(None, spans, (), finish, 0)
 
     def token_is_cut(self, index: int) -> bool:
         """Whether a hidden loop or a stop string leaves this output token out of the text."""

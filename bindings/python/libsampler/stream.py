@@ -1,71 +1,47 @@
-"""A decode step for a server: what is new to send after each token."""
+"""A decode step for a server: `Sampler.next`, with log-probabilities and rewinds."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any
 
+from .reports import Step, TokenLogprob
 from .sampler import Sampler
 
 
-@dataclass(slots=True)
-class TokenLogprob:
-    """A token of the text, in the model's own row. `top` pairs ids with log-probabilities."""
-
-    token: int
-    logprob: float
-    top: list[tuple[int, float]]
-
-
-@dataclass(slots=True)
-class Step:
-    token: int | None  # the one that was drawn, which a rewind may have taken back
-    spans: list[tuple[str, str]]  # new safe text, each with answer, reasoning or tool_call
-    logprobs: Sequence[TokenLogprob]  # of the tokens that this text completes
-    finish: str | None
-    rewound: int  # how many tokens were taken back; the next row must follow `sampler.history`
-
-    @property
-    def text(self) -> str:
-        """What is new of the answer."""
-        return "".join(text for kind, text in self.spans if kind == "answer")
-
-
 class Stream:
-    """Draws and accepts one turn's tokens. Text is given once, when it is safe to show.
+    """Draws and accepts tokens, turn after turn. Text is given once, when it is safe to show.
 
     `logprobs` asks for log-probabilities, with that many alternatives. `rewind` is for an engine
-    that can cut its cache: a loop that is being left is then taken out of the history.
+    that can cut its cache: a loop that is being left is then taken out of the history. The setting
+    `host_rewinds` turns it on too, and then a banned string is also taken back.
     """
 
     def __init__(self, sampler: Sampler, *, logprobs: int | None = None, rewind: bool = False):
         self.sampler = sampler
         self._top = logprobs
-        self._rewinds = rewind
-        self._span = self._offset = 0
+        self._rewinds = rewind or sampler.chain.settings.get("host_rewinds", False)
         self._unsent: dict[int, TokenLogprob] = {}  # by output index, in order
 
     def step(self, logits: Any, **row: Any) -> Step:
         """Takes the arguments of Sampler.sample."""
         sampler = self.sampler
+        if self._top is None and not self._rewinds:
+            return sampler.next(logits, **row)
         if self._top is None:
-            token = sampler.sample(logits, **row) if row else sampler.sample(logits)
-            sampler.accept(token)
+            token = sampler.sample(logits, **row)
         else:
             token, logprob, top = sampler._sample_raw(logits, top=self._top, **row)
-            sampler.accept(token)
-            self._unsent[sampler.output_length - 1] = TokenLogprob(token, logprob, top)
+            self._forget_dropped_tokens()
+            self._unsent[sampler.output_length] = TokenLogprob(token, logprob, top)
+        sampler.accept(token)
         rewound = sampler.rewind_loop() if self._rewinds else 0
-        spans, self._span, self._offset = sampler._read_spans(self._span, self._offset)
-        logprobs = self._settled_logprobs() if self._unsent else ()
-        if rewound:
-            self._follow_rewind()
-        return Step(token, spans, logprobs, sampler.finish, rewound)
+        _, spans, finish = sampler._take_text()
+        return Step(token, spans, self._settled_logprobs() if self._unsent else (), finish, rewound)
 
     def cut(self) -> Step:
-        """For an engine that cannot go on: finishes with `length`, and gives the held text."""
+        """For an engine that cannot go on: finishes the output, and gives the held text."""
+        self._forget_dropped_tokens()
         self.sampler.cut_output()
-        spans, self._span, self._offset = self.sampler._read_spans(self._span, self._offset)
-        return Step(None, spans, self._settled_logprobs(), self.sampler.finish, 0)
+        _, spans, finish = self.sampler._take_text()
+        return Step(None, spans, self._settled_logprobs(), finish, 0)
 
     def _settled_logprobs(self) -> list[TokenLogprob]:
         sampler, settled = self.sampler, []
@@ -76,9 +52,14 @@ class Stream:
                 settled.append(entry)
         return settled
 
-    def _follow_rewind(self) -> None:
-        sampler = self.sampler
-        self._unsent = {i: entry for i, entry in self._unsent.items() if i < sampler.output_length}
-        # Without hide_loops, the rewind may have taken text that was sent.
-        self._span = sampler.span_count - 1
-        self._offset = len(sampler.read_span(self._span))
+    def _forget_dropped_tokens(self) -> None:
+        """Those that a rewind or a new turn has taken out of the output."""
+        while self._unsent and next(reversed(self._unsent)) >= self.sampler.output_length:
+            self._unsent.popitem()
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """In a pickle of 0.2.0 the stream knew how much text it had given, and the sampler not."""
+        vars(self).update(state)
+        if "_offset" in state:
+            del vars(self)["_span"], vars(self)["_offset"]
+            self.sampler.take_text()

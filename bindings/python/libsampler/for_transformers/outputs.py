@@ -123,10 +123,14 @@ class Row:
     def _shown_part(self, index: int) -> list[int]:
         """A stop string or a hidden loop may begin inside a token."""
         sampler, token, vocab = self.sampler, self.tokens[index], self.sampler.chain.vocab
-        start = sampler.text_offset(index)
+        start, piece = sampler.text_offset(index), vocab.piece(token)
         length = sampler.text_offset(index + 1) - start
-        if 0 < length < len(vocab.piece(token)):
-            return _spell(vocab, sampler.read_text(start)[:length])
+        # A piece with part of a character is longer than its text even if nothing is left out.
+        is_whole = piece.decode(errors="ignore").encode() == piece
+        if 0 < length < len(piece) and (is_whole or sampler.token_is_cut(index + 1)):
+            text = sampler.read_text(start)[:length]
+            starts = (piece[:end] for end in range(len(piece), -1, -1))
+            return _spell(vocab, text if text in piece else next(filter(text.endswith, starts)))
         return [token] if length or not sampler.token_is_cut(index) else []
 
 
