@@ -13,7 +13,7 @@ from unittest import mock
 
 import numpy as np
 from libsampler import Chain, Sampler, SamplerError, Vocab
-from libsampler.for_vllm import hooks, plans
+from libsampler.for_vllm import hooks, outputs, plans, runners
 from libsampler.for_vllm.processor import LogitsProcessor
 
 SIZE, SLOTS, LENGTH = 26, 6, 40
@@ -40,15 +40,16 @@ def config(operator=None):
 def parameters(settings, **others):
     extra = None if settings is None else {"libsampler": settings}
     usual = {"seed": 1, "min_tokens": 0, "structured_outputs": None, "allowed_token_ids": None}
+    usual |= {"max_tokens": LENGTH, "num_logprobs": None, "stop": []}
     return Object(extra_args=extra, **usual | others)
 
 
 class Request:
     """With the fields of vLLM's that the guard reads."""
 
-    def __init__(self, number, chance, all_plans):
+    def __init__(self, number, chance, all_plans, choices=SETTINGS):
         self.request_id = str(number)
-        self.settings = SETTINGS[number % len(SETTINGS)]
+        self.settings = choices[number % len(choices)]
         self.sampling_params = parameters(self.settings and json.dumps(self.settings), seed=number)
         self.prompt_token_ids = [0, *chance.choices(range(1, 24), k=chance.randrange(6))]
         self.output_token_ids = []
@@ -108,11 +109,29 @@ def run_v1(waiting, chance):
                 request.append(row.argmax())
 
 
+class OnADevice(np.ndarray):
+    """Counts the reads that would wait for a GPU."""
+
+    is_cpu = False
+    waits = 0
+
+    def tolist(self):
+        OnADevice.waits += 1
+        return super().tolist()
+
+
+class Download:
+    """Stands in for torch's copies, which tests/engines/test_vllm.py has."""
+
+    def __init__(self, tensors):
+        self.arrived = [np.array(tensor) for tensor in tensors].copy
+
+
 class EngineV2:
-    def __init__(self, chance):
-        self.chance = chance
+    def __init__(self, chance, tensor=np.ndarray):
+        self.chance, self.tensor = chance, tensor
         self.states = Object(
-            all_token_ids=Object(gpu=np.zeros((SLOTS, 2 * LENGTH), np.int32)),
+            all_token_ids=Object(gpu=np.zeros((SLOTS, 2 * LENGTH), np.int32).view(tensor)),
             prompt_len=Object(np=np.zeros(SLOTS, np.int32)),
             prefill_len=Object(np=np.zeros(SLOTS, np.int32)),
         )
@@ -159,11 +178,12 @@ class EngineV2:
         slots, positions, tokens = np.array(rows).T
         context = Object(
             idx_mapping_np=np.array(list(inputs)),
-            expanded_idx_mapping=slots,
-            pos=positions,
-            input_ids=tokens,
+            seq_lens_upper_bound_np=np.array([each[-1][0] + 1 for each in inputs.values()]),
+            expanded_idx_mapping=slots.view(self.tensor),
+            pos=positions.view(self.tensor),
+            input_ids=tokens.view(self.tensor),
         )
-        logits = self.processor.apply(ROWS[tokens], context)
+        logits = np.asarray(self.processor.apply(ROWS[tokens].view(self.tensor), context))
         rejected = set()
         for (slot, position, token), row in zip(rows, logits, strict=True):
             request = self.running[slot]
@@ -176,9 +196,13 @@ class EngineV2:
 
 class PlugIn(unittest.TestCase):
     def setUp(self):
+        self.counters = mock.Mock(), mock.Mock()
         for patch in (
             mock.patch.object(plans, "read_vocab", return_value=VOCAB),
             mock.patch.object(plans, "why_unsteerable", return_value=None),
+            mock.patch.object(plans, "read_markers", return_value={}),
+            mock.patch.object(outputs, "counters", return_value=self.counters),
+            mock.patch.object(runners, "_Download", Download),
             mock.patch.object(hooks, "is_installed", True),
         ):
             patch.start()
@@ -200,6 +224,98 @@ class PlugIn(unittest.TestCase):
 
     def test_v2_slots_are_followed_through_drafts_and_preemption(self):
         self.check_engine(lambda waiting, chance: EngineV2(chance).run(waiting))
+
+    def run_on_a_device(self, settings, seed):
+        """One request. Returns it, and how many reads waited."""
+        chance, OnADevice.waits = random.Random(seed), 0
+        request = Request(seed, chance, plans.Plans(config()), [settings])
+        chance.random = lambda: 0.5  # so that it is never preempted
+        EngineV2(chance, OnADevice).run([request])
+        return request, OnADevice.waits
+
+    def test_a_request_that_needs_no_edit_never_waits_for_the_device(self):
+        for settings in (
+            {"spans": "auto"},
+            {"loop_detection": "1,8,50", **THOUGHT},
+            {"loop_detection": "1,8,50", "loop_action": "escape"},
+            {"loop_detection": "1,8,2", "loop_action": "report", **THOUGHT},
+            {"reasoning_budget": 25, "reasoning_start": "zzz", "reasoning_end": "zy"},
+        ):
+            request, waits = self.run_on_a_device(settings, 1)
+            self.assertEqual(
+                (request.output_token_ids, waits), (request.expected()[0], 0), settings
+            )
+
+    def test_on_a_device_a_budget_is_exact(self):
+        for seed in range(30):
+            request, waits = self.run_on_a_device({"reasoning_budget": seed, **THOUGHT}, seed)
+            self.assertEqual(request.output_token_ids, request.expected()[0])
+            self.assertGreater(waits, 0)
+
+    def test_on_a_device_a_looping_thought_is_closed_a_few_steps_late(self):
+        for seed in range(30):
+            request, _ = self.run_on_a_device({"loop_detection": "1,8,2", **THOUGHT}, seed)
+            closed, on_time = (
+                bytes(output).index(bytes([25, 24]))
+                for output in (request.output_token_ids, request.expected()[0])
+            )
+            self.assertIn(closed - on_time, range(3 * 5 + 1))  # steps of five tokens at most
+
+    def filtered(self, settings, text, finish, step=1, **others):
+        """What vLLM's detokenizer is given for each of the engine's outputs, and the stop reason."""
+        params = parameters(settings, **others)
+        request = Object(request_id="r", sampling_params=params, prompt_token_ids=[0])
+        output_filter = outputs.OutputFilter(plans.Plans(config()).of(params), request)
+        shown = []
+        for at in range(0, len(text), step):
+            tokens = [ord(letter) - ord("a") for letter in text[at : at + step]]
+            reason = finish if at + step >= len(text) else None
+            output = Object(new_token_ids=tokens, finish_reason=reason, stop_reason=None)
+            output_filter.filter(output)
+            shown.append(b"".join(map(VOCAB.piece, output.new_token_ids)).decode())
+        return shown, output.stop_reason
+
+    def test_the_front_end_hides_a_loop_and_nothing_else(self):
+        hiding, looping = "loop_detection=1,8,9 hide_loops=true", "xy" + "bcdef" * 9
+        for step in (1, 4):
+            shown, cause = self.filtered(hiding, looping, "length", step)
+            self.assertIn("".join(shown), [looping[: 2 + 5 * copies] for copies in (1, 2, 3)])
+            self.assertEqual(cause, "repetition_detected")
+            for text, finish in [(looping[:-3] + "uvw", "length"), (looping, "stop")]:
+                shown, cause = self.filtered(hiding, text, finish, step)
+                self.assertEqual(("".join(shown), cause), (text, None))
+        self.assertEqual(self.filtered(hiding, looping, "length", num_logprobs=0)[0], [*looping])
+
+    def test_a_held_stop_string_reaches_vllm_at_once(self):
+        hiding, text = "loop_detection=1,8,9 hide_loops=true", "xy" + "bcdef" * 8
+        self.assertLess(len("".join(self.filtered(hiding, text, None)[0])), len(text))
+        self.assertEqual("".join(self.filtered(hiding, text, None, stop=["bcdef" * 8])[0]), text)
+
+    def test_watching_logs_and_counts_a_request_once(self):
+        with self.assertLogs(plans.logger) as logs:
+            shown, _ = self.filtered("loop_detection=1,8,3 loop_action=report", "bc" * 20, "length")
+        self.assertEqual(("".join(shown), len(logs.output)), ("bc" * 20, 1))
+        self.assertRegex(logs.output[0], "would have cut request=r .*period=2")
+        self.counters[1].labels.assert_called_once_with("watched", "repeat")
+
+    def test_the_hosts_markers_serve_settings_that_want_spans(self):
+        with mock.patch.object(plans, "read_markers", return_value=THOUGHT):
+            for settings, has_markers in [("reasoning_budget=3", True), ("top_k=3", False)]:
+                plan = plans.Plans(config()).of(parameters(settings))
+                self.assertEqual(plan.chain.has_markers, has_markers)
+
+    def test_what_would_do_nothing_is_refused(self):
+        with mock.patch.object(plans, "why_unsteerable", return_value="no processor"):
+            all_plans = plans.Plans(config())
+            self.assertTrue(all_plans.of(parameters("loop_detection=auto hide_loops=true")).hides)
+            for settings in ("dry_multiplier=1", "loop_detection=auto spans=auto"):
+                with self.assertRaisesRegex(SamplerError, "no processor"):
+                    all_plans.of(parameters(settings))
+        with (
+            mock.patch.dict("os.environ", VLLM_USE_RUST_FRONTEND="1"),
+            self.assertRaisesRegex(SamplerError, "Rust front end"),
+        ):
+            plans.Plans(config("loop_detection=auto hide_loops=true"))
 
     def first_row(self, params, row, prompt=(0,)):
         processor = LogitsProcessor(config(), "cpu", False)
@@ -255,7 +371,8 @@ class PlugIn(unittest.TestCase):
             ({"in_reasoning": {"temp": 0.3}}, "temperature"),
             ({"dry_multiplier": object()}, "not JSON"),
             ("mirostat=2", "mirostat"),
-            ("hide_loops=true", "hide_loops"),
+            ("host_rewinds=true", "host_rewinds"),
+            ("stuck_detection=auto", "proxy"),
             ("ceilings.max_escapes=99", "operator"),
             ("max_escapes=99", "ceiling"),
             ("dry_multiplier=\ud800", "surrogate"),

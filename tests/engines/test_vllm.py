@@ -6,15 +6,19 @@ Starting a server takes a minute, so each class starts one and asks it many thin
 import functools
 import json
 import os
+import sys
 import unittest
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
+import anthropic
 import openai
 import torch
 from libsampler import Chain, Sampler, Vocab
 from libsampler.for_vllm.rows import SPARSE_WIDTH, Rows, Sequence
+from libsampler.for_vllm.runners import _Download
 from libsampler.steering import Plan, read_settings
 from steered import CASES, LOOPING, LOOPING_CHAT, MODEL, SEED, STORY, THOUGHT, Case, judge
 from transformers import AutoModelForCausalLM, AutoTokenizer
@@ -29,12 +33,16 @@ V2 = {
     "VLLM_USE_V2_MODEL_RUNNER": "1",
     "PYTHONPATH": f"{Path(__file__).parent}/triton_interpreter:{os.environ['PYTHONPATH']}",
 }
+NEWEST = {"PYTHONPATH": f"{sys.prefix}/newest:{V2['PYTHONPATH']}"}
+# SmolLM2 has no tokens for a thought's markers, and this parser needs none.
+REASONING = ["--reasoning-parser", "olmo3"]
 # The cache cannot hold every request that it lets in.
 CRAMPED = ["--block-size", "32", "--num-gpu-blocks-override", "8"]
 # On a CPU, this crashes the V1 runner by itself if a request samples with a seed.
 SPLIT_PROMPTS = ["--max-num-batched-tokens", "20"]
 DRAFTS = ["--speculative-config", '{"method": "ngram", "num_speculative_tokens": 3}']
 OPERATOR = ["--additional-config", '{"libsampler": "loop_detection=1,8,4"}']
+HIDING = "loop_detection=1,8,6 hide_loops=true"
 PLAIN = [
     {"prompt": LOOPING},
     {"prompt": STORY},
@@ -48,7 +56,7 @@ def rows_for(prompt, output):
 
 
 def complete(server, prompt, settings=None, extra=None, **options):
-    """Streams a completion, and returns its tokens and its finish reason."""
+    """Streams a completion, and returns its tokens, and "loop" or else its finish reason."""
     body = {"return_token_ids": True, **(extra or {})}
     if settings is not None:
         text = settings if isinstance(settings, str) else json.dumps(settings)
@@ -58,7 +66,12 @@ def complete(server, prompt, settings=None, extra=None, **options):
         model=MODEL, prompt=TOKENIZER.encode(prompt), stream=True, extra_body=body, **options
     )
     choices = [chunk.choices[0] for chunk in chunks]
-    return [token for choice in choices for token in choice.token_ids], choices[-1].finish_reason
+    tokens, last = [token for choice in choices for token in choice.token_ids], choices[-1]
+    assert "".join(choice.text for choice in choices) == TOKENIZER.decode(
+        tokens, skip_special_tokens=True
+    )
+    is_loop = (last.finish_reason, last.stop_reason) == ("length", "repetition_detected")
+    return tokens, "loop" if is_loop else last.finish_reason
 
 
 @functools.cache
@@ -94,7 +107,7 @@ class Served(unittest.TestCase):
             with self.subTest(name):
                 prompt, (output, finish) = TOKENIZER.encode(case.prompt), runs[name].result()
                 rows = rows_for(prompt, output)
-                judge(self, case, VOCAB, prompt, output, rows, finish == "repetition")
+                judge(self, case, VOCAB, prompt, output, rows, finish == "loop")
         return [run.result() for run in beside]
 
     def assert_refused(self, settings, cause):
@@ -125,7 +138,7 @@ class Devices(unittest.TestCase):
         plan = Plan(VOCAB, read_settings(settings))
         prompt = TOKENIZER.encode("<think>" + LOOPING)
         steps = [
-            (row, Sequence(plan.start(prompt, row), len(prompt), plan.filters, is_masked), 0, [])
+            (row, Sequence(plan.start(prompt, row), plan.filters, is_masked), 0, [])
             for row in range(1, len(logits))
         ]
         OnADevice.copied = 0
@@ -147,6 +160,14 @@ class Devices(unittest.TestCase):
                 self.assertTrue(steered.equal(self.steer(settings, self.rows.clone())))
                 self.assertFalse(steered.equal(self.rows))
 
+    def test_a_download_is_waited_for_only_when_it_is_read(self):
+        with mock.patch("torch.Event") as event:  # a CPU has none
+            download = _Download([torch.arange(3)])
+            event.return_value.record.assert_called_once()
+            event.return_value.synchronize.assert_not_called()
+            self.assertEqual([each.tolist() for each in download.arrived()], [[0, 1, 2]])
+            event.return_value.synchronize.assert_called_once()
+
     def test_filters_move_only_the_best_logits(self):
         for settings in ("dry_multiplier=2 top_k=40 typical_p=0.5", "xtc_probability=1"):
             steered = self.steer(settings, self.rows.clone().as_subclass(OnADevice))
@@ -155,28 +176,78 @@ class Devices(unittest.TestCase):
             self.assertFalse(steered.equal(self.rows))
 
 
-class RunnerV1(Served):
+class FrontEnd:
+    """What clients and operators see, which is the same with any runner."""
+
+    def test_each_api_tells_a_cut_from_a_normal_end(self):
+        messages_api = anthropic.Anthropic(base_url=self.server.url, api_key="none").messages
+
+        def chat(question, body):
+            create = self.server.client.chat.completions.create
+            options = {"model": MODEL, "messages": question, "max_tokens": 60, "extra_body": body}
+            whole, chunks = create(**options).choices[0], list(create(**options, stream=True))
+            ends = {(end.finish_reason, end.stop_reason) for end in (whole, chunks[-1].choices[0])}
+            return ends, whole.message.content
+
+        def responses(question, body):
+            create = self.server.client.responses.create
+            options = {"model": MODEL, "input": question, "max_output_tokens": 60}
+            whole = create(**options, extra_body=body)
+            *_, last = create(**options, extra_body=body, stream=True)
+            return {whole.status, last.response.status}, whole.output_text
+
+        def messages(question, body):
+            options = {"model": MODEL, "messages": question, "max_tokens": 60, "extra_body": body}
+            whole = messages_api.create(**options)
+            with messages_api.stream(**options) as stream:
+                streamed = stream.get_final_message()
+            return {whole.stop_reason, streamed.stop_reason}, whole.to_json()
+
+        body = {"temperature": 0, "vllm_xargs": {"libsampler": HIDING}}
+        expected = {
+            chat: [("stop", None), ("length", "repetition_detected")],
+            responses: ["completed", "incomplete"],
+            messages: ["end_turn", "max_tokens"],
+        }
+        questions = ["What is the capital of France?", LOOPING_CHAT]
+        with ThreadPoolExecutor(6) as pool:
+            runs = {
+                api: [pool.submit(api, [{"role": "user", "content": q}], body) for q in questions]
+                for api in expected
+            }
+        for api, (sound, looping) in runs.items():
+            with self.subTest(api.__name__):
+                (ends, answer), (cuts, repeats) = sound.result(), looping.result()
+                self.assertEqual([*ends, *cuts], expected[api])
+                self.assertIn("Paris", answer)
+                self.assertIn(repeats.count("tock"), (1, 2, 3, 4))
+
+    def test_repeats_are_hidden_or_else_released(self):
+        def run(max_tokens):
+            return complete(self.server, LOOPING, HIDING, max_tokens=max_tokens)
+
+        with ThreadPoolExecutor() as pool:
+            (cut, cut_finish), (short, short_finish) = pool.map(run, [40, 13])
+        self.assertEqual((len(short), short_finish), (13, "length"))
+        self.assertEqual((cut, cut_finish), (short[: min(len(cut), 12)], "loop"))
+        self.assertGreaterEqual(len(cut), 4)
+
+    def test_watching_is_logged_and_counted(self):
+        metric = 'libsampler_loops_total{action="watched",kind="repeat"}'
+        result = complete(self.server, LOOPING, "loop_detection=1,8,3 loop_action=report")
+        self.assertEqual((len(result[0]), result[1]), (24, "length"))
+        self.assertRegex(
+            self.server.log.read_text(), "(?s)libsampler is on.*would have cut.*period=4"
+        )
+        self.assertEqual(self.server.metric(metric), 1)
+
+
+class RunnerV1(FrontEnd, Served):
     flags = CRAMPED
 
     def test_preempted_requests_get_the_librarys_tokens_and_others_their_own(self):
         self.assertEqual(self.check_at_once(CASES, PLAIN), without_the_plug_in())
-        self.assertGreater(self.server.metric("num_preemptions_total"), 0)
-
-    def test_chat_tells_a_cut_from_a_normal_end(self):
-        def finish(question):
-            chunks = self.server.client.chat.completions.create(
-                model=MODEL,
-                messages=[{"role": "user", "content": question}],
-                temperature=0,
-                max_tokens=100,
-                stream=True,
-                extra_body={"vllm_xargs": {"libsampler": "loop_detection=on"}},
-            )
-            last = list(chunks)[-1].choices[0]
-            return last.finish_reason, last.stop_reason
-
-        self.assertEqual(finish("What is the capital of France?"), ("stop", None))
-        self.assertEqual(finish(LOOPING_CHAT), ("repetition", "repetition_detected"))
+        self.assertGreater(self.server.metric("vllm:num_preemptions_total"), 0)
 
     def test_each_choice_has_its_own_coins(self):
         reply = self.server.client.completions.create(
@@ -191,12 +262,12 @@ class RunnerV1(Served):
     def test_a_cut_waits_for_min_tokens_and_needs_no_end_token(self):
         extra = {"min_tokens": 17, "ignore_eos": True}
         output, finish = complete(self.server, LOOPING, "loop_detection=1,8,3", extra)
-        self.assertEqual((len(output), finish), (17, "repetition"))
+        self.assertEqual((len(output), finish), (17, "loop"))
 
     def test_a_grammar_neither_hides_a_cut_nor_is_broken_by_it(self):
         extra = {"structured_outputs": {"regex": "( a b c d){40}"}}
         output, finish = complete(self.server, LOOPING, "loop_detection=1,20,3", extra)
-        self.assertEqual((TOKENIZER.decode(output), finish), (" a b c d" * 3, "repetition"))
+        self.assertEqual((TOKENIZER.decode(output), finish), (" a b c d" * 3, "loop"))
 
     def test_a_grammar_outranks_a_forced_token(self):
         extra = {"structured_outputs": {"regex": "[0-9]{6}"}}
@@ -216,18 +287,13 @@ class RunnerV1(Served):
             self.assertGreater(kept[token], 0)
             sampler.accept(token)
 
-    def test_report_only_logs(self):
-        result = complete(self.server, LOOPING, "loop_detection=1,8,3 loop_action=report")
-        self.assertEqual(result, complete(self.server, LOOPING))
-        self.assertIn("period 4", self.server.log.read_text())
-
     def test_bad_settings_are_refused_and_the_server_lives(self):
         for settings, cause in [
             ("dry_multipler=1", "dry_multipler"),
             ("xtc_probability=2", "xtc_probability"),
             ('{"dry_multiplier": ', "JSON|line 1"),
             ("xtc_probability=1 xtc_protected=99999", "99999"),
-            ("loop_detection=on hide_loops=true", "hide_loops"),
+            ("host_rewinds=true", "host_rewinds"),
             ("max_escapes=1000000 loop_action=escape loop_detection=on", "max_escapes"),
             ("temperature=2", "temperature"),
             ("stop=x", "stop"),
@@ -260,9 +326,23 @@ class RunnerV2WithDrafts(Served):
         # Few requests run at once here, so it takes long ones to be sure of filling the cache.
         self.check_at_once({n: Case(LOOPING, {"dry_multiplier": n}, 60) for n in range(2, 6)})
         self.assertIn("Using V2 Model Runner", self.server.log.read_text())
-        self.assertGreater(self.server.metric("num_preemptions_total"), 0)
-        accepted = self.server.metric("spec_decode_num_accepted_tokens_total")
-        self.assertTrue(0 < accepted < self.server.metric("spec_decode_num_draft_tokens_total"))
+        self.assertGreater(self.server.metric("vllm:num_preemptions_total"), 0)
+        accepted = self.server.metric("vllm:spec_decode_num_accepted_tokens_total")
+        self.assertTrue(
+            0 < accepted < self.server.metric("vllm:spec_decode_num_draft_tokens_total")
+        )
+
+
+class Newest(FrontEnd, Served):
+    flags, environment = REASONING, NEWEST
+
+    def test_requests_get_the_librarys_tokens(self):
+        self.assertIn('"0.36.', self.server.get("/version"))
+        self.check_at_once(CASES)
+
+    def test_the_reasoning_parser_gives_the_markers(self):
+        output, _ = complete(self.server, "<think>" + STORY, "reasoning_budget=2", max_tokens=30)
+        self.assertIn("</think>", TOKENIZER.decode(output))
 
 
 class RunnerV1WithDrafts(Served):
@@ -272,7 +352,7 @@ class RunnerV1WithDrafts(Served):
 
     def test_loops_are_cut(self):
         self.check_at_once({name: case for name, case in CASES.items() if not case.steers})
-        self.assertGreater(self.server.metric("spec_decode_num_accepted_tokens_total"), 0)
+        self.assertGreater(self.server.metric("vllm:spec_decode_num_accepted_tokens_total"), 0)
 
     def test_steering_is_refused(self):
         self.assert_refused("dry_multiplier=1", "speculative decoding")
@@ -292,7 +372,7 @@ class TwoWorkers(Served):
         guarded, exempt = self.check_at_once(
             cases, [{"prompt": LOOPING}, {"prompt": LOOPING, "settings": "loop_detection=off"}]
         )
-        self.assertEqual((len(guarded[0]), guarded[1]), (16, "repetition"))
+        self.assertEqual((len(guarded[0]), guarded[1]), (16, "loop"))
         self.assertEqual((len(exempt[0]), exempt[1]), (24, "length"))
 
 

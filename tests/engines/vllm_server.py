@@ -28,10 +28,14 @@ FLAGS = [
 ]
 
 
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
 class Server:
     def __init__(self, name, flags=(), environment=None, model=MODEL):
-        with socket.create_server(("127.0.0.1", 0)) as probe:
-            port = probe.getsockname()[1]
+        port = free_port()
         self.url = f"http://127.0.0.1:{port}"
         self.log = Path(f".cache/vllm-{name}.log")
         self.client = openai.OpenAI(base_url=f"{self.url}/v1", api_key="none", max_retries=0)
@@ -55,9 +59,9 @@ class Server:
         with urllib.request.urlopen(self.url + path, timeout=30) as reply:
             return reply.read().decode()
 
-    def metric(self, name):
+    def metric(self, start):
         lines = self.get("/metrics").splitlines()
-        return sum(float(line.split()[-1]) for line in lines if line.startswith(f"vllm:{name}{{"))
+        return sum(float(line.split()[-1]) for line in lines if line.startswith(start))
 
     def stop(self):
         self.process.terminate()

@@ -1,8 +1,12 @@
-"""The vLLM plug-in, which vLLM finds through two entry points.
+"""The vLLM plug-in, which vLLM finds through two entry points. It has a part in each process:
 
-`hooks` checks each request in the front end, and stops a loop in the scheduler. A logits processor
-could do neither: it is not told the model when it checks a request, and can end one only with an
-end token, which passes for a normal end. `processor` steers the logits in the workers.
+    front end    `hooks` checks each request; `outputs` hides repeats, and logs and counts loops
+    scheduler    `hooks` stops a loop
+    workers      `processor` steers the logits
 
-The processes share nothing. Each compiles a request's settings and follows its tokens by itself.
+A logits processor alone would not do: it is not told the model when it checks a request, and can
+end one only with an end token, which passes for a normal end.
+
+The processes share nothing. Each compiles a request's settings and follows its tokens by itself,
+and since they see the same tokens they find the same loops.
 """

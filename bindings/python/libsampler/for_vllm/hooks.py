@@ -1,9 +1,10 @@
-"""Checks requests in vLLM's front end, and stops loops in its scheduler.
+"""Checks requests and filters outputs in vLLM's front end, and stops loops in its scheduler.
 
-vLLM has no interface for either, so `install` wraps four of its functions. Each wrapper calls the
-original, and does nothing more for a request without settings.
+vLLM has no interface for these, so `install` wraps its functions. Each wrapper calls the original,
+and does nothing more for a request without settings.
 """
 
+import contextlib
 import functools
 import importlib
 from collections.abc import Callable
@@ -11,6 +12,7 @@ from typing import Any
 
 from ..native import SamplerError
 from ..sampler import Sampler
+from .outputs import CAUSE, OutputFilter, counters
 from .plans import Plans, logger
 
 Function = Callable[..., Any]
@@ -24,7 +26,6 @@ class Guard:
     def __init__(self, plans: Plans) -> None:
         self._plans = plans
         self._sampler: Sampler | None = None
-        self._has_logged = False
 
     def finish_after_token(self, request: Any) -> str | None:
         output = request.output_token_ids
@@ -38,10 +39,6 @@ class Guard:
             sampler.sync(0, list(output))
         else:
             sampler.accept(output[-1])
-        if not self._has_logged and (loop := sampler.loop):
-            self._has_logged = True
-            message = "libsampler: request %s loops from output token %d, with period %d"
-            logger.info(message, request.request_id, loop.start, loop.period)
         return sampler.finish
 
 
@@ -64,13 +61,22 @@ def install() -> None:
 
 def _wrappers() -> list[tuple[Any, str, Callable[[Function], Function]]]:
     from vllm.v1.core.sched import scheduler
+    from vllm.v1.engine.async_llm import AsyncLLM
     from vllm.v1.engine.input_processor import InputProcessor
+    from vllm.v1.engine.llm_engine import LLMEngine
+    from vllm.v1.engine.output_processor import OutputProcessor
 
     # Without this, the default model runner would take no processor.
     importlib.import_module("vllm.v1.worker.gpu.sample.logits_processor")
     return [
         (InputProcessor, "__init__", _reading_the_operators_settings),
         (InputProcessor, "process_inputs", _checking_requests),
+        (AsyncLLM, "__init__", _sharing_plans_with_the_output),
+        (LLMEngine, "__init__", _sharing_plans_with_the_output),
+        (OutputProcessor, "add_request", _giving_requests_a_filter),
+        # The one call between counting an output's tokens and turning them into text.
+        (OutputProcessor, "_update_stats_from_output", _filtering_outputs),
+        (scheduler.Scheduler, "__init__", _announcing_the_guard),
         (scheduler.Scheduler, "add_request", _giving_requests_a_guard),
         (scheduler, "check_stop", _stopping_loops),
     ]
@@ -102,10 +108,49 @@ def _checking_requests(original: Function) -> Function:
     return process_inputs
 
 
+def _sharing_plans_with_the_output(original: Function) -> Function:
+    def init(self: Any, *args: Any, **kwargs: Any) -> None:
+        original(self, *args, **kwargs)
+        self.output_processor._libsampler_plans = self.input_processor._libsampler_plans
+        counters()
+
+    return init
+
+
+def _giving_requests_a_filter(original: Function) -> Function:
+    def add_request(self: Any, request: Any, *args: Any, **kwargs: Any) -> None:
+        original(self, request, *args, **kwargs)
+        plans = getattr(self, "_libsampler_plans", None)
+        # With a streamed input, the front end is not told what each turn's prompt is.
+        plan = plans and not request.resumable and plans.of(request.sampling_params)
+        if plan and (state := self.request_states.get(request.request_id)):
+            state._libsampler_filter = OutputFilter(plan, request)
+
+    return add_request
+
+
+def _filtering_outputs(original: Function) -> Function:
+    def update_stats(self: Any, state: Any, output: Any, *args: Any, **kwargs: Any) -> None:
+        original(self, state, output, *args, **kwargs)
+        if output_filter := getattr(state, "_libsampler_filter", None):
+            # Raised here, it would end the server. The scheduler fails the request for the same.
+            with contextlib.suppress(SamplerError):
+                output_filter.filter(output)
+
+    return update_stats
+
+
+def _announcing_the_guard(original: Function) -> Function:
+    def init(self: Any, *args: Any, **kwargs: Any) -> None:
+        original(self, *args, **kwargs)
+        self._libsampler_plans = Plans(self.vllm_config)
+        logger.info("libsampler is on, %s", self._libsampler_plans.describe())
+
+    return init
+
+
 def _giving_requests_a_guard(original: Function) -> Function:
     def add_request(self: Any, request: Any, *args: Any, **kwargs: Any) -> Any:
-        if not hasattr(self, "_libsampler_plans"):
-            self._libsampler_plans = Plans(self.vllm_config)
         if self._libsampler_plans.apply_to(request.sampling_params):
             request._libsampler_guard = Guard(self._libsampler_plans)
         return original(self, request, *args, **kwargs)
@@ -126,11 +171,10 @@ def _stopping_loops(original: Function) -> Function:
             logger.error("libsampler: request %s failed: %s", request.request_id, fault)
             request.status = RequestStatus.FINISHED_ERROR
             return True
-        if finish == "loop":
-            request.status = RequestStatus.FINISHED_REPETITION
-            request.stop_reason = "repetition_detected"
-        elif finish:  # the operator's ceiling on max_tokens
+        if finish:
+            # vLLM's own `repetition` reaches /v1/responses, and some clients, as a normal end.
             request.status = RequestStatus.FINISHED_LENGTH_CAPPED
+            request.stop_reason = CAUSE if finish == "loop" else None
         return bool(finish)
 
     return check_stop

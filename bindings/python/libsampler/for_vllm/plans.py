@@ -3,10 +3,13 @@
 import functools
 import json
 import logging
+import os
 from collections.abc import Mapping
 from typing import Any
 
+from ..host import end_tokens_of, marker_settings
 from ..native import SamplerError, Status
+from ..settings import Layer
 from ..steering import Plan, read_settings
 from ..vocab import Vocab
 
@@ -28,10 +31,16 @@ class Plans:
         self._config = vllm_config
         extra = vllm_config.additional_config
         given = extra.get(KEY) if isinstance(extra, Mapping) else None
-        self._operator = None if given is None else read_settings(_as_text(given))
+        self._read = functools.lru_cache(_KEPT_PLANS)(self._read_anew)
         self._compile = functools.lru_cache(_KEPT_PLANS)(self._compile_anew)
+        self._operator = None if given is None else self._read(_as_text(given))[0]
         if self._operator is not None:
-            self._compile("", 0)
+            self._compile(Layer(), 0, None)
+
+    def describe(self) -> str:
+        if self._operator is None:
+            return "but only for requests that ask for it in vllm_xargs"
+        return f"for every request, with {json.dumps(self._operator.to_dict())[:1000]}"
 
     def apply_to(self, params: Any) -> bool:
         is_generating = hasattr(params, "min_tokens")  # and not pooling
@@ -42,18 +51,34 @@ class Plans:
         if not self.apply_to(params):
             return None
         text = _as_text(params.extra_args[KEY]) if is_asked_for(params) else ""
-        return self._compile(text, params.min_tokens)
+        settings, answer_tokens = self._read(text)
+        if answer_tokens is None and self._operator is not None:
+            answer_tokens = self._operator.get("answer_tokens")
+        # max_tokens differs from request to request, so it is left out of the plans that can be
+        # shared without it.
+        max_tokens = params.max_tokens if answer_tokens else None
+        return self._compile(settings, params.min_tokens, max_tokens)
 
-    def _compile_anew(self, text: str, min_tokens: int) -> Plan:
+    def _read_anew(self, text: str) -> tuple[Layer, int | None]:
+        settings = read_settings(text, can_hide=True)
+        return settings, settings.get("answer_tokens")
+
+    def _compile_anew(self, settings: Layer, min_tokens: int, max_tokens: int | None) -> Plan:
+        given = Layer(self._operator)
+        given.merge(settings)
         plan = Plan(
             self._vocab,
-            read_settings(text),
+            settings,
+            model=marker_settings(given, self._markers),
             operator=self._operator,
             ceilings="server",
             min_tokens=min_tokens,
+            max_tokens=max_tokens,
         )
         if plan.steers and (cause := why_unsteerable(self._config)):
-            raise SamplerError(Status.SETTING, f"only stopping loops works here: {cause}")
+            raise SamplerError(Status.SETTING, f"no logit can be changed here: {cause}")
+        if (plan.hides or plan.only_reports) and has_rust_front_end():
+            raise SamplerError(Status.SETTING, "vLLM's Rust front end can neither hide nor watch")
         for warning in plan.chain.warnings:
             logger.warning("libsampler: %s", warning)
         return plan
@@ -62,18 +87,48 @@ class Plans:
     def _vocab(self) -> Vocab:
         return read_vocab(self._config.model_config)
 
+    @functools.cached_property
+    def _markers(self) -> dict[str, str]:
+        return read_markers(self._config)
+
 
 def read_vocab(model_config: Any) -> Vocab:
     from vllm.tokenizers import cached_tokenizer_from_config
 
     size = model_config.get_vocab_size()
     tokenizer = cached_tokenizer_from_config(model_config)
+    given = model_config.try_get_generation_config().get("eos_token_id")
+    ends = end_tokens_of(tokenizer).union(given if isinstance(given, list) else [given])
+    end_tokens = [token for token in ends if token is not None and 0 <= token < size]
     if tokenizer is not None:
         try:
-            return Vocab.from_tokenizer(tokenizer, size=size, keep_padding=True)
+            return Vocab.from_tokenizer(
+                tokenizer, size=size, end_tokens=end_tokens, keep_padding=True
+            )
         except (TypeError, ValueError) as fault:
             logger.warning("libsampler goes by ids alone, without the tokens' text: %s", fault)
-    return Vocab(size)
+    return Vocab(size, end_tokens=end_tokens)
+
+
+def read_markers(config: Any) -> dict[str, str]:
+    """A thought's markers, as --reasoning-parser and --reasoning-config give them."""
+    reasoning = getattr(config, "reasoning_config", None)
+    if reasoning is None or not reasoning.enabled:
+        return {}
+    start, end = reasoning.reasoning_start_str, reasoning.reasoning_end_str
+    if reasoning.reasoning_parser:
+        from vllm.reasoning import ReasoningParserManager
+        from vllm.tokenizers import cached_tokenizer_from_config
+
+        tokenizer = cached_tokenizer_from_config(config.model_config)
+        parser = ReasoningParserManager.get_reasoning_parser(reasoning.reasoning_parser)(tokenizer)
+        start, end = start or parser.reasoning_start_str, end or parser.reasoning_end_str
+    return {"reasoning_start": start, "reasoning_end": end}
+
+
+def has_rust_front_end() -> bool:
+    """It stands in for the Python one, and loads no plug-in."""
+    return os.environ.get("VLLM_USE_RUST_FRONTEND", "0").strip() != "0"
 
 
 def _as_text(settings: Any) -> str:

@@ -26,8 +26,9 @@ class LogitsProcessor(*_interfaces()):  # type: ignore[misc]
         # VLLM_PLUGINS can leave the hooks out, but vLLM loads every logits processor regardless.
         plans = Plans(vllm_config) if hooks.is_installed else None
         seed = vllm_config.model_config.seed
+        delay = getattr(vllm_config, "max_concurrent_batches", 2)
         self._runner: Any = (
-            RunnerV1(plans, seed) if v1_only else RunnerV2(plans, seed, states_or_device)
+            RunnerV1(plans, seed) if v1_only else RunnerV2(plans, seed, states_or_device, delay)
         )
 
     @classmethod

@@ -19,7 +19,6 @@ SPARSE_WIDTH = 1024
 @dataclass(slots=True)
 class Sequence:
     sampler: Sampler
-    prompt_length: int
     filters: bool
     is_masked: bool  # by a grammar, or by vLLM's allowed_token_ids
 
@@ -31,6 +30,14 @@ Step = tuple[int, Sequence, int, list[int]]
 class Rows:
     def __init__(self) -> None:
         self._edits = Edits()
+
+    def follow(self, steps: list[Step]) -> None:
+        """For rows that have been drawn from already."""
+        for _, sequence, start, tokens in steps:
+            try:
+                _sync(sequence.sampler, start, tokens)
+            except SamplerError as fault:
+                logger.error("libsampler has lost track of a request: %s", fault)
 
     def steer(self, logits: Any, steps: list[Step]) -> None:
         """In place. A sequence with drafted tokens has several steps, in order."""
@@ -47,11 +54,9 @@ class Rows:
         for row, sequence, start, tokens in steps:
             sampler = sequence.sampler
             try:
-                # It lags only after a finish, and vLLM will not use the rows past that.
-                if start <= sampler.output_length:
-                    sampler.sync(start, tokens)
-                    if edits.add(row, sampler) and filters and sequence.filters:
-                        filters.run(row, sampler)
+                is_live = _sync(sampler, start, tokens) and edits.add(row, sampler)
+                if is_live and filters and sequence.filters:
+                    filters.run(row, sampler)
             except SamplerError as fault:  # raised here, it would end the engine
                 logger.error("libsampler leaves a row to vLLM: %s", fault)
 
@@ -61,6 +66,14 @@ class Rows:
             _edit_within_masks(edits, logits, masked)
         elif edits:
             edits.apply(logits)
+
+
+def _sync(sampler: Sampler, start: int, tokens: list[int]) -> bool:
+    """False if the sampler has finished before `start`. vLLM will not use the rows past that."""
+    if start > sampler.output_length:
+        return False
+    sampler.sync(start, tokens)
+    return True
 
 
 def _edit_within_masks(edits: Edits, logits: Any, rows: list[int]) -> None:

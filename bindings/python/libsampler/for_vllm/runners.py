@@ -1,6 +1,8 @@
 """Tells which sequence each row of logits belongs to, in each of vLLM's two model runners."""
 
 import random
+from collections import deque
+from dataclasses import dataclass
 from typing import Any
 
 from ..native import SamplerError
@@ -26,7 +28,7 @@ class _Runner:
     def _start(self, plan: Plan, params: Any, prompt: list[int]) -> Sequence:
         seed = self._seeds.getrandbits(64) if params.seed is None else params.seed
         is_masked = bool(params.structured_outputs or params.allowed_token_ids)
-        return Sequence(plan.start(prompt, seed), len(prompt), plan.filters, is_masked)
+        return Sequence(plan.start(prompt, seed), plan.filters, is_masked)
 
 
 class RunnerV1(_Runner):
@@ -60,55 +62,126 @@ class RunnerV1(_Runner):
             self._rows.steer(logits, steps)
 
 
+@dataclass(slots=True)
+class _Request:
+    """A request in a slot of the V2 runner. Its sequence starts once its history has been read."""
+
+    plan: Plan
+    params: Any
+    prompt_length: int = 0
+    prefill_length: int = 0  # the prompt, and the output from before a preemption; 0 until known
+    sequence: Sequence | None = None
+
+    def may_need_edits(self, length: int) -> bool:
+        """When the history has at most `length` tokens, the last few of which are still unread."""
+        if self.plan.always_edits:
+            return True
+        unread = length - self.prompt_length
+        if self.sequence is None:
+            return unread >= self.plan.thought_budget or self.prefill_length > self.prompt_length
+        sampler = self.sequence.sampler
+        if sampler.loop:
+            return True
+        if unread < self.plan.thought_budget:
+            return False
+        unread -= sampler.output_length
+        return sampler.span_tokens["reasoning"] + unread >= self.plan.thought_budget
+
+
+class _Download:
+    """Tensors on their way from a device. Starting the copy does not wait for the device."""
+
+    def __init__(self, tensors: list[Any]) -> None:
+        import torch
+
+        self._copies = [tensor.to("cpu", non_blocking=True) for tensor in tensors]
+        self._done = torch.Event(tensors[0].device)
+        self._done.record()
+
+    def arrived(self) -> list[Any]:
+        self._done.synchronize()
+        return self._copies
+
+
 class RunnerV2(_Runner):
     """A request keeps one slot until it ends or is preempted, and has a row for each draft.
 
     Each row comes with the token that was fed to it and that token's position. Syncing to that one
     token is enough: those before it were fed earlier, as drafts at least, and what lies after it
     in the sampler are drafts that were rejected.
+
+    Those tokens lie on the device, and to read them is to wait for the model's pass, during which
+    vLLM would have prepared the next. So while no request can need an edit, each step only starts
+    a copy, and reads the one of `delay` steps before, which vLLM has already waited for:
+
+        step       7        8        9        10
+        starts     copy 7   copy 8   copy 9   -
+        reads      copy 5   copy 6   copy 7   copies 8 and 9, and step 10 itself
+                                     a loop!  edits
+
+    A loop is thus acted on up to `delay` steps late. A budget is met exactly, since lengths are
+    known on the host.
     """
 
-    def __init__(self, plans: Plans | None, seed: int | None, states: Any) -> None:
+    def __init__(self, plans: Plans | None, seed: int | None, states: Any, delay: int) -> None:
         super().__init__(plans, seed)
         self._states = states
-        self._by_slot: dict[int, Sequence] = {}
-        self._prefilling: dict[int, tuple[Plan, Any]] = {}
+        self._delay = delay
+        self._by_slot: dict[int, _Request] = {}
+        self._downloads: deque[tuple[dict[int, _Request], _Download]] = deque()
 
     def add_request(self, slot: int, params: Any) -> bool:
         self._by_slot.pop(slot, None)
-        self._prefilling.pop(slot, None)
         if plan := self._plan_that_steers(params):
-            self._prefilling[slot] = plan, params
+            self._by_slot[slot] = _Request(plan, params)
         return plan is not None
 
     def apply(self, logits: Any, context: Any) -> None:
-        slots = context.idx_mapping_np.tolist()
-        if self._by_slot.keys().isdisjoint(slots) and self._prefilling.keys().isdisjoint(slots):
-            return  # without waiting for the device
-        positions, tokens = context.pos.tolist(), context.input_ids.tolist()
-        if len(tokens) != len(slots):
-            slots = context.expanded_idx_mapping.tolist()
-        if self._prefilling:
-            self._start_prefilled(slots, positions)
+        slots, by_slot = context.idx_mapping_np.tolist(), self._by_slot
+        requests = {slot: by_slot[slot] for slot in slots if slot in by_slot}
+        if not requests:
+            return
+        inputs = [context.expanded_idx_mapping, context.pos, context.input_ids]
+        inputs += [self._history(*each) for each in requests.items() if not each[1].prefill_length]
+
+        if getattr(logits, "is_cpu", True) or any(
+            slot in requests and requests[slot].may_need_edits(length)
+            for slot, length in zip(slots, context.seq_lens_upper_bound_np.tolist(), strict=True)
+        ):
+            self._read_downloads(leave=0)
+            self._rows.steer(logits, self._steps(requests, inputs))
+        else:
+            self._downloads.append((requests, _Download(inputs)))
+            self._read_downloads(leave=self._delay)
+
+    def _history(self, slot: int, request: _Request) -> Any:
+        request.prompt_length = int(self._states.prompt_len.np[slot])
+        request.prefill_length = int(self._states.prefill_len.np[slot])
+        return self._states.all_token_ids.gpu[slot, : request.prefill_length]
+
+    def _read_downloads(self, leave: int) -> None:
+        while len(self._downloads) > leave:
+            requests, download = self._downloads.popleft()
+            self._rows.follow(self._steps(requests, download.arrived()))
+
+    def _steps(self, requests: dict[int, _Request], inputs: list[Any]) -> list[Step]:
+        slots, positions, tokens, *histories = [tensor.tolist() for tensor in inputs]
+        if histories:
+            new = [request for request in requests.values() if request.sequence is None]
+            for request, history in zip(new, histories, strict=True):
+                prompt = history[: request.prompt_length]
+                request.sequence = self._start(request.plan, request.params, prompt)
+                self._rows.follow([(0, request.sequence, 0, history[len(prompt) :])])
 
         steps: list[Step] = []
         for row, slot in enumerate(slots):
-            sequence = self._by_slot.get(slot)
-            if sequence and tokens[row] >= 0:  # -1 pads a draft
-                start = positions[row] - sequence.prompt_length
+            found = requests.get(slot)
+            # -1 pads a draft, and vLLM does not use a row from the middle of a prefill.
+            if found and tokens[row] >= 0 and positions[row] + 1 >= found.prefill_length:
+                assert found.sequence
+                start = positions[row] - found.prompt_length
                 if start >= 0:
-                    steps.append((row, sequence, start, [tokens[row]]))
+                    steps.append((row, found.sequence, start, [tokens[row]]))
                 else:  # the prompt's last token
-                    steps.append((row, sequence, 0, []))
-        self._rows.steer(logits, steps)
-
-    def _start_prefilled(self, slots: list[int], positions: list[int]) -> None:
-        """Reads the prompt, and the output from before a preemption, once all of it is fed."""
-        states = self._states
-        for slot, position in zip(slots, positions, strict=True):
-            if slot in self._prefilling and position + 1 >= states.prefill_len.np[slot]:
-                history = states.all_token_ids.gpu[slot, : states.prefill_len.np[slot]].tolist()
-                prompt_length = states.prompt_len.np[slot]
-                sequence = self._start(*self._prefilling.pop(slot), history[:prompt_length])
-                sequence.sampler.sync(0, history[prompt_length:])
-                self._by_slot[slot] = sequence
+                    steps.append((row, found.sequence, 0, []))
+        return steps
