@@ -69,7 +69,7 @@ SAMPLER_API const char *sampler_loop_kind_name(sampler_loop_kind kind);
 /* "reported", "stopped", "escaped" or "closed_thought"; null for another value. */
 SAMPLER_API const char *sampler_loop_action_name(sampler_loop_action action);
 
-/* Bits that say what `auto` sees. It fires on either reason for, if there is none against. */
+/* Bits that say what `auto` sees. It fires on any reason for, if there is none against. */
 typedef enum sampler_evidence {
     /* How the output repeats itself, if it does: one of these. */
     SAMPLER_EVIDENCE_VERBATIM = 0x1, /* a block, word for word */
@@ -78,14 +78,17 @@ typedef enum sampler_evidence {
     SAMPLER_EVIDENCE_BLANKS = 0x8,
 
     /* For. */
-    SAMPLER_EVIDENCE_SCORE = 0x100,  /* the fitted score is high enough */
-    SAMPLER_EVIDENCE_LENGTH = 0x200, /* the repeat has outlasted a fixed limit */
+    SAMPLER_EVIDENCE_SCORE = 0x100,         /* the fitted score is high enough */
+    SAMPLER_EVIDENCE_LENGTH = 0x200,        /* the repeat has outlasted a fixed limit */
+    SAMPLER_EVIDENCE_RARE_WORDS = 0x400,    /* hardly a word comes twice, as in word salad */
+    SAMPLER_EVIDENCE_MIXED_SCRIPTS = 0x800, /* it keeps changing script within a line */
 
     /* Against. */
     SAMPLER_EVIDENCE_FEW_COPIES = 0x10000,  /* it is brief so far, or short of three copies */
     SAMPLER_EVIDENCE_USES_PROMPT = 0x20000, /* it is copying the prompt, or taking rows from it */
     SAMPLER_EVIDENCE_ASKED_FOR = 0x40000,   /* the prompt gives a count that is not yet reached */
-    SAMPLER_EVIDENCE_PATIENCE = 0x80000     /* a thought, or `loop_patience`, gives it longer */
+    SAMPLER_EVIDENCE_PATIENCE = 0x80000,    /* a thought, or `loop_patience`, gives it longer */
+    SAMPLER_EVIDENCE_CHANGING = 0x100000    /* data that keeps changing, as a puzzle's moves do */
 } sampler_evidence;
 
 /* The score is 0 while the output does not repeat itself, and is evidence of a loop from here. */
