@@ -3,9 +3,10 @@
  * Logits are stored before temperature: the true logit is the stored one over the temperature. A
  * candidate's *weight* is its unnormalized probability, where the best candidate's is 1.
  *
- * A step loads a row, runs the stages and draws. An edit leaves the candidates *unsettled*, and
- * they must be settled again before a question, a filter or the draw; debug builds assert that.
- * Penalties and filters may be put off until their result is needed, which no caller can see. */
+ * A step loads a row, runs the stages and draws. Loading and editing leave the best logit unknown,
+ * so smp_candidates_update_max must follow them before a question, a filter or the draw; debug
+ * builds assert that. Penalties and filters may be put off until their result is needed, which no
+ * caller can see. */
 #ifndef SMP_CANDIDATES_H
 #define SMP_CANDIDATES_H
 
@@ -54,15 +55,17 @@ SMP_INTERNAL void smp_candidates_penalize(smp_candidates *c, const smp_penalty *
 /* Changes the true logits of the `count` tokens in `ids`, and returns false if it fails. */
 typedef bool smp_rewriter(void *context, const sampler_token *ids, double *logits, size_t count);
 
-/* Hands every settled candidate to `rewrite`, in id order. Returns SAMPLER_ERROR_CUSTOM_STAGE if
+/* Hands every candidate to `rewrite`, in id order. Returns SAMPLER_ERROR_CUSTOM_STAGE if
  * that fails, and SAMPLER_ERROR_NAN, with the token in `nan_id`, if it writes a NaN. */
 SMP_INTERNAL sampler_status smp_candidates_rewrite(smp_candidates *c, smp_rewriter *rewrite,
                                                    void *context, sampler_token *nan_id);
 
-/* Takes stock after edits, and lets tokens at +inf take over. False if no candidate is left. */
-SMP_INTERNAL bool smp_candidates_settle(smp_candidates *c);
+/* Finds the best logit after edits. If that is +inf, only the tokens there stay, with equal logits.
+ * False if no candidate is left. */
+SMP_INTERNAL bool smp_candidates_update_max(smp_candidates *c);
+#define smp_candidates_settle smp_candidates_update_max
 
-/* How many candidates there are, or would be once settled. */
+/* How many candidates there are. Unlike the questions below, it may follow an edit directly. */
 SMP_INTERNAL size_t smp_candidates_count(smp_candidates *c);
 
 /* ---- Questions ---- */
@@ -80,6 +83,10 @@ static inline double smp_entropy(smp_mass mass) {
 
 /* Writes the softmax by id, over the whole vocabulary. */
 SMP_INTERNAL void smp_candidates_write_probabilities(smp_candidates *c, float *probabilities);
+
+/* Sets bit t % 32 of word t / 32 for each candidate t, and clears the others, in as many words as
+ * the vocabulary needs. */
+SMP_INTERNAL void smp_candidates_write_mask(smp_candidates *c, uint32_t *mask);
 
 /* The population deviation of the stored logits. */
 SMP_INTERNAL double smp_candidates_deviation(smp_candidates *c);
@@ -121,7 +128,7 @@ SMP_INTERNAL double smp_logit_of_weight(const smp_candidates *c, double log_weig
 SMP_INTERNAL double smp_candidates_max(const smp_candidates *c);
 SMP_INTERNAL double smp_candidates_temperature(const smp_candidates *c);
 
-/* ---- Filters. Each leaves at least one candidate, and leaves them settled. ---- */
+/* ---- Filters. Each leaves at least one candidate, and needs no update of the maximum. ---- */
 
 /* How few a filter may leave, and whether the equals of the last one that it keeps stay too. */
 typedef struct smp_min_keep {
@@ -144,8 +151,8 @@ SMP_INTERNAL void smp_keep_best(smp_candidates *c, size_t count, bool keeps_ties
 SMP_INTERNAL void smp_keep_at_least(smp_candidates *c, double stored_logit, smp_min_keep min_keep);
 SMP_INTERNAL void smp_keep_weight(smp_candidates *c, double least, smp_min_keep min_keep);
 
-/* The least weight that stays, given the mass. It must not fall as the mean rises, and must move
- * only one way as the total does. */
+/* The least weight that stays, given the mass. So that bounds on the mass give bounds on it, it
+ * must not fall as the mean rises, and must move only one way as the total does. */
 typedef double smp_cutoff(double setting, smp_mass mass);
 
 SMP_INTERNAL void smp_keep_by_cutoff(smp_candidates *c, smp_cutoff *cutoff, double setting,
@@ -174,8 +181,8 @@ SMP_INTERNAL double smp_candidates_prior(smp_candidates *c, sampler_token id);
 /* A token drawn from the softmax, as a pure function of `key` and the distribution. */
 SMP_INTERNAL sampler_token smp_candidates_draw(smp_candidates *c, uint64_t key);
 
-/* Applies the penalties and filters that have been put off. That is never needed, but before a draw
- * that questions will follow, it saves time and keeps their last bits from depending on the key. */
+/* Applies the penalties and filters that have been put off. Call it before a draw that questions
+ * will follow: that saves time, and keeps their answers' last bits from depending on the key. */
 SMP_INTERNAL void smp_candidates_force(smp_candidates *c);
 
 #endif

@@ -22,7 +22,7 @@ void smp_dense_refresh(smp_candidates *c) {
         if (left == 0) {
             continue;
         }
-        if (smp_count_ones(left) > 24) {
+        if (smp_count_ones(left) > 24) { /* one scan of all 64 is then faster */
             c->kernels->scan(&c->row, c->words, group * 64,
                              smp_min_size(group * 64 + 64, c->block_count), c->maxima);
             left = 0;
@@ -41,9 +41,10 @@ void smp_dense_materialize(smp_candidates *c, const smp_selection *selection) {
     smp_entry *first = c->sparse + c->sparse_count;
     const size_t count = c->kernels->gather(&c->row, selection, first);
     c->sparse_count += count;
-    c->is_pristine = false;
+    c->row_is_unmodified = false;
     for (const smp_entry *entry = first; entry < first + count; entry++) {
         const size_t block = (size_t)entry->id / SMP_BLOCK;
+
         if (entry->logit >= (double)c->maxima[block]) {
             smp_mark_stale(c, block);
         }
@@ -51,19 +52,16 @@ void smp_dense_materialize(smp_candidates *c, const smp_selection *selection) {
     for (size_t at = 0; at < selection->count; at++) {
         c->words[selection->parts[at].block] &= ~selection->parts[at].word;
     }
-    smp_penalize_new_entries(c, first, count);
+    smp_apply_pending_penalties(c, first, count);
 }
 
 void smp_dense_materialize_only(smp_candidates *c, const smp_selection *selection) {
-    smp_entry *first = c->sparse + c->sparse_count;
-    const size_t count = c->kernels->gather(&c->row, selection, first);
-    c->sparse_count += count;
-    smp_penalize_new_entries(c, first, count);
+    c->sparse_count += smp_dense_gather(c, selection, c->sparse + c->sparse_count);
     c->has_dense = false;
 }
 
 void smp_dense_keep(smp_candidates *c, const smp_selection *selection, bool lowers_maxima) {
-    c->is_pristine = false;
+    c->row_is_unmodified = false;
     size_t block = 0;
     for (size_t at = 0; at <= selection->count; at++) {
         const size_t next = at < selection->count ? selection->parts[at].block : c->block_count;
@@ -85,11 +83,11 @@ void smp_dense_materialize_from(smp_candidates *c, double low) {
     if (!c->has_dense || low > (double)c->dense_max) {
         return;
     }
-    smp_dense_select(c, smp_float_at_least(low), INFINITY, &c->selections[0]);
+    smp_dense_select(c, smp_float_at_least(low), INFINITY, &c->scratch);
     if (low <= -SMP_FLOAT_MAX) {
-        smp_dense_materialize_only(c, &c->selections[0]);
+        smp_dense_materialize_only(c, &c->scratch);
     } else {
-        smp_dense_materialize(c, &c->selections[0]);
+        smp_dense_materialize(c, &c->scratch);
         smp_dense_refresh(c);
     }
 }

@@ -6,25 +6,27 @@
  * exponential at rate 64 and falls on a random token, and the others wait an exponential time
  * longer. With the block's maximum logit, that one number rules out nearly every block.
  *
- * If cuts have been deferred, the winner is then tested against them. A cut keeps a prefix of an
- * order, so if it drops the winner it drops all that follow, and the race is run again among those
- * that come before. Each such round removes a random share of what is left, so few are needed. */
+ * If filters have been deferred, the winner is then tested against them. A filter keeps a prefix of
+ * an order, so if it drops the winner it drops all that follow, and the race is run again among
+ * those that come before. Each such round removes a random share of what is left, so few are
+ * needed. */
 #include "base/random.h"
 #include "candidates/entries.h"
 #include "candidates/store.h"
 
-#define LOG_BLOCK 4.1588830833596715
+#define LOG_BLOCK 4.1588830833596715 /* ln 64 */
 
 /* Covers the rounding in a bound, so that bounds change the time taken and never the winner. */
 #define BOUND_SLACK 1e-6
 
-/* Unless its random bits start with this many zeros, a block has little Gumbel noise. */
+/* A block is *rare* if its random bits start with this many zeros. Any other has so little noise
+ * that most entries in it can be passed over by their logit alone. */
 enum { RARE_ZEROS = 6 };
 
-/* After this many winners have been dropped, the cuts are made. */
+/* After this many winners have been dropped, the filters are applied. */
 enum { MOST_ROUNDS = 20 };
 
-/* Below this score, rounding would swallow some of the noise, so the cuts are made too. */
+/* Below this score, rounding would swallow some of the noise, so the filters are applied too. */
 #define LOWEST_TRUSTED_SCORE (-1000.0)
 
 typedef struct race {
@@ -37,8 +39,7 @@ typedef struct race {
     double temperature;
     double inverse_temperature;
 
-    /* Who may run: stored logits of at least `low` that come before `limit`, if its id is not -1.
-     */
+    /* Only stored logits of at least `low` may run, and only before `limit` unless its id is -1. */
     double low;
     smp_ranking order;
     smp_entry limit;
@@ -125,8 +126,7 @@ static void enter_block(race *run, size_t block, double bound) {
     c->kernels->narrow(&c->row, &selection, smp_float_at_least(least_contender(run, noise)),
                        INFINITY, &selection);
     smp_entry entries[SMP_BLOCK];
-    const size_t count = c->kernels->gather(&c->row, &selection, entries);
-    smp_penalize_new_entries(c, entries, count);
+    const size_t count = smp_dense_gather(c, &selection, entries);
     for (size_t at = 0; at < count; at++) {
         enter(run, &entries[at], block_bits);
     }
@@ -157,7 +157,7 @@ static void enter_dense(race *run, smp_selection *blocks) {
     const size_t favourite = blocks->parts[0].block;
     enter_block(run, favourite, (double)c->dense_max);
 
-    const bool is_bounded = smp_kernels_suit_temperature(c);
+    const bool is_bounded = smp_kernels_suit(c->temperature);
     const float temperature = is_bounded ? (float)run->temperature : 1;
     const float low = smp_float_at_least(run->low);
     float reach = -FLT_MAX;
@@ -183,7 +183,7 @@ static void run_race(race *run, smp_candidates *c) {
     run->winner.id = -1;
     enter_sparse(run);
     if (c->has_dense && (double)c->dense_max >= run->low) {
-        enter_dense(run, &c->selections[0]);
+        enter_dense(run, &c->scratch);
     }
     SMP_ASSERT(run->winner.id >= 0);
 }
@@ -198,29 +198,32 @@ static race open_race(const smp_candidates *c, uint64_t key) {
                 .inverse_temperature = 1 / temperature,
                 .low = -SMP_INFINITY,
                 .limit = {0, -1}};
-    for (const smp_cut *cut = c->deferred; cut < c->deferred + c->deferred_count; cut++) {
-        run.order = cut->order;
-        if (cut->kind == SMP_CUT_LOGIT && cut->min_keep.count == 1) {
-            run.low = smp_max(run.low, smp_min(cut->value, c->max));
+    for (const smp_filter *filter = c->deferred; filter < c->deferred + c->deferred_count;
+         filter++) {
+        run.order = filter->order;
+        if (filter->kind == SMP_FILTER_LOGIT && filter->min_keep.count == 1) {
+            run.low = smp_max(run.low, smp_min(filter->value, c->max));
         }
     }
     return run;
 }
 
-/* The winner among the candidates that the deferred cuts keep, or -1 if the cuts must be made. */
-static sampler_token draw_before_cutting(smp_candidates *c, uint64_t key) {
+/* The winner among the candidates that the deferred filters keep, or -1 if the filters must be
+ * applied. */
+static sampler_token draw_before_filtering(smp_candidates *c, uint64_t key) {
     race run = open_race(c, key);
-    smp_known_sums known = {0};
+    smp_known_sums known = {.temperature = c->deferred[0].temperature};
     for (unsigned round = 0; round < MOST_ROUNDS; round++) {
         run_race(&run, c);
-        smp_fate verdict = run.best_score > LOWEST_TRUSTED_SCORE ? SMP_KEPT : SMP_TOO_CLOSE;
+        smp_membership membership =
+            run.best_score > LOWEST_TRUSTED_SCORE ? SMP_KEPT : SMP_TOO_CLOSE;
 
-        /* Only the first cut can need sums, so it is asked last. */
-        for (size_t at = c->deferred_count; at-- > 0 && verdict == SMP_KEPT;) {
-            verdict = smp_cut_fate(c, &c->deferred[at], run.winner, &known);
+        /* Only the first filter can need sums, so it is asked last. */
+        for (size_t at = c->deferred_count; at-- > 0 && membership == SMP_KEPT;) {
+            membership = smp_membership_of(c, &c->deferred[at], run.winner, &known);
         }
-        if (verdict != SMP_DROPPED) {
-            return verdict == SMP_KEPT ? run.winner.id : -1;
+        if (membership != SMP_DROPPED) {
+            return membership == SMP_KEPT ? run.winner.id : -1;
         }
         run.limit = run.winner;
         run.low = smp_max(run.low, run.order.by_distance ? run.low : run.winner.logit);
@@ -229,17 +232,17 @@ static sampler_token draw_before_cutting(smp_candidates *c, uint64_t key) {
 }
 
 sampler_token smp_candidates_draw(smp_candidates *c, uint64_t key) {
-    SMP_ASSERT(c->settled);
-    smp_make_cuts(c, SMP_FORCE_UNTESTABLE);
-    sampler_token token = c->deferred_count > 0 ? draw_before_cutting(c, key) : -1;
-    if (token < 0 && c->deferred_count > 0 && c->deferred[0].kind == SMP_CUT_TYPICAL) {
-        smp_make_cuts(c, SMP_FORCE_CENTER);
-        token = c->deferred_count > 0 ? draw_before_cutting(c, key) : -1;
+    SMP_ASSERT(c->has_max);
+    smp_apply_filters(c, SMP_FORCE_UNTESTABLE);
+    sampler_token token = c->deferred_count > 0 ? draw_before_filtering(c, key) : -1;
+    if (token < 0 && c->deferred_count > 0 && c->deferred[0].kind == SMP_FILTER_TYPICAL) {
+        smp_apply_filters(c, SMP_FORCE_CENTER);
+        token = c->deferred_count > 0 ? draw_before_filtering(c, key) : -1;
     }
     if (token >= 0) {
         return token;
     }
-    smp_force_cuts(c);
+    smp_force_filters(c);
     if (!c->has_dense && c->sparse_count == 1) {
         return c->sparse[0].id;
     }

@@ -1,5 +1,4 @@
-/* The candidates' memory, and the first pass over a row: the mask, each block's maximum, and NaN.
- */
+/* The candidates' memory, and the first pass over a row: mask, blocks' maxima and NaN. */
 #include "base/error.h"
 #include "base/memory.h"
 #include "candidates/store.h"
@@ -15,12 +14,12 @@ smp_candidates *smp_candidates_create(const sampler_allocator *allocator, size_t
     c->words = smp_allocate(allocator, c->block_count, sizeof *c->words);
     c->maxima = smp_allocate(allocator, padded, sizeof *c->maxima);
     c->stale = smp_allocate(allocator, padded / 64, sizeof *c->stale);
-    c->selections[0].parts = smp_allocate(allocator, c->block_count + 1, sizeof(smp_part));
-    c->selections[1].parts = smp_allocate(allocator, c->block_count + 1, sizeof(smp_part));
+    c->scratch.parts = smp_allocate(allocator, c->block_count + 1, sizeof(smp_part));
+    c->spare.parts = smp_allocate(allocator, c->block_count + 1, sizeof(smp_part));
     c->sparse = smp_allocate(allocator, vocab_size, sizeof *c->sparse);
     c->slots = smp_allocate_zeroed(allocator, vocab_size, SMP_SLOT_BYTES);
-    if (!c->words || !c->maxima || !c->stale || !c->selections[0].parts ||
-        !c->selections[1].parts || !c->sparse || !c->slots) {
+    if (!c->words || !c->maxima || !c->stale || !c->scratch.parts || !c->spare.parts ||
+        !c->sparse || !c->slots) {
         smp_candidates_destroy(allocator, c);
         return NULL;
     }
@@ -34,9 +33,8 @@ void smp_candidates_destroy(const sampler_allocator *allocator, smp_candidates *
     if (c == NULL) {
         return;
     }
-    void *const parts[] = {
-        c->words,  c->maxima, c->stale, c->selections[0].parts, c->selections[1].parts,
-        c->sparse, c->slots,  c};
+    void *const parts[] = {c->words,       c->maxima, c->stale, c->scratch.parts,
+                           c->spare.parts, c->sparse, c->slots, c};
     for (size_t at = 0; at < SMP_COUNT_OF(parts); at++) {
         smp_release(allocator, parts[at]);
     }
@@ -58,14 +56,8 @@ static void read_mask(smp_candidates *c, const sampler_row *row) {
     } else {
         const size_t halves = smp_min_size(row->mask_words, 2 * c->block_count);
         const uint32_t *mask = row->mask;
-        const uint32_t one_first[2] = {1, 0};
-        const uint64_t one = 1;
-        if (memcmp(one_first, &one, sizeof one) == 0) {
-            memcpy(words, mask, halves / 2 * sizeof *words);
-        } else {
-            for (size_t block = 0; block < halves / 2; block++) {
-                words[block] = mask[2 * block] | (uint64_t)mask[2 * block + 1] << 32;
-            }
+        for (size_t block = 0; block < halves / 2; block++) {
+            words[block] = mask[2 * block] | (uint64_t)mask[2 * block + 1] << 32;
         }
         memset(words + halves / 2, 0, (c->block_count - halves / 2) * sizeof *words);
         if (halves % 2 == 1) {
@@ -95,14 +87,14 @@ static sampler_status handle_nan(smp_candidates *c, bool ban_nan, sampler_error 
 static sampler_status scan_row(smp_candidates *c, const sampler_row *row, bool ban_nan,
                                sampler_error *error) {
     smp_row_open(&c->row, row, c->vocab_size);
-    if (!c->is_pristine || row->mask != NULL) {
+    if (!c->row_is_unmodified || row->mask != NULL) {
         read_mask(c, row);
     }
     memset(c->stale, 0, smp_padded_blocks(c->block_count) / 64 * sizeof *c->stale);
     const size_t unmasked = row->mask == NULL ? c->row.whole_blocks : 0;
     bool may_have_nan = c->kernels->scan(&c->row, NULL, 0, unmasked, c->maxima);
     may_have_nan |= c->kernels->scan(&c->row, c->words, unmasked, c->block_count, c->maxima);
-    c->is_pristine = row->mask == NULL && !may_have_nan;
+    c->row_is_unmodified = row->mask == NULL && !may_have_nan;
     return may_have_nan ? handle_nan(c, ban_nan, error) : SAMPLER_OK;
 }
 
@@ -123,7 +115,7 @@ static bool mask_allows(const sampler_row *row, size_t id) {
 
 static sampler_status load_sparse(smp_candidates *c, const sampler_row *row, bool ban_nan,
                                   sampler_error *error) {
-    c->is_pristine = false;
+    c->row_is_unmodified = false;
     smp_row_open(&c->row, row, row->length);
     for (size_t at = 0; at < row->length; at++) {
         if (smp_sparse_find(c, row->ids[at]) != NULL) {
@@ -155,8 +147,8 @@ static void clear_candidates(smp_candidates *c) {
     c->has_dense = false;
     c->shuffled = false;
     c->has_bans = false;
-    c->settled = false;
-    c->owed_count = 0;
+    c->has_max = false;
+    c->pending_count = 0;
     c->deferred_count = 0;
     c->aim.is_deferred = false;
     smp_sparse_changed(c, 0);
@@ -171,7 +163,7 @@ sampler_status smp_candidates_load(smp_candidates *c, const smp_kernels *kernels
 }
 
 void smp_candidates_reload_unmasked(smp_candidates *c, const sampler_row *row) {
-    if (c->is_pristine && c->vocab_size > SMP_FEW) {
+    if (c->row_is_unmodified && c->vocab_size > SMP_FEW) {
         clear_candidates(c);
         c->has_dense = true;
         return;

@@ -1,10 +1,10 @@
-/* Min-p overrules the cuts before it: if they would keep all that it does, they are never made.
+/* Min-p skips the filters before it, if they would keep all that it does.
  *
  * In llama.cpp's default chain, min-p leaves a handful of tokens, and top-k, typical and top-p
  * nearly always leave more. That can be shown from the *head*, the tokens down to a little below
  * min-p's threshold, with no ranking and no entropy.
  *
- * Each cut in turn is shown to keep a best-first prefix, of at least some weight:
+ * Each filter in turn is shown to keep a best-first prefix, of at least some weight:
  * - top-p keeps its share of what it is given;
  * - top-k keeps min-p's tokens, and then some that are no lighter than the head's others are on
  *   average;
@@ -32,7 +32,7 @@ static weighed_head weigh_head(const smp_candidates *c, size_t count, double low
     const double inverse_temperature = 1 / c->temperature;
 
     /* Typical's rounding may rank a token that is a hair below `low` before one that reaches it. */
-    const double least_kept = low - smp_mul(SMP_VERDICT_MARGIN, c->temperature);
+    const double least_kept = low - smp_mul(SMP_BOUND_MARGIN, c->temperature);
     weighed_head head = {.lightest_kept = 1};
     for (const smp_entry *entry = c->sparse; entry < c->sparse + count; entry++) {
         if (entry->logit < bottom) {
@@ -51,37 +51,40 @@ static weighed_head weigh_head(const smp_candidates *c, size_t count, double low
     return head;
 }
 
-static bool cuts_keep_head(smp_candidates *c, const weighed_head *head) {
-    /* Bounds on the weight that the cuts so far leave. */
+static bool filters_keep_head(smp_candidates *c, const weighed_head *head) {
+    /* Bounds on the weight that the filters so far leave. */
     double least = head->weight;
     double most = SMP_INFINITY;
-    smp_known_sums known = {0};
-    for (const smp_cut *cut = c->deferred; cut < c->deferred + c->deferred_count; cut++) {
-        if (cut->kind == SMP_CUT_COUNT) {
-            if (cut->min_keep.count < head->kept_count) {
+    smp_known_sums known = {.temperature = c->temperature};
+    for (const smp_filter *filter = c->deferred; filter < c->deferred + c->deferred_count;
+         filter++) {
+        if (filter->kind == SMP_FILTER_COUNT) {
+            if (filter->min_keep.count < head->kept_count) {
                 return false;
             }
-            const double room = (double)(cut->min_keep.count - head->kept_count);
+            const double room = (double)(filter->min_keep.count - head->kept_count);
             const double others = (double)smp_max_size(head->count - head->kept_count, 1);
             least = smp_min(least,
                             head->kept_weight + (head->weight - head->kept_weight) * room / others);
-            if (!cut->min_keep.keeps_ties) {
+            if (!filter->min_keep.keeps_ties) {
                 most = head->kept_weight + smp_mul(room, head->lightest_kept);
             }
             continue;
         }
-        if (cut->kind == SMP_CUT_TYPICAL && !smp_typical_keeps_best(c, cut->value, most, &known)) {
+        if (filter->kind == SMP_FILTER_TYPICAL &&
+            !smp_typical_keeps_best(c, filter->value, most, &known)) {
             return false;
         }
-        least *= cut->value - SMP_VERDICT_MARGIN;
+        least *= filter->value - SMP_BOUND_MARGIN;
     }
     return head->kept_weight - head->lightest_kept < least;
 }
 
-bool smp_overrule_cuts(smp_candidates *c, double low) {
-    for (const smp_cut *cut = c->deferred; cut < c->deferred + c->deferred_count; cut++) {
-        if (cut->kind == SMP_CUT_LOGIT || cut->kind == SMP_CUT_CUTOFF ||
-            cut->temperature != c->temperature) {
+bool smp_skip_filters(smp_candidates *c, double low) {
+    for (const smp_filter *filter = c->deferred; filter < c->deferred + c->deferred_count;
+         filter++) {
+        if (filter->kind == SMP_FILTER_LOGIT || filter->kind == SMP_FILTER_CUTOFF ||
+            filter->temperature != c->temperature) {
             return false;
         }
     }
@@ -89,25 +92,26 @@ bool smp_overrule_cuts(smp_candidates *c, double low) {
     const double bottom = low - smp_mul(HEAD_DEPTH, c->temperature);
     size_t count = c->sparse_count;
     if (c->has_dense) {
-        smp_selection *dense = &c->selections[0];
+        smp_selection *dense = &c->scratch;
         const float least = smp_float_at_least(bottom);
         smp_dense_select_blocks(c, least, dense);
         if (dense->count > LONGEST_HEAD / 2 ||
             c->kernels->narrow(&c->row, dense, least, INFINITY, dense) > LONGEST_HEAD) {
             return false;
         }
-        count += c->kernels->gather(&c->row, dense, c->sparse + count);
-        smp_penalize_new_entries(c, c->sparse + c->sparse_count, count - c->sparse_count);
+        count += smp_dense_gather(c, dense, c->sparse + count);
     }
     const weighed_head head = weigh_head(c, count, low, bottom);
-    const bool overrules = cuts_keep_head(c, &head);
+    const bool skips = filters_keep_head(c, &head);
+    /* If the filters must be applied after all, a first top-k need look no further than the head.
+     */
     const bool holds_top_k =
-        c->deferred[0].kind == SMP_CUT_COUNT && c->deferred[0].min_keep.count <= head.count;
-    if (overrules || holds_top_k) {
+        c->deferred[0].kind == SMP_FILTER_COUNT && c->deferred[0].min_keep.count <= head.count;
+    if (skips || holds_top_k) {
         c->has_dense = false;
-        c->shuffled |= overrules;
-        smp_sparse_changed(c, smp_entries_keep_from(c->sparse, count, overrules ? low : bottom));
+        c->shuffled |= skips;
+        smp_sparse_changed(c, smp_entries_keep_from(c->sparse, count, skips ? low : bottom));
     }
-    c->deferred_count = overrules ? 0 : c->deferred_count;
-    return overrules;
+    c->deferred_count = skips ? 0 : c->deferred_count;
+    return skips;
 }
