@@ -1,0 +1,45 @@
+#include "detect/hold.h"
+
+/* A long hold outlasts a slip: so many old words in a new order. */
+enum { LONG_HOLD_WORDS = 16, MOST_SLIPS = 6 };
+
+static uint8_t rank_of_boundary(const smp_word *word) {
+    static const uint8_t worst_first[] = {SMP_GAP_BLANK, SMP_GAP_COMMA,
+                                          SMP_GAP_COMMA | SMP_GAP_SYNTAX,
+                                          SMP_GAP_STOP | SMP_GAP_BLANK, SMP_GAP_LINE};
+    uint8_t rank = word->kind == SMP_WORD_BLANKS ? 0 : SMP_COUNT_OF(worst_first);
+    while (rank > 0 && (word->gap & worst_first[rank - 1]) != worst_first[rank - 1]) {
+        rank--;
+    }
+    return rank;
+}
+
+static bool is_slip(const smp_text_hold *hold, const smp_runs *runs, const smp_sighting *seen) {
+    const bool is_old = seen->distances[SMP_GRAM_WORD] != 0 || seen->word->kind == SMP_WORD_NUMBER;
+    return hold->words > LONG_HOLD_WORDS && hold->slips < MOST_SLIPS && is_old &&
+           runs->change != SMP_SLOT_CHANGED;
+}
+
+void smp_text_hold_add(smp_text_hold *hold, const smp_runs *runs, const smp_sighting *seen,
+                       bool is_excused) {
+    const smp_run *periodic = smp_runs_periodic(runs);
+    const bool is_repeat =
+        periodic != NULL || seen->entry->passage_seen >= 2 || seen->word->period != 0;
+    if (is_excused || !(is_repeat || is_slip(hold, runs, seen))) {
+        *hold = (smp_text_hold){0};
+        return;
+    }
+    hold->slips = is_repeat || seen->entry->phrase_seen >= 2 ? 0 : hold->slips + 1;
+    if (hold->words++ == 0) {
+        hold->from = seen->end;
+        return;
+    }
+    const bool may_move = periodic != NULL ? periodic->length <= 2 * periodic->distance + 1 &&
+                                                 hold->words <= periodic->distance + 1
+                                           : hold->words <= LONG_HOLD_WORDS;
+    const uint8_t rank = may_move ? rank_of_boundary(seen->word) : 0;
+    if (rank > hold->boundary) {
+        hold->boundary = rank;
+        hold->from = seen->start + seen->word->gap_break;
+    }
+}

@@ -1,0 +1,44 @@
+/* The numbers that were chosen by measurement; the fitted ones are in weights.h. Lengths are in
+ * words (text/words.h), of which English has about three for four tokens. */
+#ifndef SMP_DETECT_TUNING_H
+#define SMP_DETECT_TUNING_H
+
+enum {
+    /* Repeats. */
+    SMP_WINDOW_WORDS = 12288,     /* how far back a repeat is looked for: the longest period */
+    SMP_BLOCK_WORDS = 8,          /* the sum moves once for so many */
+    SMP_RECOVERY_WORDS = 256,     /* of new text take a full sum back to 0 */
+    SMP_EXCUSED_WORDS = 1024,     /* of excused repeats do the same */
+    SMP_ENDLESS_BLANKS = 64,      /* of a flood of blanks fill the sum, whatever the scorer says */
+    SMP_ENDLESS_VERBATIM = 768,   /* so do so many in the third or a later exact copy, */
+    SMP_ENDLESS_COUNTING = 6144,  /* in copies whose numbers count, */
+    SMP_ENDLESS_PHRASES = 32768,  /* or in old phrases in any order */
+    SMP_SHORTEST_LOOP = 40,       /* anything briefer may be emphasis, and costs little */
+    SMP_NUMBERED_HALF_ROUNDS = 9, /* numbered steps that alternate are a loop after so many */
+
+    /* Patience: the sum that is enough, in percent of the normal one. */
+    SMP_SHORT_PERCENT = 75,
+    SMP_THOUGHT_PERCENT = 150,
+    SMP_LONG_PERCENT = 800,
+    SMP_SHORT_COPIES = 10, /* the first copy or two often differ, and 12 are promised */
+
+    /* Excuses. */
+    SMP_LONGEST_ROUND = 512, /* a name from the prompt excuses one round, of at most this */
+    SMP_LONGEST_MOVE = 32, /* data that keeps changing is excused in rounds up to this long */
+    SMP_PREAMBLE_WORDS = 64, /* may come before the copies that a request asks for */
+    SMP_REQUEST_HEAD = 64,   /* the request is so many of the last user message's first words, */
+    SMP_REQUEST_TAIL = 192,  /* and so many of the users' last words */
+
+    /* Gibberish. */
+    SMP_SALAD_REACH = 256,   /* a word is rare if it was not among so many before it */
+    SMP_SALAD_WORDS = 200,   /* rare words fill the sum, */
+    SMP_SALAD_COMMON = 8,    /* of which each other word takes back so many */
+    SMP_GARBAGE_MIXES = 48,  /* changes of script within a line fill the sum, */
+    SMP_GARBAGE_SPACING = 8, /* if they come more often than once in so many words */
+
+    /* Stuck agents. */
+    SMP_STUCK_PERCENT = 5, /* a step is idle if at most this share of its word triples is new */
+    SMP_STUCK_STEPS = 5    /* so many idle steps in a row are stuck */
+};
+
+#endif

@@ -1,0 +1,234 @@
+#include "detect/verdict.h"
+
+#include "base/bits.h"
+#include "detect/gibberish.h"
+#include "detect/scorer.h"
+
+enum { BLOCK_SUM = SMP_SUM_FULL * SMP_BLOCK_WORDS };
+
+/* The text has stopped repeating, and a loop is over, after so many words without a third copy. */
+enum { REPEATING_WORDS = 16, LOOP_OVER_WORDS = 24 };
+
+static int32_t sum_enough(const smp_judgement *judgement, sampler_patience patience) {
+    const int32_t percent = patience == SAMPLER_PATIENCE_SHORT          ? SMP_SHORT_PERCENT
+                            : patience == SAMPLER_PATIENCE_LONG         ? SMP_LONG_PERCENT
+                            : judgement->span == SAMPLER_SPAN_REASONING ? SMP_THOUGHT_PERCENT
+                                                                        : 100;
+    return SMP_SUM_FULL / 4 * percent / 25;
+}
+
+static bool is_repeating(const smp_judgement *judgement) {
+    return judgement->signs.ages[SMP_AGE_THIRD_COPY] < REPEATING_WORDS;
+}
+
+/* ---- What excuses a repeat ---- */
+
+/* Each word or phrase of the prompt that is used for the first time excuses one round. */
+static bool uses_up_prompt(const smp_judgement *judgement, const smp_run *periodic) {
+    const smp_runs *runs = &judgement->runs;
+    const uint32_t round =
+        periodic != NULL ? periodic->distance : runs->round + runs->round / 2 + SMP_BLOCK_WORDS;
+    return judgement->signs.ages[SMP_AGE_FIRST_USE] < smp_min_size(round, SMP_LONGEST_ROUND) ||
+           smp_signs_copy_prompt(&judgement->signs, runs);
+}
+
+/* "List 100 animals" does not ask for one animal a hundred times, after twenty others. So the
+ * copies must open the reply, unless the request gave both their words and "100 times". */
+static bool is_asked_for(const smp_judgement *judgement, const smp_run *run, smp_request *request) {
+    const smp_run_tally *tally = &run->tally;
+    const bool opens_reply = judgement->signs.words - run->length <= run->distance + SMP_PREAMBLE_WORDS;
+    const bool is_echo = 4 * tally->foreign <= tally->words;
+    const bool has_lines = (tally->lines + 1) * run->distance > tally->words;
+    const bool is_data = 2 * tally->prose < tally->words || tally->counted > 0;
+    if (!opens_reply && !is_echo) {
+        return false;
+    }
+    const smp_count_kind least = opens_reply && is_echo   ? SMP_COUNT_OF_ECHOES
+                                 : opens_reply && is_data ? SMP_COUNT_OF_THINGS
+                                 : has_lines              ? SMP_COUNT_OF_LINES
+                                                          : SMP_COUNT_OF_TIMES;
+    const uint32_t copies = 1 + run->length / run->distance;
+    return copies <= smp_copies_for_count(smp_request_counts(request)->most[least]);
+}
+
+/* Rounds of one shape, in a third of which or more some slot does other than count. */
+static bool keeps_changing(const smp_judgement *judgement) {
+    const smp_runs *runs = &judgement->runs;
+    const uint32_t changed = judgement->signs.averages[SMP_LONG_AVERAGE][SMP_SIGN_SLOT_CHANGED];
+    return runs->shape_length > 2 * runs->round && runs->round <= SMP_LONGEST_MOVE &&
+           3 * changed * runs->round >= SMP_AVERAGE_FULL &&
+           runs->steady.length < SMP_PROBE_WORDS + 2 * runs->round &&
+           runs->exact.length < SMP_PROBE_WORDS + runs->exact.distance;
+}
+
+static uint32_t excuses_for_repeat(const smp_judgement *judgement, smp_request *request) {
+    const smp_run *periodic = smp_runs_periodic(&judgement->runs);
+    const bool is_asked =
+        periodic != NULL && periodic->length > 2 && is_asked_for(judgement, periodic, request);
+    return (uses_up_prompt(judgement, periodic) ? SAMPLER_EVIDENCE_USES_PROMPT : 0U) |
+           (is_asked ? SAMPLER_EVIDENCE_ASKED_FOR : 0U) |
+           (keeps_changing(judgement) ? SAMPLER_EVIDENCE_CHANGING : 0U);
+}
+
+/* A long match may reach back over several copies, so its passage is counted as well. */
+static bool awaits_third_copy(const smp_judgement *judgement, const smp_sighting *seen) {
+    const smp_run *run = &judgement->runs.exact;
+    return !is_repeating(judgement) ||
+           (run->length >= smp_min_size(run->distance, SMP_PROBE_WORDS) &&
+            !smp_run_has_copies(run, 3) && seen->entry->passage_seen < 3);
+}
+
+/* ---- What is a loop in the end ---- */
+
+int32_t smp_verdict_least_gain(const smp_judgement *judgement, const smp_word *word) {
+    const smp_runs *runs = &judgement->runs;
+    if (!is_repeating(judgement) || (judgement->evidence & SMP_EVIDENCE_EXCUSES) != 0) {
+        return INT32_MIN;
+    }
+    if (smp_run_has_copies(&runs->exact, 3) && runs->exact.length >= SMP_BLOCK_WORDS) {
+        return BLOCK_SUM / (word->kind == SMP_WORD_BLANKS ? SMP_ENDLESS_BLANKS : SMP_ENDLESS_VERBATIM);
+    }
+    if (runs->shape_length > 2 * runs->round + SMP_BLOCK_WORDS) {
+        return BLOCK_SUM / SMP_ENDLESS_COUNTING;
+    }
+    const uint32_t old = judgement->signs.averages[SMP_LONG_AVERAGE][SMP_SIGN_OLD_WORD];
+    return old >= SMP_AVERAGE_FULL - SMP_AVERAGE_FULL / 256 ? BLOCK_SUM / SMP_ENDLESS_PHRASES
+                                                            : -SMP_SUM_FULL;
+}
+
+/* Two repeats are known to be loops sooner than the sum can tell. */
+static bool is_loop_at_once(const smp_judgement *judgement, const smp_word *word,
+                            sampler_patience patience) {
+    const smp_run *steady = &judgement->runs.steady;
+    if (patience == SAMPLER_PATIENCE_SHORT &&
+        (smp_run_has_copies(&judgement->runs.exact, SMP_SHORT_COPIES) ||
+         judgement->signs.stutter > SMP_SHORT_COPIES * word->period - 1U)) {
+        return word->kind != SMP_WORD_NUMBER || judgement->runs.exact.distance > 1;
+    }
+    return 2 * steady->length >= (SMP_NUMBERED_HALF_ROUNDS - 2) * steady->distance &&
+           steady->tally.steps >= 4 && 3 * steady->tally.prose >= 2 * steady->tally.words;
+}
+
+static int32_t gain_of_block(smp_judgement *judgement, const smp_word *word, smp_request *request) {
+    const int32_t least = smp_verdict_least_gain(judgement, word);
+    if (least == INT32_MIN) {
+        return -BLOCK_SUM / (is_repeating(judgement) ? SMP_EXCUSED_WORDS : SMP_RECOVERY_WORDS);
+    }
+    uint8_t features[SMP_FEATURE_COUNT];
+    smp_signs_features(&judgement->signs, &judgement->runs, request, word->kind != SMP_WORD_ID,
+                       features);
+    const int32_t gain = smp_score_block(features);
+    judgement->is_at_limit = gain < least;
+    return gain < least ? least : gain;
+}
+
+/* ---- The verdict ---- */
+
+static sampler_loop_kind kind_of_repeat(const smp_judgement *judgement) {
+    const uint16_t *lately = judgement->signs.averages[SMP_RECENT_AVERAGE];
+    const bool is_reworded = judgement->hold.words < SMP_SHORTEST_LOOP &&
+                             !smp_run_has_copies(&judgement->runs.exact, 3) &&
+                             !smp_run_has_copies(&judgement->runs.steady, 3) &&
+                             lately[SMP_SIGN_PASSAGE_COPIES] < SMP_AVERAGE_FULL / 8 &&
+                             lately[SMP_SIGN_NEAR_WORD] < SMP_AVERAGE_FULL / 2 &&
+                             lately[SMP_SIGN_PROSE] > SMP_AVERAGE_FULL / 2;
+    return is_reworded ? SAMPLER_LOOP_KIND_PARAPHRASE : SAMPLER_LOOP_KIND_REPEAT;
+}
+
+static bool find_loop(const smp_judgement *judgement, smp_request *request, int32_t enough,
+                      sampler_loop_kind *kind) {
+    if (judgement->repeat.value >= enough && (judgement->evidence & SMP_EVIDENCE_AGAINST) == 0) {
+        *kind = kind_of_repeat(judgement);
+        return true;
+    }
+    const smp_gibberish *gibberish = &judgement->gibberish;
+    if (gibberish->garbage.value < enough && gibberish->salad.value < enough) {
+        return false;
+    }
+
+    /* A list of words that was asked for looks like salad. */
+    const smp_counts *counts = smp_request_counts(request);
+    *kind = 2 * gibberish->garbage.value >= enough ? SAMPLER_LOOP_KIND_GARBAGE
+                                                   : SAMPLER_LOOP_KIND_WORD_SALAD;
+    return gibberish->garbage.value >= enough ||
+           judgement->signs.words > 2 * smp_max_size(counts->words, counts->most[SMP_COUNT_OF_THINGS]);
+}
+
+static void end_loop_if_over(smp_judgement *judgement, int32_t enough) {
+    const smp_gibberish *gibberish = &judgement->gibberish;
+    const bool is_gibberish = judgement->loop.kind == SAMPLER_LOOP_KIND_WORD_SALAD ||
+                              judgement->loop.kind == SAMPLER_LOOP_KIND_GARBAGE;
+    if (is_gibberish) {
+        judgement->is_in_loop = 2 * gibberish->salad.value >= enough ||
+                                2 * gibberish->garbage.value >= enough;
+    } else if (judgement->signs.ages[SMP_AGE_THIRD_COPY] >= LOOP_OVER_WORDS ||
+               2 * judgement->repeat.value < enough) {
+        judgement->is_in_loop = false;
+        judgement->repeat.value = 0;
+    }
+}
+
+bool smp_verdict_add(smp_judgement *judgement, const smp_sighting *seen, smp_request *request,
+                     sampler_patience patience, sampler_loop_kind *kind) {
+    const int32_t enough = sum_enough(judgement, patience);
+    const int32_t most = enough + enough / 4;
+    smp_signs_add(&judgement->signs, &judgement->runs, seen);
+    smp_gibberish_add(&judgement->gibberish, seen, judgement->signs.words, most);
+    const bool ends_block = judgement->signs.words % SMP_BLOCK_WORDS == 0;
+    if (ends_block) {
+        smp_signs_end_block(&judgement->signs);
+    }
+    judgement->evidence = excuses_for_repeat(judgement, request);
+    if (ends_block) {
+        smp_sum_add(&judgement->repeat, gain_of_block(judgement, seen->word, request), most,
+                    seen->start);
+    }
+    if (judgement->evidence == 0 && is_loop_at_once(judgement, seen->word, patience)) {
+        const int32_t lacking = SMP_SUM_FULL - judgement->repeat.value;
+        smp_sum_add(&judgement->repeat, lacking > 0 ? lacking : 0, most, seen->start);
+        judgement->is_at_limit = true;
+    } else if (awaits_third_copy(judgement, seen)) {
+        judgement->evidence |= SAMPLER_EVIDENCE_FEW_COPIES;
+    }
+    judgement->is_blank = seen->word->kind == SMP_WORD_BLANKS;
+    if (judgement->is_in_loop) {
+        end_loop_if_over(judgement, enough);
+        return false;
+    }
+    judgement->is_in_loop = find_loop(judgement, request, enough, kind);
+    return judgement->is_in_loop;
+}
+
+int32_t smp_verdict_score(const smp_judgement *judgement, sampler_patience patience) {
+    const size_t sum = smp_max_size((size_t)judgement->repeat.value,
+                                    smp_max_size((size_t)judgement->gibberish.salad.value,
+                                                 (size_t)judgement->gibberish.garbage.value));
+    return (int32_t)((uint64_t)sum * SAMPLER_LOOP_SCORE_ENOUGH /
+                     (uint64_t)sum_enough(judgement, patience));
+}
+
+static uint32_t form_of_repeat(const smp_judgement *judgement) {
+    const smp_run *periodic = smp_runs_periodic(&judgement->runs);
+    if (periodic == NULL) {
+        return SAMPLER_EVIDENCE_PHRASES;
+    }
+    return periodic != &judgement->runs.exact ? SAMPLER_EVIDENCE_NUMBERED
+           : judgement->is_blank              ? SAMPLER_EVIDENCE_BLANKS
+                                              : SAMPLER_EVIDENCE_VERBATIM;
+}
+
+uint32_t smp_verdict_evidence(const smp_judgement *judgement, sampler_patience patience) {
+    const int32_t enough = sum_enough(judgement, patience);
+    const int32_t repeat = judgement->repeat.value;
+    uint32_t evidence = 0;
+    if (judgement->signs.words > 0 && (is_repeating(judgement) || judgement->signs.stutter > 0)) {
+        evidence = form_of_repeat(judgement) | judgement->evidence;
+        if (repeat >= enough || repeat >= SMP_SUM_FULL) {
+            evidence |= judgement->is_at_limit ? SAMPLER_EVIDENCE_LENGTH : SAMPLER_EVIDENCE_SCORE;
+            evidence |= repeat < enough ? SAMPLER_EVIDENCE_PATIENCE : 0U;
+        }
+    }
+    const smp_gibberish *gibberish = &judgement->gibberish;
+    return evidence | (2 * gibberish->salad.value >= enough ? SAMPLER_EVIDENCE_RARE_WORDS : 0U) |
+           (2 * gibberish->garbage.value >= enough ? SAMPLER_EVIDENCE_MIXED_SCRIPTS : 0U);
+}

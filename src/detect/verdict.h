@@ -1,0 +1,27 @@
+/* The rules around the scorer. A fitted function is unsure far from its data, so whatever the
+ * manual promises is decided here: what is never cut, and what always is in the end. */
+#ifndef SMP_DETECT_VERDICT_H
+#define SMP_DETECT_VERDICT_H
+
+#include "detect/reading.h"
+
+enum {
+    SMP_EVIDENCE_EXCUSES =
+        SAMPLER_EVIDENCE_USES_PROMPT | SAMPLER_EVIDENCE_ASKED_FOR | SAMPLER_EVIDENCE_CHANGING,
+    SMP_EVIDENCE_AGAINST = SMP_EVIDENCE_EXCUSES | SAMPLER_EVIDENCE_FEW_COPIES
+};
+
+/* Judges the word that the runs have just taken in. Returns the kind of loop that it completes, if
+ * it does, in `kind`. */
+SMP_INTERNAL bool smp_verdict_add(smp_judgement *judgement, const smp_sighting *seen,
+                                  smp_request *request, sampler_patience patience,
+                                  sampler_loop_kind *kind);
+
+/* The least that a block gains, whatever the scorer says; INT32_MIN if the scorer is not asked. */
+SMP_INTERNAL int32_t smp_verdict_least_gain(const smp_judgement *judgement, const smp_word *word);
+
+SMP_INTERNAL int32_t smp_verdict_score(const smp_judgement *judgement, sampler_patience patience);
+SMP_INTERNAL uint32_t smp_verdict_evidence(const smp_judgement *judgement,
+                                           sampler_patience patience);
+
+#endif
