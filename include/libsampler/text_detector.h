@@ -11,7 +11,6 @@
 #define LIBSAMPLER_TEXT_DETECTOR_H
 
 #include "control.h"
-#include "loop.h"
 
 #ifdef __cplusplus
 extern "C" {

@@ -57,6 +57,7 @@ typedef enum smp_sign {
     SMP_SIGN_SYNTAX,
     SMP_SIGN_LINE,
     SMP_SIGN_SENTENCE,
+    SMP_SIGN_ID,
     SMP_SIGN_COUNT
 } smp_sign;
 

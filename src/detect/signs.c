@@ -41,6 +41,7 @@ static void add_signs_of_form(uint8_t *block, const smp_sighting *seen) {
     block[SMP_SIGN_SLOT] += full_if(seen->entry->identity & SMP_IS_SLOT);
     block[SMP_SIGN_SYMBOLS] +=
         full_if(word->kind == SMP_WORD_SYMBOLS || word->kind == SMP_WORD_BLANKS);
+    block[SMP_SIGN_ID] += full_if(word->kind == SMP_WORD_ID);
     block[SMP_SIGN_SYNTAX] += full_if(word->gap & SMP_GAP_SYNTAX);
     block[SMP_SIGN_LINE] += full_if(word->gap & SMP_GAP_LINE);
     block[SMP_SIGN_SENTENCE] += full_if((word->gap & sentence) == sentence);
@@ -108,7 +109,7 @@ static uint8_t feature_if(bool is_so) {
 }
 
 void smp_signs_features(const smp_signs *signs, const smp_runs *runs, smp_request *request,
-                        bool has_bytes, uint8_t features[SMP_FEATURE_COUNT]) {
+                        uint8_t features[SMP_FEATURE_COUNT]) {
     for (size_t average = 0; average < SMP_AVERAGE_COUNT; average++) {
         for (size_t sign = 0; sign < SMP_SIGN_COUNT; sign++) {
             features[average * SMP_SIGN_COUNT + sign] =
@@ -126,7 +127,6 @@ void smp_signs_features(const smp_signs *signs, const smp_runs *runs, smp_reques
     features[SMP_FEATURE_ROUNDS_SINCE_FIRST_USE] =
         log_feature(smp_min_u64(16 * (uint64_t)signs->ages[SMP_AGE_FIRST_USE] / (round + 8), 128), 1);
     features[SMP_FEATURE_ROUND] = log_feature(round, 1);
-    features[SMP_FEATURE_IDS] = feature_if(!has_bytes);
 
     const uint64_t rounds = smp_copies_for_count(smp_request_counts(request)->most[SMP_COUNT_OF_THINGS]);
     features[SMP_FEATURE_WITHIN_COUNT] =

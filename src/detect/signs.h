@@ -22,7 +22,6 @@ typedef enum smp_feature {
     SMP_FEATURE_WITHIN_REPEATS, /* the request's own repeats, as in a translation */
 
     SMP_FEATURE_ROUND,
-    SMP_FEATURE_IDS, /* the words are tokens without bytes */
     SMP_FEATURE_COUNT
 } smp_feature;
 
@@ -34,7 +33,7 @@ SMP_INTERNAL bool smp_signs_copy_prompt(const smp_signs *signs, const smp_runs *
 
 /* Each feature is from 0 to 128, or a little more. */
 SMP_INTERNAL void smp_signs_features(const smp_signs *signs, const smp_runs *runs,
-                                     smp_request *request, bool has_bytes,
+                                     smp_request *request,
                                      uint8_t features[SMP_FEATURE_COUNT]);
 
 /* The copies that a count buys: models miscount. */

@@ -80,13 +80,17 @@ static bool awaits_third_copy(const smp_judgement *judgement, const smp_sighting
 
 /* ---- What is a loop in the end ---- */
 
-int32_t smp_verdict_least_gain(const smp_judgement *judgement, const smp_word *word) {
+bool smp_verdict_needs_score(const smp_judgement *judgement) {
+    return is_repeating(judgement) && (judgement->evidence & SMP_EVIDENCE_EXCUSES) == 0;
+}
+
+int32_t smp_verdict_least_gain(const smp_judgement *judgement) {
     const smp_runs *runs = &judgement->runs;
-    if (!is_repeating(judgement) || (judgement->evidence & SMP_EVIDENCE_EXCUSES) != 0) {
-        return INT32_MIN;
+    if (!smp_verdict_needs_score(judgement)) {
+        return -BLOCK_SUM / (is_repeating(judgement) ? SMP_EXCUSED_WORDS : SMP_RECOVERY_WORDS);
     }
     if (smp_run_has_copies(&runs->exact, 3) && runs->exact.length >= SMP_BLOCK_WORDS) {
-        return BLOCK_SUM / (word->kind == SMP_WORD_BLANKS ? SMP_ENDLESS_BLANKS : SMP_ENDLESS_VERBATIM);
+        return BLOCK_SUM / (judgement->is_blank ? SMP_ENDLESS_BLANKS : SMP_ENDLESS_VERBATIM);
     }
     if (runs->shape_length > 2 * runs->round + SMP_BLOCK_WORDS) {
         return BLOCK_SUM / SMP_ENDLESS_COUNTING;
@@ -109,14 +113,13 @@ static bool is_loop_at_once(const smp_judgement *judgement, const smp_word *word
            steady->tally.steps >= 4 && 3 * steady->tally.prose >= 2 * steady->tally.words;
 }
 
-static int32_t gain_of_block(smp_judgement *judgement, const smp_word *word, smp_request *request) {
-    const int32_t least = smp_verdict_least_gain(judgement, word);
-    if (least == INT32_MIN) {
-        return -BLOCK_SUM / (is_repeating(judgement) ? SMP_EXCUSED_WORDS : SMP_RECOVERY_WORDS);
+static int32_t gain_of_block(smp_judgement *judgement, smp_request *request) {
+    const int32_t least = smp_verdict_least_gain(judgement);
+    if (!smp_verdict_needs_score(judgement)) {
+        return least;
     }
     uint8_t features[SMP_FEATURE_COUNT];
-    smp_signs_features(&judgement->signs, &judgement->runs, request, word->kind != SMP_WORD_ID,
-                       features);
+    smp_signs_features(&judgement->signs, &judgement->runs, request, features);
     const int32_t gain = smp_score_block(features);
     judgement->is_at_limit = gain < least;
     return gain < least ? least : gain;
@@ -172,6 +175,7 @@ bool smp_verdict_add(smp_judgement *judgement, const smp_sighting *seen, smp_req
                      sampler_patience patience, sampler_loop_kind *kind) {
     const int32_t enough = sum_enough(judgement, patience);
     const int32_t most = enough + enough / 4;
+    judgement->is_blank = seen->word->kind == SMP_WORD_BLANKS;
     smp_signs_add(&judgement->signs, &judgement->runs, seen);
     smp_gibberish_add(&judgement->gibberish, seen, judgement->signs.words, most);
     const bool ends_block = judgement->signs.words % SMP_BLOCK_WORDS == 0;
@@ -180,7 +184,7 @@ bool smp_verdict_add(smp_judgement *judgement, const smp_sighting *seen, smp_req
     }
     judgement->evidence = excuses_for_repeat(judgement, request);
     if (ends_block) {
-        smp_sum_add(&judgement->repeat, gain_of_block(judgement, seen->word, request), most,
+        smp_sum_add(&judgement->repeat, gain_of_block(judgement, request), most,
                     seen->start);
     }
     if (judgement->evidence == 0 && is_loop_at_once(judgement, seen->word, patience)) {
@@ -190,7 +194,6 @@ bool smp_verdict_add(smp_judgement *judgement, const smp_sighting *seen, smp_req
     } else if (awaits_third_copy(judgement, seen)) {
         judgement->evidence |= SAMPLER_EVIDENCE_FEW_COPIES;
     }
-    judgement->is_blank = seen->word->kind == SMP_WORD_BLANKS;
     if (judgement->is_in_loop) {
         end_loop_if_over(judgement, enough);
         return false;

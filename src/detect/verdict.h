@@ -17,8 +17,11 @@ SMP_INTERNAL bool smp_verdict_add(smp_judgement *judgement, const smp_sighting *
                                   smp_request *request, sampler_patience patience,
                                   sampler_loop_kind *kind);
 
-/* The least that a block gains, whatever the scorer says; INT32_MIN if the scorer is not asked. */
-SMP_INTERNAL int32_t smp_verdict_least_gain(const smp_judgement *judgement, const smp_word *word);
+/* Whether the scorer is asked about the block that has just ended. */
+SMP_INTERNAL bool smp_verdict_needs_score(const smp_judgement *judgement);
+
+/* The least that this block gains, whatever the scorer says. */
+SMP_INTERNAL int32_t smp_verdict_least_gain(const smp_judgement *judgement);
 
 SMP_INTERNAL int32_t smp_verdict_score(const smp_judgement *judgement, sampler_patience patience);
 SMP_INTERNAL uint32_t smp_verdict_evidence(const smp_judgement *judgement,

@@ -1,83 +1,74 @@
-"""Fits the trees of the `auto` loop detector, and writes src/loop/auto/weights.h."""
+"""Fits the network of the `auto` loop detector, and writes src/detect/weights.h."""
 
 import argparse
 import sys
 import textwrap
 from pathlib import Path
 
+import network
+import numpy as np
 import samples
-import trees
-import validate
-from traces import Array, Tracer
+from traces import Array, Trace, Tracer
 
 HERE = Path(__file__).resolve().parent
-WEIGHTS = HERE.parents[1] / "src/loop/auto/weights.h"
+WEIGHTS = HERE.parents[1] / "src/detect/weights.h"
+FITTED_ON = ("domains", "fresh", "made", "reported")
 
-HEAD = """\
+HEADER = """\
 /* Written by tools/fit_detector, whose data docs/loops.md credits. Do not edit. */
-#ifndef SMP_LOOP_AUTO_WEIGHTS_H
-#define SMP_LOOP_AUTO_WEIGHTS_H
+#ifndef SMP_DETECT_WEIGHTS_H
+#define SMP_DETECT_WEIGHTS_H
 
-#include "loop/auto/score.h"
+#include <stdint.h>
 
 /* clang-format off */
-enum {{ FITTED_FEATURE_COUNT = {} }};
+enum {{ FITTED_LEVEL = {level} }};
+static const int16_t FITTED_BIASES[] = {biases};
+static const int16_t FITTED_WEIGHTS[][{features}] = {{
+{weights}
+}};
+/* clang-format on */
+
+#endif
 """
 
 
-def as_c(model: trees.Model, table: Array) -> str:
-    def row(tree: Array) -> str:
-        fields = ("{" + ",".join(map(str, tree[name])) + "}" for name in trees.TREE.names or ())
-        return textwrap.fill("{" + ", ".join(fields) + "},", 100, break_long_words=False)
+def as_c(fitted: network.Network) -> str:
+    def row(values: Array) -> str:
+        numbers = ", ".join(str(round(value * network.WEIGHT_ONE)) for value in values.tolist())
+        return "{" + textwrap.fill(numbers, 96, subsequent_indent=" ") + "}"
 
-    return (
-        f"\nenum {{ {model.name}_BIAS = {model.bias} }};\n"
-        f"static const smp_score_tree {model.name}_TREES[] = {{\n"
-        + "\n".join(map(row, table))
-        + "\n};\n"
+    return HEADER.format(
+        level=round(float(fitted.level) * network.WEIGHT_ONE),
+        biases="\n" + row(fitted.weights[-1]),
+        features=len(fitted.weights) - 1,
+        weights=",\n".join(map(row, np.transpose(fitted.weights[:-1]))),
     )
 
 
-def weights(tracer: Tracer, fitted_on: list[samples.Sample]) -> str:
-    text = HEAD.format(len(tracer.directions))
-    for model in (trees.TEXT, trees.IDS):
-        traces = [tracer.trace(sample, model.has_bytes) for sample in fitted_on]
-        text += as_c(model, trees.fit(traces, tracer.directions, model.tree_count))
-    return text + "/* clang-format on */\n\n#endif\n"
+def trace_all(tracer: Tracer, given: list[samples.Sample]) -> list[Trace]:
+    """Each sample as it is, and some again as later turns, or as ids without bytes."""
+    repeats = [one for one in given if one.failure != "gibberish"]
+    return [
+        *map(tracer.trace, repeats),
+        *map(tracer.trace, samples.after_other_turns(repeats[::5])),
+        *(tracer.trace(one, as_ids=True) for one in repeats[1::5]),
+    ]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="tools/fit_detector/run", description=__doc__)
     parser.add_argument("library", type=Path, help=argparse.SUPPRESS)
-    parser.add_argument(
-        "corpus", type=Path, help="a folder with domains.jsonl.gz and made.jsonl.gz"
-    )
-    action = parser.add_mutually_exclusive_group()
-    action.add_argument(
-        "--check", action="store_true", help="fail if the fit differs from weights.h"
-    )
-    action.add_argument(
-        "--validate",
-        type=Path,
-        metavar="FILE",
-        help="fit without some prompts, then sources; print the figures, and write them to FILE",
-    )
+    parser.add_argument("corpus", type=Path, help=f"a folder with NAME.jsonl.gz for {FITTED_ON}")
     options = parser.parse_args()
-    paths = [options.corpus / name for name in ("domains.jsonl.gz", "made.jsonl.gz")]
+    paths = [options.corpus / f"{name}.jsonl.gz" for name in FITTED_ON]
     try:
         given = [one for path in [*paths, HERE / "recorded.jsonl.gz"] for one in samples.read(path)]
     except (OSError, EOFError, ValueError) as error:
         sys.exit(f"error: cannot read the corpus: {error}")
-    tracer, fitted_on = (
-        Tracer(options.library),
-        [*given, *samples.after_other_turns(given), *samples.generate()],
-    )
-    if options.validate:
-        validate.report(tracer, fitted_on, options.validate)
-    elif not options.check:
-        WEIGHTS.write_text(weights(tracer, fitted_on))
-    elif WEIGHTS.read_text() != weights(tracer, fitted_on):
-        sys.exit(f"error: {WEIGHTS} is not what this corpus gives")
+    tracer = Tracer(options.library)
+    traces = trace_all(tracer, [*given, *samples.generate()])
+    WEIGHTS.write_text(as_c(network.fit(traces, tracer.directions)))
 
 
 if __name__ == "__main__":

@@ -5,8 +5,9 @@ import json
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
 import endless
 import sound
@@ -16,8 +17,11 @@ from writer import Writer
 # A stand-in for a tokenizer, which needs no download.
 SPLITTER = re.compile(r" ?[A-Za-z]{1,8}|\d|\n| ?[^\sA-Za-z\d]{1,2}|[^\S\n]{1,8}")
 
-SAMPLES_OF_A_KIND = 40
-SAMPLES_OF_A_TEMPLATE = 12
+LABELS = ("sound", "runaway", "gibberish", "circling")
+ROLES = {"user": 0, "assistant": 1, "system": 2, "developer": 2, "tool": 3}  # sampler_role
+
+SAMPLES_OF_A_KIND = 30
+SAMPLES_OF_A_TEMPLATE = 10
 DATA_PIECES = 9000
 LONGEST_TURN = 20000
 
@@ -32,7 +36,14 @@ class Sample:
     text: str
     is_repetitive_pick: bool = False
     loop_start: int = 0  # in characters, where it is known
-    turns: tuple[str, ...] = ()  # earlier ones, which come before the prompt
+    turns: tuple[tuple[str, str], ...] = ()  # earlier messages, each with its role
+    is_published: bool = False  # a model's real output, and not a generator's
+    failure: str = "runaway"  # or another label, such as "gibberish"
+    settings: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def messages(self) -> tuple[tuple[str, str], ...]:
+        return (*self.turns, ("user", self.prompt))
 
 
 def read(path: Path) -> Iterator[Sample]:
@@ -43,17 +54,20 @@ def read(path: Path) -> Iterator[Sample]:
         record = json.loads(line)
         if not isinstance(record, dict) or not isinstance(record.get("text"), str):
             raise ValueError(f"line {number} of {path} has no text")
-        if record.get("label") not in ("runaway", "sound"):
-            raise ValueError(f"line {number} of {path} is labelled neither runaway nor sound")
+        if record.get("label") not in LABELS:
+            raise ValueError(f"line {number} of {path} has none of the labels {LABELS}")
         yield Sample(
             corpus,
             source=record.get("source") or record.get("kind") or corpus,
             domain=record.get("domain", corpus),
-            is_runaway=record["label"] == "runaway",
+            is_runaway=record["label"] != "sound",
             prompt=record.get("prompt", ""),
             text=record["text"],
             is_repetitive_pick=record.get("pick") == "repetitive",
-            loop_start=record.get("loop_start", 0),
+            loop_start=record.get("loop_start") or 0,
+            is_published="kind" not in record,
+            failure=record["label"],
+            settings=record.get("settings") or {},
         )
 
 
@@ -62,15 +76,16 @@ def after_other_turns(given: list[Sample]) -> Iterator[Sample]:
     turns = defaultdict(list)
     for one in given:
         if one.corpus == "domains" and not one.is_runaway:
-            turns[one.domain].append((one.prompt, f"{one.prompt}\n\n{one.text}\n\n"[:LONGEST_TURN]))
+            turns[one.domain].append((one.prompt, one.text[:LONGEST_TURN]))
     everything = [turn for domain in turns.values() for turn in domain]
     for number, one in enumerate(given):
         w = Writer(f"turns {number}")
         among, length, earlier = turns.get(one.domain, everything), w.between(1000, 100000), []
         while among and length > 0:
             prompt, turn = w.choice(among)
-            earlier += [turn] * (prompt != one.prompt)
-            length -= len(turn)
+            if prompt != one.prompt:
+                earlier += [("user", prompt), (w.choice(["assistant", "tool"]), turn)]
+            length -= len(prompt) + len(turn)
         if earlier:
             yield replace(one, turns=tuple(earlier))
 

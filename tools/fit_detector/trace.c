@@ -1,88 +1,88 @@
-/* Runs the library's own `auto` over a sample for the fitter, and writes down its features. This
- * file stands in for score.c, so that it can try other trees than those of weights.h. */
-#include "base/memory.h"
-#include "loop/auto/auto.h"
-#include "loop/auto/score.h"
+/* Gives the fitter each block's features, as the library's own code computes them. */
+#include "detect/signs.h"
+#include "detect/state.h"
+#include "detect/verdict.h"
 
-#include <string.h>
-
-/* One for each block in which the output repeats itself. */
-typedef struct trace_row {
-    uint32_t length; /* tokens read */
-    uint32_t units;
-    uint32_t evidence;
+typedef struct trace_block {
+    uint32_t end; /* in bytes, or ids */
+    int32_t least_gain;
+    uint8_t is_scored;
+    uint8_t may_fire;
     uint8_t features[SMP_FEATURE_COUNT];
-} trace_row;
+} trace_block;
 
-static const smp_score_tree *trial_trees;
-static size_t trial_tree_count;
-static int32_t trial_bias;
+SAMPLER_API int trace_feature_count(void);
+SAMPLER_API int trace_direction(int feature);
+SAMPLER_API smp_detect *trace_create(void);
+SAMPLER_API void trace_destroy(smp_detect *detect);
+SAMPLER_API bool trace_message(smp_detect *detect, sampler_role role, const void *items,
+                               size_t count, bool are_ids);
+SAMPLER_API long trace_reply(smp_detect *detect, const void *items, size_t count, bool are_ids,
+                             trace_block *blocks);
 
-/* Until it is called, the score is 0 and only the plain rules fire. */
-void trace_use_trees(const smp_score_tree *trees, size_t count, int32_t bias) {
-    trial_trees = trees;
-    trial_tree_count = count;
-    trial_bias = bias;
-}
-
-int32_t smp_score(const uint8_t features[SMP_FEATURE_COUNT], bool has_bytes) {
-    (void)has_bytes;
-    return smp_score_by(trial_trees, trial_tree_count, trial_bias, features);
-}
-
-size_t trace_feature_count(void) {
+int trace_feature_count(void) {
     return SMP_FEATURE_COUNT;
 }
 
-static int direction_of_signal(unsigned signal) {
-    if (signal <= SMP_SIGNAL_THIRD_COPY) {
-        return 1;
+/* 1 if the feature can only raise the score, -1 if it can only lower it, and otherwise 0. */
+int trace_direction(int feature) {
+    if (feature < SMP_FEATURE_EXACT_LENGTH) {
+        const int sign = feature % SMP_SIGN_COUNT;
+        return sign < SMP_SIGN_SLOT_CHANGED ? 1 : sign < SMP_SIGN_SLOT_COUNTED ? -1 : 0;
     }
-    return signal <= SMP_SIGNAL_RECALLED ? -1 : 0;
+    return feature < SMP_FEATURE_WITHIN_COUNT ? 1 : feature < SMP_FEATURE_ROUND ? -1 : 0;
 }
 
-/* 1 if more of a feature may only raise the score, -1 if it may only lower it, and otherwise 0. */
-int trace_direction(unsigned feature) {
-    if (feature < SMP_FEATURE_AGES) {
-        return direction_of_signal(feature % SMP_SIGNAL_COUNT);
+smp_detect *trace_create(void) {
+    sampler_allocator allocator;
+    if (smp_allocator_adopt(NULL, &allocator, NULL) != SAMPLER_OK) {
+        return NULL;
     }
-    return feature < SMP_FEATURE_MEASURES + SMP_MEASURE_EXACT_DISTANCE ? 1 : 0;
+    return smp_detect_create(&(smp_detect_config){.finds_loops = true}, &allocator);
 }
 
-/* With `has_bytes`, each token is the byte of its id. `rows` has room for one every block of
- * tokens. Returns how many it wrote, or -1 if there is no memory. */
-long trace(const sampler_token *prompt, size_t prompt_length, const sampler_token *output,
-           size_t length, bool has_bytes, trace_row *rows) {
-    uint8_t bytes[256];
-    uint32_t offsets[257] = {0};
-    for (uint32_t byte = 0; byte < 256; byte++) {
-        bytes[byte] = (uint8_t)byte;
-        offsets[byte + 1] = byte + 1;
+void trace_destroy(smp_detect *detect) {
+    smp_detect_destroy(detect);
+}
+
+bool trace_message(smp_detect *detect, sampler_role role, const void *items, size_t count,
+                   bool are_ids) {
+    smp_detect_begin_message(detect, role);
+    if (!are_ids) {
+        return smp_detect_prompt_bytes(detect, SAMPLER_SPAN_ANSWER, items, count);
     }
-    sampler_vocab vocab = {
-        .piece_count = has_bytes ? 256 : 0, .piece_offsets = offsets, .piece_bytes = bytes};
-    smp_allocator_adopt(NULL, &vocab.allocator, NULL);
-    smp_auto *detector = smp_auto_create(&vocab, SMP_PATIENCE_NORMAL);
-    if (detector == NULL ||
-        !smp_auto_reserve(detector, prompt_length + length + detector->unwatched)) {
-        smp_auto_destroy(detector);
+    bool has_room = true;
+    for (size_t at = 0; at < count && has_room; at++) {
+        has_room = smp_detect_prompt_id(detect, ((const sampler_token *)items)[at]);
+    }
+    return has_room;
+}
+
+/* Returns how many blocks it filled, or -1 if there is no memory. */
+long trace_reply(smp_detect *detect, const void *items, size_t count, bool are_ids,
+                 trace_block *blocks) {
+    if (!smp_detect_reserve(detect, 1, count)) {
         return -1;
     }
-    detector->unwatched = has_bytes ? 0 : detector->unwatched; /* a byte is less than a token */
-    const smp_reading *reading = &detector->reading;
-    smp_loop_view view = {.prompt = prompt, .prompt_length = prompt_length, .output = output};
-    long count = 0;
-    for (view.length = 1; view.length <= length; view.length++) {
-        const uint32_t blocks = reading->matches.length / SMP_BLOCK_UNITS;
-        smp_auto_push(detector, &view);
-        if (reading->matches.length / SMP_BLOCK_UNITS > blocks && detector->evidence != 0) {
-            trace_row *row = &rows[count++];
-            *row = (trace_row){
-                (uint32_t)view.length, reading->matches.length, detector->evidence, {0}};
-            smp_features_read(&reading->tallies, &reading->matches, &detector->purse,
-                              row->features);
+    const smp_judgement *judgement = &detect->reading.judgement;
+    long filled = 0;
+    for (size_t at = 0; at < count; at++) {
+        if (are_ids) {
+            smp_detect_push_id(detect, SAMPLER_SPAN_ANSWER, ((const sampler_token *)items)[at], 1);
+        } else {
+            smp_detect_push(detect, SAMPLER_SPAN_ANSWER, (const uint8_t *)items + at, 1);
+        }
+        if (judgement->signs.words / SMP_BLOCK_WORDS > (unsigned long)filled) {
+            trace_block *block = &blocks[filled++];
+            block->end = (uint32_t)at + 1;
+            block->least_gain = smp_verdict_least_gain(judgement);
+            block->is_scored = smp_verdict_needs_score(judgement);
+            block->may_fire = (judgement->evidence & SMP_EVIDENCE_AGAINST) == 0;
+            if (block->is_scored) {
+                smp_signs_features(&judgement->signs, &judgement->runs,
+                                   &detect->conversation.request, block->features);
+            }
         }
     }
-    smp_auto_destroy(detector);
-    return count;
+    return filled;
 }

@@ -1,0 +1,148 @@
+"""Fits the scorer's network to whole outputs.
+
+A label belongs to an output and not to a place in it, and the output is cut if its sum ever fills.
+So the loss is on the sum's peak, and its gradient reaches the blocks that the peak was made of.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from traces import SUM_FULL, Array, Trace
+
+UNITS = 24  # the first half raise the level, and the rest lower it
+LEVELS = (-5, 8)  # as in scorer.c
+GAIN_UNIT = 1 / 1024
+WEIGHT_ONE = 256
+
+EPOCHS = 60
+BATCHES = 12
+LEARNING_RATE = 0.02
+WEIGHT_DECAY = 0.02
+SHARPNESS = 3.0  # of the chance of a cut, in the logarithm of the peak
+EARLY_SHARE = 0.4  # a runaway should be caught within this share of its repeats
+
+
+@dataclass(frozen=True)
+class Costs:
+    cut: float = 0
+    missed: float = 0
+    late: float = 0
+
+
+def costs_of(trace: Trace) -> Costs:
+    sample = trace.sample
+    share = (0.3 if sample.turns else 1) * (0.3 if trace.is_ids else 1)
+    if not sample.is_runaway:
+        return Costs(cut=share * (12 if sample.is_published else 1 if trace.is_ids else 3))
+    if sample.is_published:
+        return Costs(missed=share, late=share / 5)
+    return Costs(missed=share / 2, late=share / 4 if sample.domain == "prose" else 0)
+
+
+@dataclass(frozen=True)
+class Network:
+    weights: Array  # a row for each feature, and a last for the bias
+    level: Array
+
+    def units(self, inputs: Array) -> Array:
+        return np.maximum(inputs @ self.weights, 0)
+
+    def levels(self, units: Array) -> Array:
+        return np.asarray(units @ signs(units.shape[1]) + self.level)
+
+
+def signs(units: int) -> Array:
+    return np.repeat(np.float32([1, -1]), units // 2)
+
+
+class Batch:
+    """The blocks of many outputs, end to end. Those that are not scored are merged."""
+
+    def __init__(self, traces: Sequence[Trace]) -> None:
+        gains, scored, open_, early = [], [], [], []
+        for trace in traces:
+            blocks = trace.blocks
+            is_scored = blocks["is_scored"]
+            first = np.flatnonzero(is_scored | np.r_[True, is_scored[:-1]])
+            in_loop = (is_scored & (blocks["end"] > trace.loop_start))[first]
+            may_fire = in_loop & blocks["may_fire"][first]
+            # A first row empties the sum.
+            gains += [[-1e4], np.add.reduceat(blocks["least_gain"] / SUM_FULL, first)]
+            scored += [[False], is_scored[first]]
+            open_ += [[False], may_fire]
+            early += [[False], may_fire & (np.cumsum(in_loop) <= EARLY_SHARE * in_loop.sum() + 8)]
+        self._least, self._may_fire, self._is_early = map(np.concatenate, (gains, open_, early))
+        self._scored = np.flatnonzero(np.concatenate(scored))
+        self._lengths = np.array([len(rows) + 1 for rows in gains[1::2]])
+        self._firsts = np.cumsum(self._lengths) - self._lengths
+        features = np.concatenate([t.blocks["features"][t.blocks["is_scored"]] for t in traces])
+        self._inputs = np.c_[features / np.float32(128), np.ones(len(features), np.float32)]
+        costs = [costs_of(trace) for trace in traces]
+        self._cut, self._missed, self._late = np.array([(c.cut, c.missed, c.late) for c in costs]).T
+
+    def _sums(self, levels: Array) -> Array:
+        gains = self._least.copy()
+        levels = np.clip(levels, *LEVELS)
+        fitted = GAIN_UNIT * (np.exp2(levels) - np.exp2(-levels))
+        gains[self._scored] = np.maximum(gains[self._scored], fitted)
+        total = np.cumsum(gains)
+        return np.asarray(total - np.minimum.accumulate(total))
+
+    def peaks(self, network: Network) -> Array:
+        """Each output's highest sum at which it could be cut: 1 is full."""
+        sums = self._sums(network.levels(network.units(self._inputs)))
+        return np.maximum.reduceat(sums * self._may_fire, self._firsts)
+
+    def _pull(self, sums: Array, may_fire: Array, cut: Array | float, missed: Array) -> Array:
+        """The loss's slope in each block's gain. Labels are noisy, so no output pulls without end."""
+        sums_open = sums * may_fire
+        peaks = np.maximum.reduceat(sums_open, self._firsts)
+        chance = 1 / (1 + (peaks + 0.02) ** -SHARPNESS)
+        slope = cut / (1.03 - chance) - missed / (0.01 + chance)
+        slope *= SHARPNESS * chance * (1 - chance) / (peaks + 0.02) * (peaks > 0)
+        rows = np.arange(len(sums))
+        ends = np.maximum.reduceat(rows * (sums_open == np.repeat(peaks, self._lengths)), self._firsts)
+        starts = np.maximum.accumulate(rows * (sums <= 0))[ends]
+        steps = np.bincount(starts + 1, slope, len(sums) + 1) - np.bincount(ends + 1, slope, len(sums) + 1)
+        return np.cumsum(steps)[self._scored]
+
+    def gradient(self, network: Network) -> tuple[Array, Array]:
+        units = network.units(self._inputs)
+        levels = network.levels(units)
+        sums = self._sums(levels)
+        pull = self._pull(sums, self._may_fire, self._cut, self._missed)
+        pull += self._pull(sums, self._is_early, 0, self._late)
+        clipped = np.clip(levels, *LEVELS)
+        slopes = pull * GAIN_UNIT * np.log(2) * (np.exp2(clipped) + np.exp2(-clipped))
+        is_held = GAIN_UNIT * (np.exp2(clipped) - np.exp2(-clipped)) < self._least[self._scored]
+        is_free = np.where(slopes > 0, (levels > LEVELS[0]) & ~is_held, levels < LEVELS[1])
+        rows = np.flatnonzero(is_free & (np.abs(slopes) > 1e-6))
+        back = (units[rows] > 0) * signs(units.shape[1]) * slopes[rows, None].astype(np.float32)
+        return self._inputs[rows].T @ back, slopes[rows].sum()
+
+
+def fit(traces: Sequence[Trace], directions: Array, seed: int = 1) -> Network:
+    """Adam (Kingma and Ba, 2015) with decoupled weight decay. A feature that has a direction keeps
+    it, since each weight is held to the sign that makes it so."""
+    random = np.random.default_rng(seed)
+    scored = [trace for trace in traces if trace.blocks["is_scored"].any()]
+    order = random.permutation(len(scored))
+    batches = [Batch([scored[at] for at in order[first::BATCHES]]) for first in range(BATCHES)]
+    allowed = np.outer(np.r_[directions, 0], signs(UNITS))
+    weights = random.normal(0, 0.15, allowed.shape).astype(np.float32)
+    weights = np.where(allowed == 0, weights, np.abs(weights) * allowed / 4).astype(np.float32)
+    weights[-1] = 0.3 - 0.5 * weights[:-1].sum(axis=0)
+    values = [weights, np.zeros((), np.float32)]
+    means, squares = ([np.zeros_like(value) for value in values] for _ in range(2))
+    steps = EPOCHS * BATCHES
+    for step in range(steps):
+        rate = LEARNING_RATE * min((step + 1) / 30, 1 - step / steps)
+        slopes = batches[step % BATCHES].gradient(Network(*values))
+        for value, mean, square, slope in zip(values, means, squares, slopes, strict=True):
+            mean += 0.1 * (slope - mean)
+            square += max(0.01, 1 / (step + 1)) * (slope**2 - square)
+            value -= rate * mean / (np.sqrt(square) + 1e-6)
+        weights[:-1] *= 1 - rate * WEIGHT_DECAY
+        weights[weights * allowed < 0] = 0
+    return Network(*values)
