@@ -1,6 +1,6 @@
 /* What the loop detectors cost on ordinary and hostile streams. */
 #include "base/bits.h"
-#include "loop/detectors.h"
+#include "sampler.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -8,10 +8,12 @@
 
 enum {
     VOCAB_SIZE = 50000,
-    SHORT = 1000,
+    PROMPT = 20000,
+    SHORT = 3000,
     MIDDLE = 30000,
-    LONG = 1000000,
-    REWIND_FROM = 131072,
+    LONG = 300000,
+    DRAFT = 8,
+    DRAFTS = 256,
     TRIES = 3
 };
 
@@ -19,6 +21,11 @@ typedef size_t stream_rule(size_t at);
 
 static size_t noise(size_t at) {
     return (size_t)(smp_mix(at) % VOCAB_SIZE);
+}
+
+/* Common words are far more common than rare ones, as in language. */
+static size_t prose(size_t at) {
+    return noise(at) >> smp_mix(~(uint64_t)at) % 14;
 }
 
 static size_t coin_tosses(size_t at) {
@@ -55,28 +62,24 @@ static const struct {
     const char *name;
     stream_rule *rule;
 } STREAMS[] = {
-    {"noise", noise},           {"coin tosses", coin_tosses},  {"one token", one_token},
-    {"short runs", short_runs}, {"long runs", long_runs},      {"flawed copies", flawed_copies},
-    {"Thue-Morse", thue_morse}, {"Fibonacci", fibonacci_word},
+    {"prose", prose},
+    {"noise", noise},
+    {"coin tosses", coin_tosses},
+    {"one token", one_token},
+    {"short runs", short_runs},
+    {"long runs", long_runs},
+    {"flawed copies", flawed_copies},
+    {"Thue-Morse", thue_morse},
+    {"Fibonacci", fibonacci_word},
 };
 
-static const struct {
-    const char *name;
-    smp_loop_config config;
-} DETECTORS[] = {
-    {"auto", {.automatic = true}},
-    {"1..64 x 2", {.min_pattern_size = 1, .max_pattern_size = 64, .min_count = 2}},
-    {"1..64 x 4", {.min_pattern_size = 1, .max_pattern_size = 64, .min_count = 4}},
-    {"1..64 x 100", {.min_pattern_size = 1, .max_pattern_size = 64, .min_count = 100}},
-    {"1..4096 x 2", {.min_pattern_size = 1, .max_pattern_size = 4096, .min_count = 2}},
-    {"1..4096 x 4", {.min_pattern_size = 1, .max_pattern_size = 4096, .min_count = 4}},
-    {"1..4096 x 100", {.min_pattern_size = 1, .max_pattern_size = 4096, .min_count = 100}},
-    {"2048..4096 x 2", {.min_pattern_size = 2048, .max_pattern_size = 4096, .min_count = 2}},
-};
+static const char *const DETECTORS[] = {"auto", "1,64,4", "1,4096,2"};
 
-static void require_memory(bool has_memory) {
-    if (!has_memory) {
-        fputs("error: out of memory\n", stderr);
+static sampler_error error;
+
+static void require_ok(sampler_status status) {
+    if (status != SAMPLER_OK) {
+        fprintf(stderr, "error: %s\n", error.message);
         exit(1);
     }
 }
@@ -87,103 +90,102 @@ static double cpu_nanos(void) {
     return (double)now.tv_sec * 1e9 + (double)now.tv_nsec;
 }
 
-static void push_range(smp_detectors *watch, const sampler_token *tokens, size_t from, size_t to) {
-    for (size_t length = from + 1; length <= to; length++) {
-        smp_detectors_push(watch, &(smp_loop_view){.output = tokens, .length = length});
+static void accept_range(sampler_detector *detector, const sampler_token *tokens, size_t from,
+                         size_t to) {
+    for (size_t at = from; at < to; at++) {
+        require_ok(sampler_detector_accept(detector, tokens[at], &error));
     }
 }
 
-static double nanos_per_token(smp_detectors *watch, const sampler_token *tokens, size_t length) {
-    smp_detectors_rewind(watch, &(smp_loop_view){.output = tokens, .length = 0});
+static double nanos_per_token(sampler_detector *detector, const sampler_token *tokens,
+                              size_t length) {
+    require_ok(sampler_detector_reset(detector, &error));
     const double start = cpu_nanos();
-    push_range(watch, tokens, 0, length);
+    accept_range(detector, tokens, 0, length);
     return (cpu_nanos() - start) / (double)length;
 }
 
-/* A rejected draft: eight tokens, the last of which breaks every repeat, and then their rewind. */
-static double nanos_per_draft(smp_detectors *watch, sampler_token *tokens) {
-    enum { DRAFT = 8, DRAFTS = 200 };
-    const sampler_token replaced = tokens[REWIND_FROM + DRAFT - 1];
-    smp_detectors_rewind(watch, &(smp_loop_view){.output = tokens, .length = REWIND_FROM});
-    tokens[REWIND_FROM + DRAFT - 1] = VOCAB_SIZE - 1;
+/* Drafts of eight tokens, of which the first is right. They follow the longest output. */
+static double nanos_per_draft(sampler_detector *detector, const sampler_token *tokens) {
     const double start = cpu_nanos();
-    for (size_t draft = 0; draft < DRAFTS; draft++) {
-        push_range(watch, tokens, REWIND_FROM, REWIND_FROM + DRAFT);
-        smp_detectors_rewind(watch, &(smp_loop_view){.output = tokens, .length = REWIND_FROM});
+    for (size_t at = LONG; at < LONG + DRAFTS; at++) {
+        accept_range(detector, tokens, at, at + DRAFT);
+        require_ok(sampler_detector_rewind(detector, DRAFT - 1, &error));
     }
-    tokens[REWIND_FROM + DRAFT - 1] = replaced;
     return (cpu_nanos() - start) / DRAFTS;
 }
 
 enum { AT_SHORT, AT_MIDDLE, AT_LONG, FOR_DRAFT, COST_COUNT };
 
-static void measure(const smp_loop_config *config, const sampler_vocab *vocab,
-                    sampler_token *tokens, double *least) {
-    smp_detectors *watch = smp_detectors_create(config, vocab);
-    require_memory(
-        watch != NULL &&
-        smp_detectors_reserve(watch, &(smp_loop_view){.output = tokens, .length = 0}, LONG));
+static void measure(sampler_detector *detector, const sampler_token *tokens, double *least) {
     for (size_t attempt = 0; attempt < TRIES; attempt++) {
         double costs[COST_COUNT];
-        nanos_per_token(watch, tokens, SHORT); /* the long run before has emptied the caches */
-        costs[AT_SHORT] = nanos_per_token(watch, tokens, SHORT);
-        costs[AT_MIDDLE] = nanos_per_token(watch, tokens, MIDDLE);
-        costs[AT_LONG] = nanos_per_token(watch, tokens, LONG);
-        costs[FOR_DRAFT] = nanos_per_draft(watch, tokens);
+        nanos_per_token(detector, tokens, SHORT); /* the long run before has emptied the caches */
+        costs[AT_SHORT] = nanos_per_token(detector, tokens, SHORT);
+        costs[AT_MIDDLE] = nanos_per_token(detector, tokens, MIDDLE);
+        costs[AT_LONG] = nanos_per_token(detector, tokens, LONG);
+        costs[FOR_DRAFT] = nanos_per_draft(detector, tokens);
         for (size_t at = 0; at < COST_COUNT; at++) {
             least[at] = attempt == 0 || costs[at] < least[at] ? costs[at] : least[at];
         }
     }
-    smp_detectors_destroy(watch);
 }
 
-static void print_worst(const smp_loop_config *config, const sampler_vocab *vocab) {
-    static sampler_token tokens[LONG];
-    double worst[COST_COUNT] = {0};
-    const char *names[COST_COUNT] = {"", "", "", ""};
+static void print_costs(const char *name, const sampler_vocab *vocab) {
+    char settings[64];
+    snprintf(settings, sizeof settings, "loop_detection=%s", name);
+    sampler_state *sampler = NULL;
+    sampler_detector *detector = NULL;
+    require_ok(sampler_create_from_string(vocab, settings, 0, &sampler, &error));
+    require_ok(sampler_detector_create(sampler_get_chain(sampler), &detector, &error));
+    static sampler_token tokens[LONG + DRAFTS + DRAFT];
+    for (size_t at = 0; at < PROMPT; at++) {
+        tokens[at] = (sampler_token)prose(2 * LONG + at);
+    }
+    require_ok(sampler_detector_set_prompt(detector, tokens, PROMPT, &error));
     for (size_t stream = 0; stream < SMP_COUNT_OF(STREAMS); stream++) {
-        for (size_t at = 0; at < LONG; at++) {
+        for (size_t at = 0; at < SMP_COUNT_OF(tokens); at++) {
             tokens[at] = (sampler_token)STREAMS[stream].rule(at);
         }
         double costs[COST_COUNT] = {0};
-        measure(config, vocab, tokens, costs);
-        for (size_t at = 0; at < COST_COUNT; at++) {
-            if (costs[at] > worst[at]) {
-                worst[at] = costs[at];
-                names[at] = STREAMS[stream].name;
-            }
-        }
+        measure(detector, tokens, costs);
+        printf("| %s | %s | %.0f | %.0f | %.0f | %.0f |\n", name, STREAMS[stream].name,
+               costs[AT_SHORT], costs[AT_MIDDLE], costs[AT_LONG], costs[FOR_DRAFT]);
     }
-    for (size_t at = 0; at < COST_COUNT; at++) {
-        printf(" %.0f (%s) |", worst[at], names[at]);
-    }
+    sampler_detector_destroy(detector);
+    sampler_destroy(sampler);
 }
 
+/* Three pieces in four begin a word, as in English. The lower an id, the shorter its piece. */
 static sampler_vocab *make_vocab(void) {
-    static const char *const words[] = {" the", " lighthouse", ",",
-                                        "\n",   "42",          " misunderstandings"};
+    static const char *const marks[] = {",", ".", "\n", "4"};
+    static char letters[VOCAB_SIZE][8];
     static const char *pieces[VOCAB_SIZE];
     for (size_t id = 0; id < VOCAB_SIZE; id++) {
-        pieces[id] = words[id % SMP_COUNT_OF(words)];
+        char *next = letters[id];
+        if (id % 4 != 0) {
+            *next++ = ' ';
+        }
+        for (size_t left = id; left > 0; left /= 7) {
+            *next++ = (char)('a' + left % 7);
+        }
+        pieces[id] = id < SMP_COUNT_OF(marks) ? marks[id] : letters[id];
     }
     sampler_vocab_def def = sampler_vocab_def_init(VOCAB_SIZE);
     def.pieces = pieces;
     def.piece_count = VOCAB_SIZE;
     sampler_vocab *vocab = NULL;
-    require_memory(sampler_vocab_create(&def, &vocab, NULL) == SAMPLER_OK);
+    require_ok(sampler_vocab_create(&def, &vocab, &error));
     return vocab;
 }
 
 int main(void) {
     sampler_vocab *vocab = make_vocab();
-    puts("Nanoseconds on the worst of the streams\n\n"
-         "| detector | a token, of 1,000 | of 30,000 | of 1,000,000 | 8 tokens and their rewind |\n"
-         "|---|---|---|---|---|");
+    puts("Nanoseconds, after a prompt of 20,000 tokens\n\n"
+         "| loop_detection | stream | a token, of 3,000 | of 30,000 | of 300,000 | a draft of 8 |\n"
+         "|---|---|--:|--:|--:|--:|");
     for (size_t at = 0; at < SMP_COUNT_OF(DETECTORS); at++) {
-        printf("| %s |", DETECTORS[at].name);
-        print_worst(&DETECTORS[at].config, vocab);
-        puts("");
-        fflush(stdout);
+        print_costs(DETECTORS[at], vocab);
     }
     sampler_vocab_destroy(vocab);
     return 0;

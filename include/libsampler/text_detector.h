@@ -58,8 +58,8 @@ typedef struct sampler_text_detector_def {
 } sampler_text_detector_def;
 
 static inline sampler_text_detector_def sampler_text_detector_def_init(void) {
-    sampler_text_detector_def def = {
-        sizeof(sampler_text_detector_def), SAMPLER_TEXT_HIDE, SAMPLER_PATIENCE_NORMAL, 0, NULL};
+    sampler_text_detector_def def = {sizeof(sampler_text_detector_def), SAMPLER_TEXT_HIDE,
+                                     SAMPLER_PATIENCE_NORMAL, 0, NULL};
     return def;
 }
 
@@ -117,7 +117,8 @@ SAMPLER_API sampler_status sampler_text_detector_finish(sampler_text_detector *d
                                                         bool was_cut, sampler_error *error);
 
 /* The loop that has stopped the reply, or null. The host should then end the generation. */
-SAMPLER_API const sampler_loop *sampler_text_detector_stopped(const sampler_text_detector *detector);
+SAMPLER_API const sampler_loop *
+sampler_text_detector_stopped(const sampler_text_detector *detector);
 
 /* Goes on after a stop, as when the host has closed a looping thought and the answer follows. What
  * was fed past the safe length is dropped for good, and the next chunks are judged afresh. Offsets

@@ -3,7 +3,8 @@
 #include <string.h>
 
 /* In UTF-8, and each ends in a space. A word keeps its first meaning. In the last row, a number
- * gives the meaning of the words after it. Of Chinese and Japanese, one character stands for a word.
+ * gives the meaning of the words after it. Of Chinese and Japanese, one character stands for a
+ * word.
  */
 static const struct count_word_row {
     uint16_t meaning;
@@ -13,15 +14,13 @@ static const struct count_word_row {
      "x times copies repeats repetitions razy kopii krát mal kopien veces copias "
      "fois volte vezes keer gånger gange ganger kertaa kez kere defa kali lần szor "
      "ori раз раза разів копий φορές פעמים مرة مرات بار बार ครั้ง 回 次 遍 번 회 "},
-    {SMP_MEANS_LINES,
-     "lines rows wierszy wiersze linii linijek řádků zeilen reihen líneas filas "
-     "lignes righe linhas regels rijen rader riviä satır baris dòng строк строки "
-     "рядків سطر 行 줄 행 "},
-    {SMP_MEANS_WORDS,
-     "words word characters chars tokens słów słowa wyrazów znaków slov wörter "
-     "wörtern worte worten zeichen palabras caracteres mots caractères parole "
-     "palavras woorden ord sanaa kelime kata từ слов слова слів символов знаков "
-     "كلمة शब्द 字 文 語 词 단어 자 "},
+    {SMP_MEANS_LINES, "lines rows wierszy wiersze linii linijek řádků zeilen reihen líneas filas "
+                      "lignes righe linhas regels rijen rader riviä satır baris dòng строк строки "
+                      "рядків سطر 行 줄 행 "},
+    {SMP_MEANS_WORDS, "words word characters chars tokens słów słowa wyrazów znaków slov wörter "
+                      "wörtern worte worten zeichen palabras caracteres mots caractères parole "
+                      "palavras woorden ord sanaa kelime kata từ слов слова слів символов знаков "
+                      "كلمة शब्द 字 文 語 词 단어 자 "},
     {SMP_MEANS_MEASURE,
      "m km cm mm kg g mg ml l s ms h kb mb gb tb hz mhz w kw v px usd eur metres "
      "meters metre meter miles feet kilometres kilometers grams litres liters "
@@ -38,23 +37,20 @@ static const struct count_word_row {
      "stronie zeile fehler seite puerto línea código página ligne erreur porta "
      "riga errore linha erro порт порту строке строка ошибка ошибку код 口 第 误 ト 포트 "
      "오류 "},
-    {SMP_MEANS_LIMIT,
-     "up most max maximum than under within limit first last has have reads "
-     "returns maksymalnie najwyżej czyta bis maximal höchstens hasta máximo jusqu "
-     "fino até максимум более читает 多 大 최대 "},
-    {SMP_MEANS_TO,
-     "to of is do zu à a до "},
-    {0,
-     "2 two 二 两 3 three 三 4 four 四 5 five 五 6 six 六 7 seven 七 8 eight 八 9 nine 九 "
-     "10 ten dziesięć zehn diez dix dieci десять 十 11 eleven 12 twelve dozen 13 "
-     "thirteen 14 fourteen 15 fifteen 16 sixteen 17 seventeen 18 eighteen 19 "
-     "nineteen 20 twenty zwanzig veinte vingt venti vinte двадцать dwadzieścia 30 "
-     "thirty dreißig treinta trente trenta trinta тридцать trzydzieści 40 forty "
-     "vierzig cuarenta quarante сорок 50 fifty fünfzig cincuenta cinquante "
-     "cinquanta cinquenta пятьдесят pięćdziesiąt 60 sixty 70 seventy 80 eighty 90 "
-     "ninety 100 hundred sto hundert einhundert cien cent cento cem honderd сто 百 "
-     "백 200 dwieście doscientas двести 500 pięćset quinientas пятьсот 1000 "
-     "thousand tysiąc tausend mil mille тысячу 千 "},
+    {SMP_MEANS_LIMIT, "up most max maximum than under within limit first last has have reads "
+                      "returns maksymalnie najwyżej czyta bis maximal höchstens hasta máximo jusqu "
+                      "fino até максимум более читает 多 大 최대 "},
+    {SMP_MEANS_TO, "to of is do zu à a до "},
+    {0, "2 two 二 两 3 three 三 4 four 四 5 five 五 6 six 六 7 seven 七 8 eight 八 9 nine 九 "
+        "10 ten dziesięć zehn diez dix dieci десять 十 11 eleven 12 twelve dozen 13 "
+        "thirteen 14 fourteen 15 fifteen 16 sixteen 17 seventeen 18 eighteen 19 "
+        "nineteen 20 twenty zwanzig veinte vingt venti vinte двадцать dwadzieścia 30 "
+        "thirty dreißig treinta trente trenta trinta тридцать trzydzieści 40 forty "
+        "vierzig cuarenta quarante сорок 50 fifty fünfzig cincuenta cinquante "
+        "cinquanta cinquenta пятьдесят pięćdziesiąt 60 sixty 70 seventy 80 eighty 90 "
+        "ninety 100 hundred sto hundert einhundert cien cent cento cem honderd сто 百 "
+        "백 200 dwieście doscientas двести 500 pięćset quinientas пятьсот 1000 "
+        "thousand tysiąc tausend mil mille тысячу 千 "},
 };
 
 static size_t count_word_slot(const smp_count_words *lexicon, uint32_t value) {

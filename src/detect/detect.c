@@ -67,7 +67,8 @@ void smp_detect_reset(smp_detect *detect) {
 /* Checkpoint 0 is all zeros, and is not kept. */
 static void copy_checkpoints(smp_reading *to, size_t capacity, const smp_detect *from) {
     for (size_t number = smp_max_size(from->oldest_checkpoint, 1);
-         from->checkpoint_capacity > 0 && number <= from->pieces / SMP_CHECKPOINT_PIECES; number++) {
+         from->checkpoint_capacity > 0 && number <= from->pieces / SMP_CHECKPOINT_PIECES;
+         number++) {
         to[number % capacity] = from->checkpoints[number % from->checkpoint_capacity];
     }
 }

@@ -70,10 +70,10 @@ SMP_INTERNAL size_t smp_detect_rewind(smp_detect *detect, size_t pieces);
 
 /* A loop, in positions. For a kind other than a repeat, period and count are 0 and keep = start. */
 typedef struct smp_detect_report {
-    uint64_t start;    /* where the first copy, or the failure, begins */
-    uint64_t period;   /* of the latest copy */
-    uint64_t keep;     /* the end of the first copy */
-    uint64_t found_at; /* just past the byte at which it was found */
+    uint64_t start;     /* where the first copy, or the failure, begins */
+    uint64_t period;    /* of the latest copy */
+    uint64_t keep;      /* the end of the first copy */
+    uint64_t found_at;  /* just past the byte at which it was found */
     uint64_t hide_from; /* where text was held from at that byte; `found_at` if none was */
     size_t count;
     sampler_loop_kind kind;

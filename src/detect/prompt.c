@@ -5,7 +5,9 @@ static uint32_t key_of_word(uint32_t value) {
 }
 
 static void count_entry(smp_key_entry *entry, sampler_role role) {
-    entry->count += entry->count < (role == SAMPLER_ROLE_ASSISTANT ? 1 : UINT8_MAX);
+    if (entry->count < (role == SAMPLER_ROLE_ASSISTANT ? 1 : UINT8_MAX)) {
+        entry->count++;
+    }
     entry->is_users |= role == SAMPLER_ROLE_USER;
 }
 

@@ -110,20 +110,24 @@ smp_recent_word *smp_recent_push(smp_recent *recent, smp_recent_cursor *cursor,
     const uint32_t number = cursor->words++;
     recent->oldest += number - recent->oldest == recent->capacity;
     smp_recent_word *entry = smp_recent_at(recent, number);
-    *entry = (smp_recent_word){
-        .identity = (uint32_t)word->gap_hash << 24 | (is_slot ? SMP_IS_SLOT : 0) | word->value,
-        .position = position % (1 << SMP_POSITION_BITS)};
+    *entry = (smp_recent_word){.identity = (uint32_t)word->gap_hash << 24 |
+                                           (is_slot ? SMP_IS_SLOT : 0) | word->value,
+                               .position = position % (1 << SMP_POSITION_BITS)};
     distances[SMP_GRAM_WORD] = enter_gram(recent, cursor, entry, SMP_GRAM_WORD);
     distances[SMP_GRAM_PHRASE] = enter_gram(recent, cursor, entry, SMP_GRAM_PHRASE);
     distances[SMP_GRAM_PASSAGE] = enter_gram(recent, cursor, entry, SMP_GRAM_PASSAGE);
     distances[SMP_GRAM_SHAPE] = enter_gram(recent, cursor, entry, SMP_GRAM_SHAPE);
     if (distances[SMP_GRAM_PHRASE] != 0) {
         entry->phrase_seen =
-            seen_once_more(smp_recent_at(recent, number - distances[SMP_GRAM_PHRASE])->phrase_seen);
+            seen_once_more(
+                smp_recent_at(recent, number - distances[SMP_GRAM_PHRASE])->phrase_seen) &
+            SMP_MOST_SEEN;
     }
     if (distances[SMP_GRAM_PASSAGE] != 0) {
-        entry->passage_seen = seen_once_more(
-            smp_recent_at(recent, number - distances[SMP_GRAM_PASSAGE])->passage_seen);
+        entry->passage_seen =
+            seen_once_more(
+                smp_recent_at(recent, number - distances[SMP_GRAM_PASSAGE])->passage_seen) &
+            SMP_MOST_SEEN;
     }
     return entry;
 }

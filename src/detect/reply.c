@@ -96,8 +96,9 @@ bool smp_detect_holds_loop(const smp_detect *detect, smp_detect_report *report) 
         return false;
     }
     *report = describe_loop(detect, SAMPLER_LOOP_KIND_REPEAT, NULL);
-    report->evidence = (report->evidence & ~(uint32_t)(SAMPLER_EVIDENCE_PATIENCE | SAMPLER_EVIDENCE_SCORE)) |
-                       SAMPLER_EVIDENCE_LENGTH;
+    report->evidence =
+        (report->evidence & ~(uint32_t)(SAMPLER_EVIDENCE_PATIENCE | SAMPLER_EVIDENCE_SCORE)) |
+        SAMPLER_EVIDENCE_LENGTH;
     return true;
 }
 
@@ -166,7 +167,8 @@ static void end_piece(smp_detect *detect) {
     if (++detect->pieces % SMP_CHECKPOINT_PIECES == 0 && detect->checkpoint_capacity > 0) {
         const size_t number = detect->pieces / SMP_CHECKPOINT_PIECES;
         detect->checkpoints[number % detect->checkpoint_capacity] = detect->reading;
-        detect->oldest_checkpoint += number - detect->oldest_checkpoint == detect->checkpoint_capacity;
+        detect->oldest_checkpoint +=
+            number - detect->oldest_checkpoint == detect->checkpoint_capacity;
     }
 }
 

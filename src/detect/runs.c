@@ -35,8 +35,8 @@ static void begin_run(smp_run *run, const run_context *in, uint32_t distance, ui
     if (distance > 0) {
         const uint32_t second = in->cursor->words - length;
         run->start = smp_recent_position(in->recent, second - distance, in->position);
-        run->keep = length > 0 ? smp_recent_position(in->recent, second, in->position)
-                               : in->position;
+        run->keep =
+            length > 0 ? smp_recent_position(in->recent, second, in->position) : in->position;
     }
 }
 

@@ -64,19 +64,19 @@ void smp_signs_add(smp_signs *signs, const smp_runs *runs, const smp_sighting *s
         signs->ages[SMP_AGE_THIRD_COPY] = SMP_WINDOW_WORDS;
     }
     age_unless(&signs->ages[SMP_AGE_FIRST_USE], seen->drew & SMP_DREW_FIRST);
-    age_unless(&signs->ages[SMP_AGE_THIRD_COPY],
-               seen->entry->phrase_seen >= 2 || smp_run_has_copies(&runs->exact, 3) ||
-                   smp_run_has_copies(&runs->steady, 3));
+    age_unless(&signs->ages[SMP_AGE_THIRD_COPY], seen->entry->phrase_seen >= 2 ||
+                                                     smp_run_has_copies(&runs->exact, 3) ||
+                                                     smp_run_has_copies(&runs->steady, 3));
     signs->words++;
     signs->old_phrases += is_old_phrase;
     signs->lines += (word->gap & SMP_GAP_LINE) != 0;
     signs->stutter = word->kind != SMP_WORD_LETTERS || word->period == 0 ? 0
                      : word->gap != 0                                    ? word->width
-                                                                         : signs->stutter + word->width;
-    signs->copying = (uint8_t)smp_min_size(seen->drew & SMP_DREW_PHRASE
-                                               ? signs->copying + COPIED_GAIN
-                                               : signs->copying - (signs->copying > 0),
-                                           copying_most(runs));
+                                      : signs->stutter + word->width;
+    signs->copying =
+        (uint8_t)smp_min_size(seen->drew & SMP_DREW_PHRASE ? signs->copying + COPIED_GAIN
+                                                           : signs->copying - (signs->copying > 0),
+                              copying_most(runs));
 }
 
 bool smp_signs_copy_prompt(const smp_signs *signs, const smp_runs *runs) {
@@ -124,11 +124,12 @@ void smp_signs_features(const smp_signs *signs, const smp_runs *runs, smp_reques
         log_feature(4 * runs->steady.length, runs->steady.distance);
     features[SMP_FEATURE_SINCE_NEW_WORD] = log_feature(signs->ages[SMP_AGE_NEW_WORD], 2);
     features[SMP_FEATURE_SINCE_NEW_PHRASE] = log_feature(signs->ages[SMP_AGE_NEW_PHRASE], 2);
-    features[SMP_FEATURE_ROUNDS_SINCE_FIRST_USE] =
-        log_feature(smp_min_u64(16 * (uint64_t)signs->ages[SMP_AGE_FIRST_USE] / (round + 8), 128), 1);
+    features[SMP_FEATURE_ROUNDS_SINCE_FIRST_USE] = log_feature(
+        smp_min_u64(16 * (uint64_t)signs->ages[SMP_AGE_FIRST_USE] / (round + 8), 128), 1);
     features[SMP_FEATURE_ROUND] = log_feature(round, 1);
 
-    const uint64_t rounds = smp_copies_for_count(smp_request_counts(request)->most[SMP_COUNT_OF_THINGS]);
+    const uint64_t rounds =
+        smp_copies_for_count(smp_request_counts(request)->most[SMP_COUNT_OF_THINGS]);
     features[SMP_FEATURE_WITHIN_COUNT] =
         feature_if(signs->words <= rounds * round || signs->lines - 2 <= rounds);
     features[SMP_FEATURE_WITHIN_LINES] =

@@ -33,8 +33,7 @@ SMP_INTERNAL bool smp_signs_copy_prompt(const smp_signs *signs, const smp_runs *
 
 /* Each feature is from 0 to 128, or a little more. */
 SMP_INTERNAL void smp_signs_features(const smp_signs *signs, const smp_runs *runs,
-                                     smp_request *request,
-                                     uint8_t features[SMP_FEATURE_COUNT]);
+                                     smp_request *request, uint8_t features[SMP_FEATURE_COUNT]);
 
 /* The copies that a count buys: models miscount. */
 static inline uint64_t smp_copies_for_count(uint32_t count) {

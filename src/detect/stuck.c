@@ -3,7 +3,8 @@
 #include "detect/tuning.h"
 
 static uint32_t idle_steps_with_open(const smp_stuck *stuck) {
-    const bool is_idle = (uint64_t)stuck->new_triples * 100 <= (uint64_t)stuck->triples * SMP_STUCK_PERCENT;
+    const bool is_idle =
+        (uint64_t)stuck->new_triples * 100 <= (uint64_t)stuck->triples * SMP_STUCK_PERCENT;
     return stuck->steps > 0 && is_idle ? stuck->idle_steps + 1 : 0;
 }
 

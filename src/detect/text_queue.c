@@ -1,6 +1,6 @@
 #include "detect/text_queue.h"
 
-#include "base/utf8.h"
+#include "text/decoder.h"
 
 #include <string.h>
 
@@ -55,39 +55,24 @@ void smp_text_queue_skip(smp_text_queue *queue, size_t from, size_t to) {
     queue->end_offset = to;
 }
 
-/* Moves one character to `out`, and returns its length there. Bytes that begin a character and do
- * not finish it become one U+FFFD, as the Unicode standard recommends. */
-static size_t take_character(smp_text_queue *queue, size_t end, char *out) {
-    uint8_t bytes[SMP_UTF8_MAX_LENGTH];
-    size_t count = 0;
-    while (queue->first < end) {
-        bytes[count] = queue->bytes[queue->first].byte;
-        const size_t length = smp_utf8_character_length(bytes, count + 1);
-        if (length == 0) {
-            queue->first += count == 0;
-            break;
-        }
-        queue->first++;
-        if (++count == length) {
-            memcpy(out, bytes, length);
-            return length;
-        }
-    }
-    static const uint8_t replacement[] = {0xEF, 0xBF, 0xBD};
-    memcpy(out, replacement, sizeof replacement);
-    return sizeof replacement;
-}
-
+/* A piece ends at the first character that begins in another span, or that might not fit. */
 smp_text_piece smp_text_queue_take(smp_text_queue *queue, size_t safe) {
     const size_t end = index_of_offset(queue, safe);
     if (queue->first >= end) {
         return (smp_text_piece){0};
     }
-    smp_text_piece piece = {queue->piece, 0, (sampler_span)queue->bytes[queue->first].span};
-    while (queue->first < end && queue->bytes[queue->first].span == piece.span &&
-           piece.length + SMP_UTF8_MAX_LENGTH <= SMP_TEXT_PIECE_BYTES) {
-        piece.length += take_character(queue, end, queue->piece + piece.length);
+    smp_text_piece piece = {(char *)queue->piece, 0, (sampler_span)queue->bytes[queue->first].span};
+    smp_decoder decoder = {0};
+    for (; queue->first < end; queue->first++) {
+        const smp_queued_byte next = queue->bytes[queue->first];
+        const bool may_end = decoder.length == 0 || (next.byte & 0xC0) != 0x80;
+        if (may_end && (next.span != piece.span ||
+                        piece.length + 3 * SMP_DECODED_MAX > SMP_TEXT_PIECE_BYTES)) {
+            break;
+        }
+        piece.length += smp_decode_byte(&decoder, next.byte, queue->piece + piece.length);
     }
-    queue->piece[piece.length] = '\0';
+    piece.length += smp_decode_end(&decoder, queue->piece + piece.length);
+    queue->piece[piece.length] = 0;
     return piece;
 }

@@ -19,7 +19,7 @@ typedef struct smp_text_queue {
     size_t first;
     size_t end;
     size_t end_offset; /* in the reply */
-    char piece[SMP_TEXT_PIECE_BYTES + 1];
+    uint8_t piece[SMP_TEXT_PIECE_BYTES + 1];
 } smp_text_queue;
 
 typedef struct smp_text_piece {

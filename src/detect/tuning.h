@@ -24,7 +24,7 @@ enum {
 
     /* Excuses. */
     SMP_LONGEST_ROUND = 512, /* a name from the prompt excuses one round, of at most this */
-    SMP_LONGEST_MOVE = 32, /* data that keeps changing is excused in rounds up to this long */
+    SMP_LONGEST_MOVE = 32,   /* data that keeps changing is excused in rounds up to this long */
     SMP_PREAMBLE_WORDS = 64, /* may come before the copies that a request asks for */
     SMP_REQUEST_HEAD = 64,   /* the request is so many of the last user message's first words, */
     SMP_REQUEST_TAIL = 192,  /* and so many of the users' last words */

@@ -36,7 +36,8 @@ static bool uses_up_prompt(const smp_judgement *judgement, const smp_run *period
  * copies must open the reply, unless the request gave both their words and "100 times". */
 static bool is_asked_for(const smp_judgement *judgement, const smp_run *run, smp_request *request) {
     const smp_run_tally *tally = &run->tally;
-    const bool opens_reply = judgement->signs.words - run->length <= run->distance + SMP_PREAMBLE_WORDS;
+    const bool opens_reply =
+        judgement->signs.words - run->length <= run->distance + SMP_PREAMBLE_WORDS;
     const bool is_echo = 4 * tally->foreign <= tally->words;
     const bool has_lines = (tally->lines + 1) * run->distance > tally->words;
     const bool is_data = 2 * tally->prose < tally->words || tally->counted > 0;
@@ -154,7 +155,8 @@ static bool find_loop(const smp_judgement *judgement, smp_request *request, int3
     *kind = 2 * gibberish->garbage.value >= enough ? SAMPLER_LOOP_KIND_GARBAGE
                                                    : SAMPLER_LOOP_KIND_WORD_SALAD;
     return gibberish->garbage.value >= enough ||
-           judgement->signs.words > 2 * smp_max_size(counts->words, counts->most[SMP_COUNT_OF_THINGS]);
+           judgement->signs.words >
+               2 * smp_max_size(counts->words, counts->most[SMP_COUNT_OF_THINGS]);
 }
 
 static void end_loop_if_over(smp_judgement *judgement, int32_t enough) {
@@ -162,8 +164,8 @@ static void end_loop_if_over(smp_judgement *judgement, int32_t enough) {
     const bool is_gibberish = judgement->loop.kind == SAMPLER_LOOP_KIND_WORD_SALAD ||
                               judgement->loop.kind == SAMPLER_LOOP_KIND_GARBAGE;
     if (is_gibberish) {
-        judgement->is_in_loop = 2 * gibberish->salad.value >= enough ||
-                                2 * gibberish->garbage.value >= enough;
+        judgement->is_in_loop =
+            2 * gibberish->salad.value >= enough || 2 * gibberish->garbage.value >= enough;
     } else if (judgement->signs.ages[SMP_AGE_THIRD_COPY] >= LOOP_OVER_WORDS ||
                2 * judgement->repeat.value < enough) {
         judgement->is_in_loop = false;
@@ -184,8 +186,7 @@ bool smp_verdict_add(smp_judgement *judgement, const smp_sighting *seen, smp_req
     }
     judgement->evidence = excuses_for_repeat(judgement, request);
     if (ends_block) {
-        smp_sum_add(&judgement->repeat, gain_of_block(judgement, request), most,
-                    seen->start);
+        smp_sum_add(&judgement->repeat, gain_of_block(judgement, request), most, seen->start);
     }
     if (judgement->evidence == 0 && is_loop_at_once(judgement, seen->word, patience)) {
         const int32_t lacking = SMP_SUM_FULL - judgement->repeat.value;

@@ -205,7 +205,7 @@ static void extend_gap(smp_splitter *splitter, text_character next) {
 
     /* Indentation and padding count for little. */
     const bool is_padding = next.code == ' ' && splitter->last == CLASS_SPACE;
-    splitter->gap_width += is_padding ? 1 : 4;
+    splitter->gap_width = (uint8_t)(splitter->gap_width + (is_padding ? 1 : 4));
     if (!is_padding) {
         splitter->characters[open->width++] = (uint8_t)next.code;
     }
@@ -233,7 +233,7 @@ static void extend_word(smp_splitter *splitter, text_character next) {
     }
     open->value = next.class == CLASS_DIGIT ? open->value * 10 + next.code % 16
                                             : hash_character(open->value, next.code);
-    open->gap_hash += next.class == CLASS_UPPER;
+    open->gap_hash = (uint8_t)(open->gap_hash + (next.class == CLASS_UPPER));
     open->length += next.length;
     splitter->characters[open->width++] = (uint8_t)next.code;
 }
