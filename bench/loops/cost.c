@@ -136,7 +136,7 @@ static void print_costs(const char *name, const sampler_vocab *vocab) {
     snprintf(settings, sizeof settings, "loop_detection=%s", name);
     sampler_state *sampler = NULL;
     sampler_detector *detector = NULL;
-    require_ok(sampler_create_from_string(vocab, settings, 0, &sampler, &error));
+    require_ok(sampler_create_from_string(vocab, 0, settings, 0, &sampler, &error));
     require_ok(sampler_detector_create(sampler_get_chain(sampler), &detector, &error));
     static sampler_token tokens[LONG + DRAFTS + DRAFT];
     for (size_t at = 0; at < PROMPT; at++) {

@@ -49,7 +49,7 @@ bool smp_detect_reserve_part(smp_detect *detect, const uint8_t *bytes, size_t le
 
 void smp_detect_end_part(smp_detect *detect) {
     smp_word word;
-    if (smp_split_end(&detect->conversation.splitter, &word)) {
+    if (smp_split_flush(&detect->conversation.splitter, &word)) {
         const bool had_room = add_prompt_word(detect, &word);
         SMP_ASSERT(had_room);
         (void)had_room;
@@ -86,7 +86,7 @@ bool smp_detect_prompt_id(smp_detect *detect, sampler_token id) {
     smp_detect_drop_reply(detect);
     smp_splitter *splitter = &detect->conversation.splitter;
     smp_word word;
-    if (smp_split_end(splitter, &word) && !add_prompt_word(detect, &word)) {
+    if (smp_split_flush(splitter, &word) && !add_prompt_word(detect, &word)) {
         return false;
     }
     word = smp_split_id(splitter, (uint32_t)id, 0);

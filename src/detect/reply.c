@@ -189,7 +189,7 @@ bool smp_detect_push_id(smp_detect *detect, sampler_span span, sampler_token id,
     bool is_found = false;
     smp_word word;
     if (detect->config.finds_loops) {
-        is_found = smp_split_end(&reading->splitter, &word) && judge_word(detect, &word);
+        is_found = smp_split_flush(&reading->splitter, &word) && judge_word(detect, &word);
         word = smp_split_id(&reading->splitter, (uint32_t)id, width);
         is_found |= judge_word(detect, &word);
     } else {

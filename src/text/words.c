@@ -285,7 +285,7 @@ bool smp_split(smp_splitter *splitter, const uint8_t **at, const uint8_t *end, s
     return true;
 }
 
-bool smp_split_end(smp_splitter *splitter, smp_word *word) {
+bool smp_split_flush(smp_splitter *splitter, smp_word *word) {
     if (splitter->open.kind == SMP_WORD_NONE) {
         return false;
     }

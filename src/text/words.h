@@ -76,7 +76,7 @@ SMP_INTERNAL bool smp_split(smp_splitter *splitter, const uint8_t **at, const ui
                             smp_word *word);
 
 /* Ends the open word, if there is one. A gap stays open. */
-SMP_INTERNAL bool smp_split_end(smp_splitter *splitter, smp_word *word);
+SMP_INTERNAL bool smp_split_flush(smp_splitter *splitter, smp_word *word);
 
 /* The word for an id, which takes the open gap. No word may be open. */
 SMP_INTERNAL smp_word smp_split_id(smp_splitter *splitter, uint32_t id, size_t length);
