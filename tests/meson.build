@@ -5,7 +5,7 @@ endif
 
 test_include = include_directories('.')
 foreach part : ['support', 'kernels', 'settings', 'loop', 'reference', 'stages', 'sequence',
-                'guard', 'spans', 'detect', 'history', 'json', 'faults', 'fuzz']
+                'guard', 'spans', 'detect', 'history', 'json', 'packages', 'faults', 'fuzz']
   subdir(part)
 endforeach
 subdir('builds')

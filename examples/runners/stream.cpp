@@ -27,11 +27,10 @@ int main() {
     sampler::token token = 0;
     sequence.accept_prompt({&token, 1}, error);
 
-    for (std::size_t shown = 0; !error && !sequence.finish_reason();) {
-        token = sequence.sample(sampler::row::f32(model[token]), error);
-        sequence.accept(token, error);
-        const std::string text = sequence.text(shown);
-        shown += std::fwrite(text.data(), 1, text.size(), stdout);
+    while (!error && !sequence.finish_reason()) {
+        const sampler::step step = sequence.next(sampler::row::f32(model[token]), error);
+        std::fputs(step.text().c_str(), stdout);
+        token = step.token;
     }
     if (error) {
         std::fprintf(stderr, "%s\n", error.message());

@@ -29,6 +29,7 @@
 #include "loop.h"
 #include "settings.h"
 #include "state.h"
+#include "step.h"
 #include "tree.h"
 
 #endif

@@ -313,6 +313,15 @@ inline const sampler_setting_info *find_setting(const c_string &name) noexcept {
 inline const char *span_name(sampler_span span) noexcept {
     return sampler_span_name(span);
 }
+inline const char *loop_kind_name(sampler_loop_kind kind) noexcept {
+    return sampler_loop_kind_name(kind);
+}
+inline const char *loop_action_name(sampler_loop_action action) noexcept {
+    return sampler_loop_action_name(action);
+}
+inline sampler_stage_role stage_role_of(const c_string &name) noexcept {
+    return sampler_stage_role_of(name.get());
+}
 
 namespace detail {
 
@@ -368,7 +377,7 @@ std::vector<Item> listed(const Object *object, std::size_t count, Function item_
         if constexpr (std::is_same_v<Item, std::string>) {
             items.emplace_back(item_at(object, index));
         } else {
-            items.push_back(*reinterpret_cast<const Item *>(item_at(object, index)));
+            items.push_back(*item_at(object, index));
         }
     }
     return items;
@@ -385,6 +394,9 @@ template <class Holder> class chain_queries : public Holder {
     std::vector<std::string> stages() const {
         return listed<std::string>(raw(), sampler_chain_stage_count(raw()),
                                    sampler_chain_stage_name);
+    }
+    sampler_stage_role stage_role(std::size_t index) const noexcept {
+        return sampler_chain_stage_role(raw(), index);
     }
     std::vector<std::string> warnings() const {
         return listed<std::string>(raw(), sampler_chain_warning_count(raw()),
@@ -577,6 +589,10 @@ class settings : public detail::owner<sampler_settings, sampler_settings_destroy
     bool add_warning(const c_string &message, error &failure) noexcept {
         return change(failure, sampler_settings_add_warning, message);
     }
+    std::vector<std::string> warnings() const {
+        return detail::listed<std::string>(get(), sampler_settings_warning_count(get()),
+                                           sampler_settings_warning);
+    }
     bool merge(const settings &above, error &failure) noexcept {
         return failure.call(sampler_settings_merge, get(), above.get());
     }
@@ -662,6 +678,26 @@ struct span_text {
     std::string text;
 };
 
+// A view, which lasts until its sampler's next step. It is empty after a failure.
+struct step {
+    sampler::token token = -1;
+    sampler_finish finish = SAMPLER_FINISH_NONE;
+    view<sampler_delta> deltas;
+
+    step() noexcept = default;
+    explicit step(const sampler_step &raw) noexcept
+        : token(raw.token), finish(raw.finish), deltas(raw.deltas, raw.delta_count) {
+    }
+    // The new text of one kind of span.
+    std::string text(sampler_span kind = SAMPLER_SPAN_ANSWER) const {
+        std::string joined;
+        for (const sampler_delta &delta : deltas) {
+            joined.append(delta.text, delta.span == kind ? delta.length : 0);
+        }
+        return joined;
+    }
+};
+
 // The sampler of one sequence.
 class state : public detail::owner<sampler_state, sampler_destroy> {
   public:
@@ -676,6 +712,23 @@ class state : public detail::owner<sampler_state, sampler_destroy> {
     state(std::size_t vocab_size, const c_string &values, std::uint64_t seed,
           error &failure) noexcept
         : state(nullptr, vocab_size, values, seed, failure) {
+    }
+
+    // ---- A decode loop ----
+
+    bool accept_prompt(const token_ids &prompt, error &failure) noexcept {
+        return prompt.check(failure) &&
+               failure.call(sampler_accept_prompt, get(), prompt.data(), prompt.size());
+    }
+    // Draws a token and accepts it.
+    [[nodiscard]] step next(const row &logits, error &failure) noexcept {
+        const sampler_step *raw = nullptr;
+        return failure.call(sampler_next, get(), &logits, &raw) ? step(*raw) : step();
+    }
+    // The text that no step has handed over yet, as after accept, speculate or cut_output.
+    [[nodiscard]] step take_text(error &failure) noexcept {
+        const sampler_step *raw = nullptr;
+        return failure.call(sampler_take_text, get(), &raw) ? step(*raw) : step();
     }
 
     // ---- Lifetime ----
@@ -721,12 +774,8 @@ class state : public detail::owner<sampler_state, sampler_destroy> {
         return failure.call(sampler_reset, get(), seed);
     }
 
-    // ---- Decoding. A draw gives -1 after a failure. ----
+    // ---- Decoding in parts. A draw gives -1 after a failure. ----
 
-    bool accept_prompt(const token_ids &prompt, error &failure) noexcept {
-        return prompt.check(failure) &&
-               failure.call(sampler_accept_prompt, get(), prompt.data(), prompt.size());
-    }
     [[nodiscard]] token sample(const row &logits, error &failure) noexcept {
         token drawn = -1;
         return failure.call(sampler_sample, get(), &logits, &drawn) ? drawn : -1;

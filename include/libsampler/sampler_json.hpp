@@ -1,11 +1,25 @@
-// Settings from and to JSON in C++, over <sampler_json.h>, whose comments apply.
+// The JSON part in C++, over <sampler_json.h>, whose comments apply.
 #ifndef LIBSAMPLER_JSON_HPP
 #define LIBSAMPLER_JSON_HPP
 
 #include "sampler.hpp"
 #include "sampler_json.h"
+#include "tokenizer_json.h"
 
 namespace sampler {
+
+// Of `options`, it reads the end tokens, the size of the model's rows and the allocator.
+[[nodiscard]] inline vocab from_tokenizer_json(std::string_view text, const vocab_options &options,
+                                               error &failure) noexcept {
+    sampler_vocab_def def = sampler_vocab_def_init(options.size);
+    def.end_tokens = options.end_tokens.data();
+    def.end_token_count = options.end_tokens.size();
+    def.allocator = options.allocator;
+    sampler_vocab *made = nullptr;
+    options.end_tokens.check(failure);
+    failure.call(sampler_vocab_from_tokenizer_json, text.data(), text.size(), &def, &made);
+    return vocab(made);
+}
 
 [[nodiscard]] inline settings from_json(std::string_view text, const sampler_allocator *allocator,
                                         error &failure) noexcept {

@@ -278,6 +278,25 @@ void spans_and_loops_are_read(void ** /*state*/) {
     assert_true(detector.set_prompt({1, 2}, error) && !detector.score() && !detector.evidence());
 }
 
+void a_step_gives_the_text_of_a_tokenizer_json(void ** /*state*/) {
+    sampler::error error;
+    const sampler::vocab vocab = sampler::from_tokenizer_json(
+        R"({"model": {"vocab": {"a": 0, "\u0120b": 1, "c": 2, "d": 3}},
+            "decoder": {"type": "ByteLevel"}})",
+        {.end_tokens = {3}}, error);
+    sampler::state state(vocab, "top_k=1", 1, error);
+    const sampler::step step = state.next(sampler::row::f32(logits), error);
+    assert_true(step.token == 1 && !step.finish && step.text() == " b");
+    assert_true(step.text(SAMPLER_SPAN_REASONING).empty());
+    assert_true(state.accept(2, error) && state.accept(3, error));
+    const sampler::step rest = state.take_text(error);
+    assert_true(rest.text() == "c" && rest.finish == SAMPLER_FINISH_END_TOKEN);
+    assert_int_equal(state.next(sampler::row::f32(logits), error).token, -1);
+    assert_failed(error, SAMPLER_ERROR_FINISHED, "finished");
+    assert_int_equal(state.get_chain().stage_role(0), sampler::stage_role_of("min_p"));
+    assert_int_equal(sampler::from_json(R"({"top_q": 1})", error).warnings().size(), 1);
+}
+
 } // namespace
 
 int main() {
@@ -294,6 +313,7 @@ int main() {
         cmocka_unit_test(a_state_is_saved_copied_and_given_another_chain),
         cmocka_unit_test(a_host_syncs_its_ids_and_takes_the_edits),
         cmocka_unit_test(spans_and_loops_are_read),
+        cmocka_unit_test(a_step_gives_the_text_of_a_tokenizer_json),
     };
     return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -308,3 +308,9 @@ void request_release(request *asked) {
     free(asked->output.ids);
     free(asked->then.ids);
 }
+
+bool setting_is(const sampler_chain *chain, const char *name, const char *value) {
+    char text[32] = "";
+    (void)sampler_settings_format(sampler_chain_settings(chain), name, text, sizeof text);
+    return strcmp(text, value) == 0;
+}

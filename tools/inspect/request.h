@@ -32,4 +32,7 @@ bool request_read(json_t *json, sampler_settings *const below[LAYER_COUNT], requ
                   sampler_error *error);
 void request_release(request *asked);
 
+/* Whether the layers resolved to `value`, which is in JSON's syntax, or empty for "absent". */
+bool setting_is(const sampler_chain *chain, const char *name, const char *value);
+
 #endif

@@ -52,7 +52,7 @@ static json_t *loop_finding(const sampler_loop *loop) {
 static void report_loops(const sampler_state *sampler, json_t *reply) {
     json_t *loops = json_array();
     for (size_t at = 0; at < sampler_loop_count(sampler); at++) {
-        const sampler_loop *details = (const sampler_loop *)sampler_loop_at(sampler, at);
+        const sampler_loop *details = sampler_loop_at(sampler, at);
         json_t *loop = loop_extent(details);
         json_object_update_new(loop, loop_finding(details));
         json_object_update_new(loop,
@@ -129,9 +129,9 @@ void report_stream(const request *asked, const sampler_chain *chain, const sampl
     if (sampler_escape_count(sampler) > 0) {
         report_escapes(sampler, reply);
     }
-    /* Markers that are ordinary text are known only once they have come. */
-    const bool has_spans = sampler_chain_has_markers(chain) || sampler_span_count(sampler) > 1 ||
-                           sampler_open_span(sampler) != SAMPLER_SPAN_ANSWER;
+    /* Markers that are ordinary text may be known only once they have come. */
+    const bool has_spans =
+        sampler_chain_has_markers(chain) || setting_is(chain, "spans", "\"auto\"");
     if (has_spans) {
         report_spans(sampler, reply);
     }
