@@ -33,6 +33,8 @@ static inline sampler_layers sampler_layers_init(void) {
     return layers;
 }
 
+/* For a server. Unlike a program's own settings, the request's layer is under the `server`
+ * ceilings, unless the operator's layer has `ceilings=none`. */
 SAMPLER_API sampler_status sampler_chain_compile_layers(const sampler_layers *layers,
                                                         const sampler_vocab *vocab,
                                                         sampler_chain **chain,

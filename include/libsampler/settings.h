@@ -118,8 +118,8 @@ typedef struct sampler_setting_info {
 /* Null past the end. */
 SAMPLER_API const sampler_setting_info *sampler_setting_at(size_t index);
 
-/* Null for an unknown name. Each name and alias also counts in camelCase, and after GGUF's
- * "general.sampling.". So do the names that presets use, such as "rep_pen". */
+/* Null for an unknown name. A name counts in any letter case, with or without _ or -, and after
+ * GGUF's "general.sampling.". So do the names that presets use, such as "rep_pen". */
 SAMPLER_API const sampler_setting_info *sampler_setting_find(const char *name);
 
 #ifdef __cplusplus

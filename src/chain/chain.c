@@ -2,41 +2,33 @@
 
 #include "base/error.h"
 #include "base/memory.h"
-#include "base/sized_struct.h"
 #include "config/guard_config.h"
 #include "kernels/kernels.h"
 #include "loop/detector.h"
 #include "settings/store.h"
 #include "stages/custom.h"
 
-sampler_status smp_chain_new(const sampler_vocab *vocab, sampler_settings *resolved,
-                             sampler_chain **chain, sampler_error *error) {
-    if (smp_check_arithmetic(error) != SAMPLER_OK) {
-        sampler_settings_destroy(resolved);
-        return SAMPLER_ERROR_BUILD;
-    }
-    sampler_chain *made = smp_allocate_zeroed(&vocab->allocator, 1, sizeof *made);
-    if (made == NULL) {
-        sampler_settings_destroy(resolved);
+sampler_status smp_chain_new(const sampler_vocab *vocab, sampler_chain **chain,
+                             sampler_error *error) {
+    SMP_TRY(smp_check_arithmetic(error));
+    *chain = smp_allocate_zeroed(&vocab->allocator, 1, sizeof **chain);
+    if (*chain == NULL) {
         return smp_out_of_memory(error, "the chain");
     }
-    made->vocab = smp_vocab_share(vocab);
-    made->kernels =
-        smp_kernels_choose(vocab->cpu_features, smp_settings_string(resolved, SMP_SET_ISA));
-    made->resolved[made->resolved_count++] = resolved;
-    sampler_status status = smp_stopping_create(resolved, vocab, &made->stopping, error);
-    if (status == SAMPLER_OK) {
-        status = smp_markers_create(resolved, vocab, &made->markers, error);
-    }
-    if (status == SAMPLER_OK) {
-        status = smp_row_rules_create(&made->row_rules, resolved, vocab, error);
-    }
-    if (status != SAMPLER_OK) {
-        sampler_chain_destroy(made);
-        return status;
-    }
-    *chain = made;
+    (*chain)->vocab = smp_vocab_share(vocab);
+    (*chain)->warnings.allocator = &vocab->allocator;
     return SAMPLER_OK;
+}
+
+sampler_status smp_chain_make_rules(sampler_chain *chain, sampler_error *error) {
+    const sampler_vocab *vocab = chain->vocab;
+    const sampler_settings *resolved = chain->resolved[0];
+    chain->kernels =
+        smp_kernels_choose(vocab->cpu_features, smp_settings_string(resolved, SMP_SET_ISA));
+    SMP_TRY(smp_stopping_create(resolved, vocab, &chain->stopping, error));
+    SMP_TRY(smp_markers_create((sampler_settings *)resolved, vocab, &chain->markers, error));
+    SMP_TRY(smp_warnings_copy(&chain->warnings, &resolved->warnings, error));
+    return smp_row_rules_create(&chain->row_rules, resolved, vocab, error);
 }
 
 static void release_stage(smp_stage *stage) {
@@ -57,15 +49,16 @@ void sampler_chain_destroy(sampler_chain *chain) {
     smp_markers_destroy(chain->markers, &chain->vocab->allocator);
     smp_stopping_destroy(chain->stopping, &chain->vocab->allocator);
     for (size_t at = 0; at < chain->resolved_count; at++) {
-        sampler_settings_destroy(chain->resolved[at]);
+        sampler_settings_destroy((sampler_settings *)chain->resolved[at]);
     }
     const sampler_vocab *vocab = chain->vocab;
+    smp_release(&vocab->allocator, chain->warnings.items);
     smp_release(&vocab->allocator, chain);
     smp_vocab_let_go(vocab);
 }
 
-static sampler_status check_room(const sampler_chain *chain, size_t position, const char *name,
-                                 sampler_error *error) {
+sampler_status smp_chain_check_room(const sampler_chain *chain, size_t position, const char *name,
+                                    sampler_error *error) {
     if (chain->slot_count == SAMPLER_MAX_STAGES ||
         chain->stage_count + SMP_CHAIN_SPANS > SMP_MAX_DISTINCT_STAGES) {
         return SMP_FAIL(error, SAMPLER_ERROR_LIMIT, "a chain has at most %d stages",
@@ -128,21 +121,12 @@ static uint16_t next_substream(const sampler_chain *chain, size_t span, const sm
     return earlier;
 }
 
-size_t smp_chain_resolved_index(const sampler_chain *chain, const sampler_settings *resolved) {
-    size_t index = 0;
-    while (index < chain->resolved_count && chain->resolved[index] != resolved) {
-        index++;
-    }
-    return index;
-}
-
-/* Whether two spans can share a stage. One that only edits has no use for min_keep. */
+/* Whether two spans can share a stage. */
 static bool stage_is_alike(const smp_stage_kind *kind, const sampler_settings *a,
                            const sampler_settings *b) {
     bool alike = a != NULL && b != NULL;
     for (smp_setting setting = 0; alike && a != b && setting < SMP_SETTING_COUNT; setting++) {
-        if (setting == SMP_SET_MIN_KEEP ? !kind->only_edits
-                                        : smp_setting_is_in(setting, kind->name)) {
+        if (smp_stage_reads(kind, setting)) {
             alike = smp_values_are_equal(&a->values[setting], &b->values[setting]);
         }
     }
@@ -169,7 +153,7 @@ static sampler_status fill_next_slot(sampler_chain *chain, size_t span, const sm
 sampler_status smp_chain_append(sampler_chain *chain, const smp_stage_kind *kind,
                                 const sampler_settings *const by_span[SMP_CHAIN_SPANS],
                                 sampler_error *error) {
-    SMP_TRY(check_room(chain, chain->slot_count, kind->name, error));
+    SMP_TRY(smp_chain_check_room(chain, chain->slot_count, kind->name, error));
     if (kind->learn != NULL && by_span[0] == NULL) {
         return SMP_FAIL(
             error, SAMPLER_ERROR_SETTING,
@@ -186,39 +170,6 @@ sampler_status smp_chain_append(sampler_chain *chain, const smp_stage_kind *kind
         SMP_TRY(fill_next_slot(chain, span, is_on ? kind : &IDLE_STAGE,
                                is_on ? by_span[first] : chain->resolved[0], error));
     }
-    chain->slot_count++;
-    return SAMPLER_OK;
-}
-
-sampler_status sampler_chain_add_custom_stage(sampler_chain *chain, size_t position,
-                                              const sampler_stage_def *def, sampler_error *error) {
-    SMP_REQUIRE(chain, error);
-    sampler_stage_def whole;
-    SMP_TRY(SMP_READ_STRUCT(sampler_stage_def, rewind, def, &whole, "the stage's def", error));
-    def = &whole;
-    SMP_REQUIRE(def->name, error);
-    SMP_REQUIRE(def->apply, error);
-    if (position > chain->slot_count) {
-        return SMP_FAIL(error, SAMPLER_ERROR_ARGUMENT,
-                        "position %zu is past the end of a chain of %zu stages", position,
-                        chain->slot_count);
-    }
-    SMP_TRY(check_room(chain, position, def->name, error));
-    const size_t name_size = strlen(def->name) + 1;
-    sampler_stage_def *copy = smp_allocate(&chain->vocab->allocator, sizeof *copy + name_size, 1);
-    if (copy == NULL) {
-        return smp_out_of_memory(error, "a stage");
-    }
-    *copy = *def;
-    copy->name = memcpy(copy + 1, def->name, name_size);
-    chain->stages[chain->stage_count] =
-        (smp_stage){smp_custom_stage(), chain->resolved[0], chain->vocab, copy};
-    for (size_t span = 0; span < SMP_CHAIN_SPANS; span++) {
-        smp_stage_slot *slot = &chain->slots[span][position];
-        memmove(slot + 1, slot, (chain->slot_count - position) * sizeof *slot);
-        *slot = (smp_stage_slot){(uint16_t)chain->stage_count, 0};
-    }
-    chain->stage_count++;
     chain->slot_count++;
     return SAMPLER_OK;
 }
@@ -252,4 +203,16 @@ bool sampler_chain_has_markers(const sampler_chain *chain) {
 
 const char *sampler_chain_isa(const sampler_chain *chain) {
     return chain != NULL ? chain->kernels->name : NULL;
+}
+
+const sampler_settings *sampler_chain_settings(const sampler_chain *chain) {
+    return chain != NULL ? chain->resolved[0] : NULL;
+}
+
+size_t sampler_chain_warning_count(const sampler_chain *chain) {
+    return chain != NULL ? chain->warnings.count : 0;
+}
+
+const char *sampler_chain_warning(const sampler_chain *chain, size_t index) {
+    return chain != NULL ? smp_warning_at(&chain->warnings, index) : NULL;
 }

@@ -1,19 +1,25 @@
-/* A chain: its settings, its stages in order, and its stopping rules.
+/* A chain: a configuration made into stages and stopping rules. Samplers share it, and only read
+ * it.
  *
  * Each span has a list of slots, and all are as long as the chain's public list: a position is one
  * kind of stage in every span, with that span's settings. Where a span has it off, the slot holds a
  * stage that does nothing. So a caller's position, and its count of kept candidates, need no span.
- */
+ * For top_k=40 temperature=0.8 in_tool_call.top_k=0:
+ *
+ *     slots        0   1        stages                     resolved
+ *     answer       0   2        0  top_k        ---+-->    0  the answer's settings
+ *     reasoning    0   2        1  (off)           |       1  a tool call's
+ *     tool call    1   2        2  temperature  ---+
+ *
+ * Spans that agree on a stage's settings share the stage, which then indexes the history once. */
 #ifndef SMP_CHAIN_H
 #define SMP_CHAIN_H
 
 #include "chain/row_rules.h"
+#include "config/config.h"
 #include "config/span_config.h"
-#include "stages/stage.h"
 
 typedef struct smp_kernels smp_kernels;
-
-enum { SMP_CHAIN_SPANS = SMP_SPAN_COUNT };
 
 /* With room for each kind of stage once more in each other span. */
 enum { SMP_MAX_DISTINCT_STAGES = SAMPLER_MAX_STAGES + 64 };
@@ -35,20 +41,28 @@ struct sampler_chain {
     size_t slot_count; /* in each span */
     smp_row_rules row_rules;
 
-    /* Resolved settings. The first are the chain's own, and hold the warnings. Those of the spans
-     * that have any follow, and each stage that was added by name brings its own. */
-    sampler_settings *resolved[SAMPLER_MAX_STAGES + SMP_CHAIN_SPANS];
+    smp_warnings warnings;
 
-    /* A stage that fills two slots with the same settings is prepared, and indexes the history,
-     * once. */
+    /* The answer's settings, then those of the spans that have any, then those of each stage that
+     * was added by name. */
+    const sampler_settings *resolved[SAMPLER_MAX_STAGES + SMP_CHAIN_SPANS];
+
     smp_stage stages[SMP_MAX_DISTINCT_STAGES];
-
     smp_stage_slot slots[SMP_CHAIN_SPANS][SAMPLER_MAX_STAGES];
 };
 
-/* Makes a chain with no stages. It takes over `resolved`, also when it fails. */
-SMP_INTERNAL sampler_status smp_chain_new(const sampler_vocab *vocab, sampler_settings *resolved,
-                                          sampler_chain **chain, sampler_error *error);
+/* A chain is made in steps: this, then its `resolved` settings, which it owns from then on, then
+ * its rules, then its stages. It can be destroyed after any of them. */
+SMP_INTERNAL sampler_status smp_chain_new(const sampler_vocab *vocab, sampler_chain **chain,
+                                          sampler_error *error);
+
+/* Makes all but the stages, from the first of the resolved settings. */
+SMP_INTERNAL sampler_status smp_chain_make_rules(sampler_chain *chain, sampler_error *error);
+
+/* Refuses a stage of this name at `position` if the chain is full, or if it would follow one that
+ * learns. */
+SMP_INTERNAL sampler_status smp_chain_check_room(const sampler_chain *chain, size_t position,
+                                                 const char *name, sampler_error *error);
 
 /* Appends a stage with the settings that it has in each span, null where it is off, and checks them
  * against the vocabulary. They must last as long as the chain. Nothing may follow a stage that
@@ -69,11 +83,6 @@ SMP_INTERNAL const smp_stage *smp_chain_stage_in(const sampler_chain *chain, siz
 /* The stage at a position, in the first span that has it on. */
 SMP_INTERNAL const smp_stage *smp_chain_stage_at(const sampler_chain *chain, size_t position);
 
-/* The setting that holds the values of a span other than the answer. */
-static inline smp_setting smp_setting_of_span(size_t span) {
-    return span == 1 ? SMP_SET_IN_REASONING : SMP_SET_IN_TOOL_CALL;
-}
-
 /* The chain's `seed` setting, or else `seed`. */
 static inline uint64_t smp_chain_seed(const sampler_chain *chain, uint64_t seed) {
     const sampler_settings *settings = chain->resolved[0];
@@ -88,9 +97,5 @@ static inline const smp_stage *smp_chain_adaptive_stage(const sampler_chain *cha
         chain->slot_count > 0 ? &chain->stages[chain->slots[0][chain->slot_count - 1].stage] : NULL;
     return last != NULL && last->kind->learn != NULL ? last : NULL;
 }
-
-/* Where `resolved` stands among the chain's resolved settings, or their count if it does not. */
-SMP_INTERNAL size_t smp_chain_resolved_index(const sampler_chain *chain,
-                                             const sampler_settings *resolved);
 
 #endif

@@ -1,27 +1,19 @@
 /* The public calls that make a chain from settings. */
 #include "base/sized_struct.h"
 #include "chain/chain.h"
-#include "chain/order.h"
-#include "chain/plan.h"
-#include "chain/ranges.h"
-#include "chain/resolve.h"
 
 #include <string.h>
 
-static sampler_status warn_of_other_isa(sampler_chain *chain, sampler_error *error) {
-    sampler_settings *resolved = chain->resolved[0];
-    const char *wanted = smp_settings_string(resolved, SMP_SET_ISA);
+static sampler_status warn_of_the_host(sampler_chain *chain, sampler_error *error) {
+    const char *wanted = smp_settings_string(chain->resolved[0], SMP_SET_ISA);
     if (strcmp(wanted, "auto") != 0 && strcmp(wanted, sampler_chain_isa(chain)) != 0) {
-        SMP_WARN(resolved, error, "%s is not available here, so %s is used",
-                 smp_settings_shown(resolved, SMP_SET_ISA).text, sampler_chain_isa(chain));
+        SMP_WARN(chain, error, "%s is not available here, so %s is used",
+                 smp_settings_shown(chain->resolved[0], SMP_SET_ISA).text,
+                 sampler_chain_isa(chain));
     }
-    return SAMPLER_OK;
-}
-
-static sampler_status warn_of_raw_pieces(sampler_chain *chain, sampler_error *error) {
     const sampler_piece_format format = chain->vocab->unclaimed_format;
     if (format != SAMPLER_PIECES_BYTES) {
-        SMP_WARN(chain->resolved[0], error,
+        SMP_WARN(chain, error,
                  "the vocabulary's pieces look like a tokenizer's raw strings, so text and stop "
                  "strings will be wrong; set its piece_format to SAMPLER_PIECES_%s",
                  format == SAMPLER_PIECES_BYTE_LEVEL ? "BYTE_LEVEL" : "SENTENCEPIECE");
@@ -29,55 +21,39 @@ static sampler_status warn_of_raw_pieces(sampler_chain *chain, sampler_error *er
     return SAMPLER_OK;
 }
 
-/* A span's warnings are nearly all the answer's again, so they are merged into those. */
-static sampler_status add_stages(sampler_chain *chain, const sampler_layers *layers,
+static sampler_status fill_chain(sampler_chain *chain, const smp_config_input *input,
                                  sampler_error *error) {
-    sampler_settings *own = chain->resolved[0];
-    sampler_settings *by_span[SMP_CHAIN_SPANS] = {own, own, own};
-    for (size_t span = 1; span < SMP_CHAIN_SPANS; span++) {
-        const smp_setting object = smp_setting_of_span(span);
-        if (smp_settings_has(own, object)) {
-            SMP_TRY(sampler_settings_create(&own->allocator, &by_span[span], error));
-            chain->resolved[chain->resolved_count++] = by_span[span];
-            sampler_settings *members = own->values[object].members;
-            SMP_TRY(smp_resolve_layers(by_span[span], layers, members, chain->vocab, error));
-            smp_mend_span_ranges(members, by_span[span]);
-            smp_settings_clear(by_span[span], SMP_SET_IN_REASONING);
-            smp_settings_clear(by_span[span], SMP_SET_IN_TOOL_CALL);
+    smp_config config;
+    SMP_TRY(smp_resolve(input, &config, &chain->warnings, error));
+    for (size_t span = 0; span < SMP_CHAIN_SPANS; span++) {
+        if (span == 0 || config.values[span] != config.values[0]) {
+            chain->resolved[chain->resolved_count++] = config.values[span];
         }
     }
-    SMP_TRY(smp_plan_stages(chain, by_span, error));
-    for (size_t at = 1; at < chain->resolved_count; at++) {
-        SMP_TRY(smp_settings_copy_warnings(own, chain->resolved[at], error));
-        smp_value_release(&own->allocator, &chain->resolved[at]->warnings);
+    SMP_TRY(smp_chain_make_rules(chain, error));
+    for (size_t at = 0; at < config.stage_count; at++) {
+        const sampler_settings *by_span[SMP_CHAIN_SPANS];
+        for (size_t span = 0; span < SMP_CHAIN_SPANS; span++) {
+            by_span[span] = config.stages[at].is_on[span] ? config.values[span] : NULL;
+        }
+        SMP_TRY(smp_chain_append(chain, config.stages[at].kind, by_span, error));
     }
-    return SAMPLER_OK;
+    return warn_of_the_host(chain, error);
 }
 
-/* Takes over `resolved`, and destroys it if `outcome`, the status of filling it, is a failure.
- * Without `layers` the chain has no stages. */
-static sampler_status assemble_chain(sampler_status outcome, sampler_settings *resolved,
-                                     const sampler_layers *layers, const sampler_vocab *vocab,
-                                     sampler_chain **result, sampler_error *error) {
-    if (outcome != SAMPLER_OK) {
-        sampler_settings_destroy(resolved);
-        return outcome;
-    }
-    sampler_chain *chain = NULL;
-    SMP_TRY(smp_chain_new(vocab, resolved, &chain, error));
-    sampler_status status = warn_of_other_isa(chain, error);
-    if (status == SAMPLER_OK) {
-        status = warn_of_raw_pieces(chain, error);
-    }
-    if (status == SAMPLER_OK && layers != NULL) {
-        status = add_stages(chain, layers, error);
-    }
+static sampler_status compile_input(const smp_config_input *input, sampler_chain **chain,
+                                    sampler_error *error) {
+    const sampler_vocab *vocab = input->vocab;
+    SMP_REQUIRE(chain, error);
+    *chain = NULL;
+    SMP_REQUIRE(vocab, error);
+    SMP_TRY(smp_chain_new(vocab, chain, error));
+    const sampler_status status = fill_chain(*chain, input, error);
     if (status != SAMPLER_OK) {
-        sampler_chain_destroy(chain);
-        return status;
+        sampler_chain_destroy(*chain);
+        *chain = NULL;
     }
-    *result = chain;
-    return SAMPLER_OK;
+    return status;
 }
 
 sampler_status sampler_chain_compile_layers(const sampler_layers *layers,
@@ -85,53 +61,21 @@ sampler_status sampler_chain_compile_layers(const sampler_layers *layers,
                                             sampler_error *error) {
     SMP_REQUIRE(chain, error);
     *chain = NULL;
-    SMP_REQUIRE(vocab, error);
-    sampler_layers whole;
-    SMP_TRY(SMP_READ_STRUCT(sampler_layers, request_settings, layers, &whole, "layers", error));
-    sampler_settings *resolved = NULL;
-    SMP_TRY(sampler_settings_create(&vocab->allocator, &resolved, error));
-    return assemble_chain(smp_resolve_layers(resolved, &whole, NULL, vocab, error), resolved,
-                          &whole, vocab, chain, error);
+    smp_config_input input = {.vocab = vocab, .is_from_client = true};
+    SMP_TRY(
+        SMP_READ_STRUCT(sampler_layers, request_settings, layers, &input.layers, "layers", error));
+    return compile_input(&input, chain, error);
 }
 
 sampler_status sampler_chain_compile(const sampler_settings *settings, const sampler_vocab *vocab,
                                      sampler_chain **chain, sampler_error *error) {
-    sampler_layers layers = sampler_layers_init();
-    layers.request_settings = settings;
-    return sampler_chain_compile_layers(&layers, vocab, chain, error);
+    const smp_config_input input = {.layers = {.request_settings = settings}, .vocab = vocab};
+    return compile_input(&input, chain, error);
 }
 
 sampler_status sampler_chain_create(const sampler_settings *settings, const sampler_vocab *vocab,
                                     sampler_chain **chain, sampler_error *error) {
-    SMP_REQUIRE(chain, error);
-    *chain = NULL;
-    SMP_REQUIRE(vocab, error);
-    sampler_settings *resolved = NULL;
-    SMP_TRY(sampler_settings_create(&vocab->allocator, &resolved, error));
-    return assemble_chain(smp_resolve_rules(resolved, settings, vocab, error), resolved, NULL,
-                          vocab, chain, error);
-}
-
-sampler_status sampler_chain_add_stage(sampler_chain *chain, const char *name,
-                                       const sampler_settings *settings, sampler_error *error) {
-    SMP_REQUIRE(chain, error);
-    SMP_REQUIRE(name, error);
-    const smp_stage_kind *kind = smp_stage_kind_called(smp_word_trimmed(name));
-    if (kind == NULL) {
-        return SMP_FAIL(error, SAMPLER_ERROR_SETTING, "there is no stage named \"%.80s\"", name);
-    }
-    sampler_settings *resolved = NULL;
-    SMP_TRY(sampler_settings_create(&chain->vocab->allocator, &resolved, error));
-    sampler_status status =
-        smp_resolve_stage(resolved, kind->name, settings, chain->resolved[0], chain->vocab, error);
-    if (status == SAMPLER_OK) {
-        const sampler_settings *const everywhere[SMP_CHAIN_SPANS] = {resolved, resolved, resolved};
-        status = smp_chain_append(chain, kind, everywhere, error);
-    }
-    if (status != SAMPLER_OK) {
-        sampler_settings_destroy(resolved);
-        return status;
-    }
-    chain->resolved[chain->resolved_count++] = resolved;
-    return SAMPLER_OK;
+    const smp_config_input input = {
+        .layers = {.request_settings = settings}, .vocab = vocab, .scope = SMP_RULES_ONLY};
+    return compile_input(&input, chain, error);
 }

@@ -1,4 +1,4 @@
-/* What a chain says of itself: its warnings, its values, and where each came from. */
+/* A chain described for people: its stages and values, and where each value came from. */
 #include "chain/chain.h"
 #include "settings/store.h"
 
@@ -6,36 +6,17 @@
 
 enum { EXPLAINED_ENTRIES = 16 };
 
-const sampler_settings *sampler_chain_settings(const sampler_chain *chain) {
-    return chain == NULL ? NULL : chain->resolved[0];
-}
-
-size_t sampler_chain_warning_count(const sampler_chain *chain) {
-    size_t count = 0;
-    for (size_t at = 0; chain != NULL && at < chain->resolved_count; at++) {
-        count += chain->resolved[at]->warnings.entry_count;
-    }
-    return count;
-}
-
-const char *sampler_chain_warning(const sampler_chain *chain, size_t index) {
-    for (size_t at = 0; chain != NULL && at < chain->resolved_count; at++) {
-        const size_t count = chain->resolved[at]->warnings.entry_count;
-        if (index < count) {
-            return sampler_settings_warning(chain->resolved[at], index);
-        }
-        index -= count;
-    }
-    return NULL;
-}
-
 static void explain_value(smp_writer *writer, const sampler_settings *resolved,
                           smp_setting setting) {
     static const char source_names[][16] = {
-        [SMP_FROM_REQUEST] = "request",   [SMP_FROM_OPERATOR] = "operator",
-        [SMP_FROM_MODEL] = "model",       [SMP_FROM_FAMILY] = "family",
-        [SMP_FROM_DIALECT] = "dialect",   [SMP_FROM_STAGE] = "stage",
-        [SMP_FROM_USUAL] = "usual value", [SMP_FROM_CEILING] = "ceiling",
+        [SMP_FROM_REQUEST] = "request",
+        [SMP_FROM_OPERATOR] = "operator",
+        [SMP_FROM_MODEL] = "model",
+        [SMP_FROM_FAMILY] = "family",
+        [SMP_FROM_DIALECT] = "dialect",
+        [SMP_FROM_STAGE] = "stage",
+        [SMP_FROM_STAGE_DEFAULT] = "stage default",
+        [SMP_FROM_CEILING] = "ceiling",
     };
     const sampler_setting_info *info = &smp_setting_row_of(setting)->info;
     const smp_value *value = &resolved->values[setting];
@@ -76,13 +57,14 @@ static bool default_is_in_force(const smp_stage *stage, smp_setting setting) {
            (setting != SMP_SET_DRY_SEQUENCE_BREAKERS || smp_vocab_has_bytes(stage->vocab));
 }
 
-/* Explains the values that differ from those of `usual`, or all if that is null. */
-static void explain_values(smp_writer *writer, const smp_stage *stage, const smp_stage *usual) {
+/* Explains the values that differ from those of `in_answer`, or all if that is null. */
+static void explain_values(smp_writer *writer, const smp_stage *stage, const smp_stage *in_answer) {
     for (smp_setting setting = 0; setting < SMP_SETTING_COUNT; setting++) {
         const smp_value *value = &stage->settings->values[setting];
         const bool is_own = smp_setting_is_in(setting, stage->kind->name);
-        if (usual != NULL ? (is_own || setting == SMP_SET_MIN_KEEP) &&
-                                !smp_values_are_equal(value, &usual->settings->values[setting])
+        if (in_answer != NULL
+                ? smp_stage_reads(stage->kind, setting) &&
+                      !smp_values_are_equal(value, &in_answer->settings->values[setting])
             : is_own ? value->present || default_is_in_force(stage, setting)
                      : value->source == SMP_FROM_STAGE) {
             explain_value(writer, stage->settings, setting);
@@ -95,22 +77,22 @@ static void explain_stage(smp_writer *writer, const sampler_chain *chain, size_t
     smp_write(writer, "stage ");
     smp_write_integer(writer, (int64_t)position + 1);
     smp_write(writer, ": ");
-    if (smp_stage_kind_named(name, strlen(name)) != smp_chain_stage_at(chain, position)->kind) {
+    if (sampler_chain_stage_role(chain, position) == SAMPLER_STAGE_CUSTOM) {
         smp_write_quoted(writer, (const uint8_t *)name, strlen(name));
         smp_write(writer, ", the caller's own\n");
         return;
     }
-    const smp_stage *usual = smp_chain_stage_in(chain, 0, position);
+    const smp_stage *in_answer = smp_chain_stage_in(chain, 0, position);
     for (size_t span = 0; span < SMP_CHAIN_SPANS; span++) {
         const smp_stage *stage = smp_chain_stage_in(chain, span, position);
-        if (span > 0 && stage == usual) {
+        if (span > 0 && stage == in_answer) {
             continue;
         }
         smp_write(writer, span == 0 ? "" : "  ");
         smp_write(writer, span == 0 ? name : smp_setting_name(smp_setting_of_span(span)));
         smp_write(writer, stage != NULL ? "\n" : ": off\n");
         if (stage != NULL) {
-            explain_values(writer, stage, span == 0 ? NULL : usual);
+            explain_values(writer, stage, span == 0 ? NULL : in_answer);
         }
     }
 }

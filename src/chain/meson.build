@@ -1,3 +1,1 @@
-core_sources += files('ceilings.c', 'chain.c', 'compile.c', 'detector_settings.c', 'dialect.c',
-                      'explain.c', 'mistakes.c', 'order.c', 'plan.c', 'ranges.c', 'resolve.c',
-                      'row_rules.c')
+core_sources += files('chain.c', 'compile.c', 'compose.c', 'explain.c', 'row_rules.c')

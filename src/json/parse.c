@@ -98,6 +98,23 @@ static sampler_status check_limit(size_t count, size_t limit, const char *unit,
     return SAMPLER_OK;
 }
 
+/* What people write in JSON files though JSON lacks it, if that is why parsing stopped at `end`. */
+static const char *habit_at(const char *text, size_t length, size_t end) {
+    char previous = '\0'; /* the first character of the last token that is not space */
+    for (size_t at = 0; at < length && at < end; at += token_length(text + at, length - at)) {
+        const size_t size = token_length(text + at, length - at);
+        if (text[at] != '"' &&
+            (memchr(text + at, '/', size) != NULL || memchr(text + at, '#', size) != NULL)) {
+            return "JSON has no comments; remove this one";
+        }
+        if (previous == ',' && is_one_of(text[at], "]}")) {
+            return "JSON allows no trailing comma; remove the one before this bracket";
+        }
+        previous = (char)((unsigned char)text[at] <= ' ' ? previous : text[at]);
+    }
+    return NULL;
+}
+
 static sampler_status load(const char *text, size_t length, json_t **json, sampler_error *error) {
     json_error_t fault;
     errno = 0; /* Jansson calls a string that it had no memory for an invalid token */
@@ -114,8 +131,9 @@ static sampler_status load(const char *text, size_t length, json_t **json, sampl
     if (memchr(text, '\n', length) != NULL) {
         (void)snprintf(line, sizeof line, "line %d, ", fault.line);
     }
+    const char *habit = habit_at(text, length, (size_t)fault.position);
     return SMP_FAIL(error, SAMPLER_ERROR_SETTING, "invalid JSON at %scolumn %d: %s", line,
-                    fault.column, fault.text);
+                    fault.column, habit != NULL ? habit : fault.text);
 }
 
 sampler_status sampler_json_parse(const char *text, size_t length, json_t **json,

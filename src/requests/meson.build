@@ -1,1 +1,0 @@
-core_sources += files('other_keys.c', 'read.c', 'tree.c', 'values.c')

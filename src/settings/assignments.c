@@ -48,8 +48,9 @@ static sampler_status cut_value(const char *name, char *value, char **rest, samp
 
 /* `order` is the one list whose value names several entries. */
 static bool takes_one_entry_a_time(const char *name) {
-    const sampler_setting_info *info = sampler_setting_find(name);
-    return info != NULL && info->type == SAMPLER_SETTING_LIST && strcmp(info->name, "order") != 0;
+    const smp_named named = smp_setting_named(name);
+    return named.setting != SMP_SETTING_COUNT && named.setting != SMP_SET_ORDER &&
+           named.object != SMP_SET_CEILINGS && smp_setting_type_of(named.setting) == SMP_TYPE_LIST;
 }
 
 static sampler_status apply_assignments(sampler_settings *settings, char *text,

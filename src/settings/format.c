@@ -1,5 +1,4 @@
 /* Values as text, in JSON's syntax. */
-#include "settings/decimal.h"
 #include "settings/store.h"
 
 #include <float.h>
@@ -26,12 +25,10 @@ static void write_id_list(smp_writer *writer, const sampler_token *ids, size_t c
     smp_write(writer, "]");
 }
 
-static void write_entry_list(smp_writer *writer, const sampler_settings *settings,
-                             smp_setting setting, size_t most) {
-    const size_t count = smp_settings_list_length(settings, setting);
+static void write_entry_list(smp_writer *writer, smp_list list, size_t most) {
     smp_write(writer, "[");
-    for (size_t at = 0; write_separator(writer, at, count, most); at++) {
-        const smp_list_entry entry = smp_settings_list_entry(settings, setting, at);
+    for (size_t at = 0; write_separator(writer, at, list.count, most); at++) {
+        const smp_list_entry entry = smp_list_at(list, at);
         if (entry.ids != NULL) {
             write_id_list(writer, entry.ids, entry.length, most);
         } else {
@@ -88,7 +85,7 @@ static void write_members(smp_writer *writer, const sampler_settings *members, s
 void smp_write_value(smp_writer *writer, const sampler_settings *settings, smp_setting setting,
                      size_t most) {
     const smp_value *value = &settings->values[setting];
-    switch (settings->holds_ceilings ? SMP_TYPE_NUMBER : smp_setting_type_of(setting)) {
+    switch (smp_type_in(settings, setting)) {
     case SMP_TYPE_NUMBER:
         smp_write(writer, smp_double_text(value->number).text);
         break;
@@ -110,7 +107,7 @@ void smp_write_value(smp_writer *writer, const sampler_settings *settings, smp_s
         write_id_list(writer, smp_settings_id_set(settings, setting).ids, value->item_count, most);
         break;
     case SMP_TYPE_LIST:
-        write_entry_list(writer, settings, setting, most);
+        write_entry_list(writer, smp_settings_list(settings, setting), most);
         break;
     case SMP_TYPE_BIASES:
         write_bias_list(writer, settings, setting, most);

@@ -68,9 +68,8 @@ static bool take_quoted(const char **text, uint8_t *bytes, size_t *length) {
     return true;
 }
 
-sampler_status smp_value_add_quoted(const sampler_allocator *allocator, smp_value *value,
-                                    const char *key, const char *text, bool *is_list,
-                                    sampler_error *error) {
+sampler_status smp_value_add_quoted(const smp_target *to, smp_value *value, const char *text,
+                                    bool *is_list) {
     uint8_t bytes[SAMPLER_MAX_ENTRY_LENGTH + 4];
     smp_list_entry entry = {bytes, NULL, 0};
     text += strspn(text, JSON_SPACE);
@@ -84,7 +83,7 @@ sampler_status smp_value_add_quoted(const sampler_allocator *allocator, smp_valu
         }
         has_items = true;
         if (entry.length > 0) {
-            SMP_TRY(smp_value_add_entry(allocator, value, key, entry, error));
+            SMP_TRY(smp_value_add_entry(to, value, entry));
         }
         if (*text != ',') {
             break;

@@ -1,6 +1,9 @@
 #include "settings/settings.h"
 
 #include "settings/store.h"
+#include "vocab/vocab.h"
+
+#include <stdio.h>
 
 bool smp_settings_has(const sampler_settings *settings, smp_setting setting) {
     const sampler_settings *members = settings->values[setting].members;
@@ -64,24 +67,45 @@ const smp_bias *smp_settings_biases(const sampler_settings *settings, smp_settin
 }
 
 smp_edge_rules smp_settings_edge_rules(const sampler_settings *settings) {
-    const smp_dialect dialect = smp_dialect_of(settings);
-    const bool transformers = dialect == SMP_DIALECT_TRANSFORMERS;
-    const int64_t revision = smp_settings_integer(settings, SMP_SET_STOPS_AS_DIALECT);
-    const bool stops = revision > 0;
-    const smp_edge_rules rules = {
-        .top_k_keeps_ties = transformers || dialect == SMP_DIALECT_VLLM,
-        .cutoffs_keep_ties = transformers,
-        .typical_keeps_ties = transformers,
-        .counts_spare_prompt = dialect == SMP_DIALECT_VLLM,
-        .bad_words_spare_end = transformers,
-        .xtc_spares_protected = dialect == SMP_DIALECT_MLX,
-        .min_tokens_yields = dialect == SMP_DIALECT_VLLM,
-        .stop_ending_first_wins = stops && dialect == SMP_DIALECT_VLLM,
-        .stop_needs_more_than_min_tokens = stops && dialect == SMP_DIALECT_VLLM,
-        .stop_starting_first_wins = revision < 2 && !(stops && dialect == SMP_DIALECT_VLLM),
-        .stop_ignores_min_tokens = stops && transformers,
-        .eos_replaces_end_tokens = stops && transformers,
-        .refuses_prompt_at_max_length = revision >= 2 && transformers,
-    };
-    return rules;
+    return settings->edge_rules;
+}
+
+static sampler_status check_list(const sampler_vocab *vocab, const sampler_settings *settings,
+                                 smp_setting setting, const char *what, sampler_error *error) {
+    const smp_list list = smp_settings_list(settings, setting);
+    for (size_t at = 0; at < list.count; at++) {
+        const smp_list_entry entry = smp_list_at(list, at);
+        if (entry.ids != NULL) {
+            SMP_TRY(smp_vocab_check_ids(vocab, entry.ids, entry.length, what, error));
+        } else if (!smp_vocab_has_bytes(vocab)) {
+            return SMP_FAIL(error, SAMPLER_ERROR_SETTING,
+                            "%s has the string \"%.*s\", but the vocabulary was given no pieces "
+                            "(its tokens' bytes) to match it against",
+                            smp_settings_key(settings, setting),
+                            entry.length < 64 ? (int)entry.length : 64, (const char *)entry.bytes);
+        }
+    }
+    return SAMPLER_OK;
+}
+
+sampler_status smp_check_setting(const sampler_vocab *vocab, const sampler_settings *settings,
+                                 smp_setting setting, sampler_error *error) {
+    if (!smp_settings_has(settings, setting)) {
+        return SAMPLER_OK;
+    }
+    char what[96];
+    (void)snprintf(what, sizeof what, "%s: token", smp_settings_key(settings, setting));
+    if (smp_setting_type_of(setting) == SMP_TYPE_LIST) {
+        return check_list(vocab, settings, setting, what, error);
+    }
+    if (smp_setting_type_of(setting) == SMP_TYPE_ID_SET) {
+        const smp_ids set = smp_settings_id_set(settings, setting);
+        return smp_vocab_check_ids(vocab, set.ids, set.count, what, error);
+    }
+    size_t count = 0;
+    const smp_bias *biases = smp_settings_biases(settings, setting, &count);
+    for (size_t at = 0; at < count; at++) {
+        SMP_TRY(smp_vocab_check_ids(vocab, &biases[at].token, 1, what, error));
+    }
+    return SAMPLER_OK;
 }

@@ -9,7 +9,7 @@
 void smp_value_release(const sampler_allocator *allocator, smp_value *value) {
     smp_release(allocator, value->bytes);
     smp_release(allocator, value->entries);
-    smp_release(allocator, value->doubt);
+    smp_release(allocator, value->deferred);
     sampler_settings_destroy(value->members);
     memset(value, 0, sizeof *value);
 }
@@ -32,6 +32,7 @@ sampler_status sampler_settings_create(const sampler_allocator *allocator,
         return smp_out_of_memory(error, "settings");
     }
     created->allocator = adopted;
+    created->warnings.allocator = &created->allocator;
     for (smp_setting setting = 0; setting < SMP_SETTING_COUNT; setting++) {
         smp_settings_clear(created, setting);
     }
@@ -47,7 +48,7 @@ void sampler_settings_destroy(sampler_settings *settings) {
     for (smp_setting setting = 0; setting < SMP_SETTING_COUNT; setting++) {
         smp_value_release(&allocator, &settings->values[setting]);
     }
-    smp_value_release(&allocator, &settings->warnings);
+    smp_release(&allocator, settings->warnings.items);
     smp_release(&allocator, settings);
 }
 /* NOLINTEND(misc-no-recursion) */
@@ -57,43 +58,67 @@ sampler_status smp_settings_open(sampler_settings *settings, smp_setting object,
     smp_value *value = &settings->values[object];
     if (value->members == NULL) {
         SMP_TRY(sampler_settings_create(&settings->allocator, &value->members, error));
-        value->members->holds_ceilings = object == SMP_SET_CEILINGS;
+        value->members->are_ceilings = object == SMP_SET_CEILINGS;
     }
     *members = value->members;
     return SAMPLER_OK;
 }
 
-sampler_status smp_settings_look_up(sampler_settings **settings, const char *name,
-                                    smp_setting *setting, sampler_error *error) {
-    if (*settings == NULL) {
-        return SMP_FAIL(error, SAMPLER_ERROR_ARGUMENT, "settings is null");
-    }
+sampler_status smp_target_find(sampler_settings *settings, const char *name, smp_target *to,
+                               sampler_error *error) {
+    SMP_REQUIRE(settings, error);
     SMP_REQUIRE(name, error);
     const smp_named named = smp_setting_named(name);
-    const smp_setting object = named.object;
-    *setting = named.setting;
-    if (*setting == SMP_SETTING_COUNT) {
+    *to = (smp_target){settings, named.setting, name, error};
+    if (named.setting == SMP_SETTING_COUNT) {
         const smp_name nearest =
-            smp_nearest_name(object != SMP_SETTING_COUNT ? strchr(name, '.') : name);
+            smp_nearest_name(named.object != SMP_SETTING_COUNT ? strchr(name, '.') : name);
         return SMP_FAIL(error, SAMPLER_ERROR_SETTING, "there is no setting named \"%.80s\"%s%s",
                         name, nearest.text[0] != '\0' ? "; the nearest is " : "", nearest.text);
     }
-    if (object == SMP_SETTING_COUNT) {
+    if (named.object == SMP_SETTING_COUNT) {
         return SAMPLER_OK;
     }
-    const smp_setting_type type = smp_setting_type_of(*setting);
-    if (object == SMP_SET_CEILINGS && (type == SMP_TYPE_FLAG || type == SMP_TYPE_CHOICE ||
-                                       type == SMP_TYPE_OBJECT || *setting == SMP_SET_SEED)) {
+    const smp_setting_type type = smp_setting_type_of(named.setting);
+    if (named.object == SMP_SET_CEILINGS && named.setting != SMP_SET_CEILING_PRESET &&
+        (type == SMP_TYPE_FLAG || type == SMP_TYPE_CHOICE || type == SMP_TYPE_OBJECT ||
+         named.setting == SMP_SET_SEED)) {
         return SMP_FAIL(error, SAMPLER_ERROR_SETTING,
-                        "%s is neither an amount nor a list, so it can have no ceiling", name);
+                        "%.80s is neither an amount nor a list, so it can have no ceiling", name);
     }
-    if (object != SMP_SET_CEILINGS && !smp_setting_may_differ_by_span(*setting)) {
-        return SMP_FAIL(error, SAMPLER_ERROR_SETTING,
-                        "%s cannot differ by span: only min_keep and the settings of stages can, "
-                        "but for mirostat and adaptive_p, which learn from every draw",
-                        name);
+    if (named.object != SMP_SET_CEILINGS && !smp_setting_may_differ_by_span(named.setting)) {
+        return SMP_FAIL(
+            error, SAMPLER_ERROR_SETTING,
+            "%.80s cannot differ by span: only min_keep and the settings of stages can, "
+            "but for the stages that learn from every draw",
+            name);
     }
-    return smp_settings_open(*settings, object, settings, error);
+    return smp_settings_open(settings, named.object, &to->owner, error);
+}
+
+sampler_status smp_target_refuse(const smp_target *to, const char *shown) {
+    const sampler_setting_info *info = &smp_setting_row_of(to->setting)->info;
+    return SMP_FAIL(to->error, SAMPLER_ERROR_SETTING, "%s takes %s%s; got %s", to->key,
+                    info->type == SAMPLER_SETTING_CHOICE ? "one of " : "", info->values, shown);
+}
+
+sampler_status smp_target_replace(const smp_target *to, smp_value *value, sampler_status status) {
+    if (status == SAMPLER_OK) {
+        if (smp_setting_type_of(to->setting) == SMP_TYPE_ID_SET) {
+            smp_value_normalize_ids(value);
+        }
+        smp_values_swap(value, smp_target_value(to));
+        smp_settings_mark(to->owner, to->setting, to->key);
+    }
+    smp_value_release(&to->owner->allocator, value);
+    return status;
+}
+
+void smp_value_normalize_ids(smp_value *value) {
+    if (value->item_count > 0) {
+        value->item_count = smp_id_set_normalize((void *)value->bytes, value->item_count);
+        value->byte_count = value->item_count * sizeof(sampler_token);
+    }
 }
 
 bool smp_values_are_equal(const smp_value *a, const smp_value *b) {
@@ -111,22 +136,6 @@ void smp_values_swap(smp_value *a, smp_value *b) {
     const smp_value kept = *a;
     *a = *b;
     *b = kept;
-}
-
-sampler_status smp_value_doubt(const sampler_allocator *allocator, smp_value *value,
-                               unsigned served_by, bool warns, sampler_error *fault) {
-    const smp_doubt doubt = {*fault, served_by, warns};
-    if (value->doubt == NULL) {
-        value->doubt = smp_duplicate(allocator, &doubt, 1, sizeof doubt);
-    }
-    return value->doubt != NULL ? SAMPLER_OK : smp_out_of_memory(fault, value->key);
-}
-
-sampler_status smp_settings_refuse(smp_setting setting, const char *key, const char *shown,
-                                   sampler_error *error) {
-    const sampler_setting_info *info = &smp_setting_row_of(setting)->info;
-    return SMP_FAIL(error, SAMPLER_ERROR_SETTING, "%s takes %s%s; got %s", key,
-                    info->type == SAMPLER_SETTING_CHOICE ? "one of " : "", info->values, shown);
 }
 
 smp_value *smp_settings_mark(sampler_settings *settings, smp_setting setting, const char *key) {
@@ -149,20 +158,19 @@ void smp_settings_revise(sampler_settings *settings, smp_setting setting, double
     settings->values[setting].integer = number < 0x1p63 ? (int64_t)number : INT64_MAX;
 }
 
-sampler_status smp_value_add_items(const sampler_allocator *allocator, smp_value *value,
-                                   const char *key, const void *items, size_t count, size_t size,
-                                   sampler_error *error) {
+sampler_status smp_value_add_items(const smp_target *to, smp_value *value, const void *items,
+                                   size_t count, size_t size) {
     if (count > SAMPLER_MAX_SETTING_ITEMS - value->item_count) {
-        return SMP_FAIL(error, SAMPLER_ERROR_LIMIT,
-                        "%s holds more than the limit of %d ids, biases or bytes", key,
+        return SMP_FAIL(to->error, SAMPLER_ERROR_LIMIT,
+                        "%s holds more than the limit of %d ids, biases or bytes", to->key,
                         SAMPLER_MAX_SETTING_ITEMS);
     }
     /* Bytes get a NUL, and padding so that ids may follow. */
     const size_t alignment = sizeof(sampler_token);
     const size_t room = size == 1 ? count + alignment - count % alignment : count * size;
-    if (!smp_grow(allocator, &value->bytes, &value->byte_capacity, value->byte_count,
+    if (!smp_grow(&to->owner->allocator, &value->bytes, &value->byte_capacity, value->byte_count,
                   value->byte_count + room, 1)) {
-        return smp_out_of_memory(error, key);
+        return smp_out_of_memory(to->error, to->key);
     }
     if (room > 0) {
         memset(value->bytes + value->byte_count, 0, room);
@@ -173,53 +181,12 @@ sampler_status smp_value_add_items(const sampler_allocator *allocator, smp_value
     return SAMPLER_OK;
 }
 
-sampler_status smp_value_add_entry(const sampler_allocator *allocator, smp_value *value,
-                                   const char *key, smp_list_entry entry, sampler_error *error) {
-    const bool is_run = entry.ids != NULL;
-    if (entry.length > SAMPLER_MAX_ENTRY_LENGTH) {
-        return SMP_FAIL(error, SAMPLER_ERROR_LIMIT, "%s has an entry of %zu %s; the limit is %d",
-                        key, entry.length, is_run ? "ids" : "bytes", SAMPLER_MAX_ENTRY_LENGTH);
-    }
-    if (value->entry_count == SAMPLER_MAX_LIST_ENTRIES) {
-        return SMP_FAIL(error, SAMPLER_ERROR_LIMIT, "%s has more than the limit of %d entries", key,
-                        SAMPLER_MAX_LIST_ENTRIES);
-    }
-    if (!smp_grow(allocator, &value->entries, &value->entry_capacity, value->entry_count,
-                  value->entry_count + 1, sizeof *value->entries)) {
-        return smp_out_of_memory(error, key);
-    }
-    const smp_stored_entry stored = {(uint32_t)value->byte_count, (uint16_t)entry.length, is_run};
-    SMP_TRY(smp_value_add_items(allocator, value, key,
-                                is_run ? (const void *)entry.ids : (const void *)entry.bytes,
-                                entry.length, is_run ? sizeof *entry.ids : 1, error));
-    value->entries[value->entry_count++] = stored;
-    return SAMPLER_OK;
-}
-
-sampler_status smp_settings_copy(sampler_settings *settings, const sampler_settings *from,
-                                 smp_setting setting, sampler_error *error) {
-    const sampler_allocator *allocator = &settings->allocator;
-    const smp_value *original = &from->values[setting];
-    smp_value copy = *original;
-    copy.byte_capacity = copy.byte_count;
-    copy.entry_capacity = copy.entry_count;
-    copy.bytes =
-        copy.byte_count == 0 ? NULL : smp_duplicate(allocator, original->bytes, copy.byte_count, 1);
-    copy.entries = copy.entry_count == 0 ? NULL
-                                         : smp_duplicate(allocator, original->entries,
-                                                         copy.entry_count, sizeof *copy.entries);
-    copy.doubt = copy.doubt == NULL
-                     ? NULL
-                     : smp_duplicate(allocator, original->doubt, 1, sizeof *copy.doubt);
-    if ((copy.byte_count > 0 && copy.bytes == NULL) ||
-        (original->doubt != NULL && copy.doubt == NULL) ||
-        (copy.entry_count > 0 && copy.entries == NULL)) {
-        smp_value_release(allocator, &copy);
-        return smp_out_of_memory(error, original->key);
-    }
-    smp_value_release(allocator, &settings->values[setting]);
-    settings->values[setting] = copy;
-    return SAMPLER_OK;
+/* Null for nothing to copy. `has_failed` is set if there is no memory. */
+static void *copy_part(const sampler_allocator *allocator, const void *part, size_t size,
+                       bool *has_failed) {
+    void *copy = size > 0 ? smp_duplicate(allocator, part, size, 1) : NULL;
+    *has_failed |= size > 0 && copy == NULL;
+    return copy;
 }
 
 /* NOLINTBEGIN(misc-no-recursion): an object holds no object */
@@ -236,11 +203,22 @@ sampler_status smp_settings_overlay(sampler_settings *settings, const sampler_se
         }
         return SAMPLER_OK;
     }
-    SMP_TRY(smp_settings_copy(settings, above, setting, error));
-    if (source != SMP_FROM_SAME) {
-        settings->values[setting].source = (uint8_t)source;
+    const sampler_allocator *allocator = &settings->allocator;
+    smp_value copy = above->values[setting];
+    bool has_failed = false;
+    copy.byte_capacity = copy.byte_count;
+    copy.entry_capacity = copy.entry_count;
+    copy.source = source == SMP_FROM_SAME ? copy.source : (uint8_t)source;
+    copy.bytes = copy_part(allocator, copy.bytes, copy.byte_count, &has_failed);
+    copy.entries =
+        copy_part(allocator, copy.entries, copy.entry_count * sizeof *copy.entries, &has_failed);
+    copy.deferred = copy_part(allocator, copy.deferred,
+                              copy.deferred != NULL ? sizeof *copy.deferred : 0, &has_failed);
+    if (!has_failed) {
+        smp_values_swap(&copy, &settings->values[setting]);
     }
-    return SAMPLER_OK;
+    smp_value_release(allocator, &copy);
+    return has_failed ? smp_out_of_memory(error, above->values[setting].key) : SAMPLER_OK;
 }
 /* NOLINTEND(misc-no-recursion) */
 
@@ -249,7 +227,7 @@ static sampler_status overlay_settings(sampler_settings *settings, const sampler
     for (smp_setting setting = 0; setting < SMP_SETTING_COUNT; setting++) {
         SMP_TRY(smp_settings_overlay(settings, above, setting, SMP_FROM_SAME, error));
     }
-    return smp_settings_copy_warnings(settings, above, error);
+    return smp_warnings_copy(&settings->warnings, &above->warnings, error);
 }
 
 sampler_status sampler_settings_merge(sampler_settings *settings, const sampler_settings *above,
@@ -266,6 +244,7 @@ sampler_status sampler_settings_merge(sampler_settings *settings, const sampler_
         const sampler_settings replaced = *settings;
         *settings = *merged;
         *merged = replaced;
+        settings->warnings.allocator = &settings->allocator;
     }
     sampler_settings_destroy(merged);
     return status;
@@ -273,8 +252,23 @@ sampler_status sampler_settings_merge(sampler_settings *settings, const sampler_
 
 sampler_status sampler_settings_unset(sampler_settings *settings, const char *name,
                                       sampler_error *error) {
-    smp_setting setting = SMP_SETTING_COUNT;
-    SMP_TRY(smp_settings_look_up(&settings, name, &setting, error));
-    smp_settings_clear(settings, setting);
+    smp_target to;
+    SMP_TRY(smp_target_find(settings, name, &to, error));
+    smp_settings_clear(to.owner, to.setting);
     return SAMPLER_OK;
+}
+
+sampler_status sampler_settings_add_warning(sampler_settings *settings, const char *message,
+                                            sampler_error *error) {
+    SMP_REQUIRE(settings, error);
+    SMP_REQUIRE(message, error);
+    return smp_warn(&settings->warnings, error, "%s", message);
+}
+
+size_t sampler_settings_warning_count(const sampler_settings *settings) {
+    return settings != NULL ? settings->warnings.count : 0;
+}
+
+const char *sampler_settings_warning(const sampler_settings *settings, size_t index) {
+    return settings != NULL ? smp_warning_at(&settings->warnings, index) : NULL;
 }

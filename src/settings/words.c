@@ -20,24 +20,64 @@ smp_word smp_word_next(const char **list, const char *separators) {
     return word;
 }
 
-static bool equals_lower_case(smp_word word, smp_word lower) {
-    if (word.length != lower.length) {
-        return false;
-    }
-    for (size_t at = 0; at < word.length; at++) {
-        const char letter = word.text[at];
-        if ((letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter) != lower.text[at]) {
+static char lower_letter(char letter) {
+    return (char)(letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter);
+}
+
+static bool joins_words(char letter) {
+    return letter == '_' || letter == '-' || letter == '.' || letter == ' ';
+}
+
+static bool equals_lower_case(smp_word word, smp_word lower, bool skips_joints) {
+    for (size_t at = 0, other = 0;; at++, other++) {
+        while (skips_joints && at < word.length && joins_words(word.text[at])) {
+            at++;
+        }
+        while (skips_joints && other < lower.length && joins_words(lower.text[other])) {
+            other++;
+        }
+        if (at == word.length || other == lower.length) {
+            return at == word.length && other == lower.length;
+        }
+        if (lower_letter(word.text[at]) != lower.text[other]) {
             return false;
         }
     }
-    return true;
 }
 
-int smp_word_index(smp_word word, const char *list) {
+static int place_in_list(smp_word word, const char *list, bool skips_joints) {
     for (int index = 0; *list != '\0'; index++) {
-        if (equals_lower_case(word, smp_word_next(&list, ", "))) {
+        if (equals_lower_case(word, smp_word_next(&list, ", "), skips_joints)) {
             return index;
         }
     }
     return -1;
+}
+
+int smp_word_index(smp_word word, const char *list) {
+    return place_in_list(word, list, false);
+}
+
+bool smp_name_is_among(smp_word name, const char *list) {
+    /* The bound on its length bounds the joints that each comparison skips. */
+    return name.length < sizeof(smp_name) && place_in_list(name, list, true) >= 0;
+}
+
+smp_name smp_name_folded(smp_word name, char joint) {
+    smp_name folded = {""};
+    size_t length = 0;
+    for (size_t at = 0; at < name.length && length + 2 < sizeof folded.text; at++) {
+        const char letter = name.text[at];
+        /* The P and the S of topPSampling each start a word. */
+        const bool starts_word = letter != lower_letter(letter) && length > 0 &&
+                                 folded.text[length - 1] != joint &&
+                                 (name.text[at - 1] >= 'a' || name.text[at + 1] >= 'a');
+        if (joint != '\0' && (joins_words(letter) || starts_word)) {
+            folded.text[length++] = joint;
+        }
+        if (!joins_words(letter)) {
+            folded.text[length++] = lower_letter(letter);
+        }
+    }
+    return folded;
 }

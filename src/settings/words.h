@@ -20,6 +20,17 @@ SMP_INTERNAL smp_word smp_word_next(const char **list, const char *separators);
 /* The word's place in a list with commas or spaces between its words, ignoring case; else -1. */
 SMP_INTERNAL int smp_word_index(smp_word word, const char *list);
 
+/* Whether a list with spaces between its names holds this one, however its letters are cased and
+ * its words are joined: top_k, topK, Top-K and TOPK are one name. */
+SMP_INTERNAL bool smp_name_is_among(smp_word name, const char *list);
+
+/* The start of a name in lower case, with `joint` between its words, or nothing if that is 0. */
+typedef struct smp_name {
+    char text[64];
+} smp_name;
+
+SMP_INTERNAL smp_name smp_name_folded(smp_word name, char joint);
+
 /* A precision for "%.*s" that leaves room in a message for what follows the word. */
 static inline int smp_word_shown(smp_word word) {
     return word.length < 80 ? (int)word.length : 80;

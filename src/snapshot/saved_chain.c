@@ -6,7 +6,6 @@
  * those, and an index to each stage. */
 #include "base/error.h"
 #include "base/memory.h"
-#include "settings/decimal.h"
 #include "settings/store.h"
 #include "snapshot/parts.h"
 
@@ -29,12 +28,10 @@ static void put_name(smp_byte_writer *writer, const char *name) {
     smp_put_string(writer, name, strlen(name));
 }
 
-static void put_list(smp_byte_writer *writer, const sampler_settings *resolved,
-                     smp_setting setting) {
-    const size_t count = smp_settings_list_length(resolved, setting);
-    smp_put(writer, count, 4);
-    for (size_t at = 0; at < count; at++) {
-        const smp_list_entry entry = smp_settings_list_entry(resolved, setting, at);
+static void put_list(smp_byte_writer *writer, smp_list list) {
+    smp_put(writer, list.count, 4);
+    for (size_t at = 0; at < list.count; at++) {
+        const smp_list_entry entry = smp_list_at(list, at);
         smp_put(writer, entry.bytes != NULL ? SAVED_STRING : SAVED_IDS, 1);
         if (entry.bytes != NULL) {
             smp_put_string(writer, entry.bytes, entry.length);
@@ -90,7 +87,7 @@ static void put_value(smp_byte_writer *writer, const sampler_settings *resolved,
         break;
     case SMP_TYPE_LIST:
         smp_put(writer, SAVED_LIST, 1);
-        put_list(writer, resolved, setting);
+        put_list(writer, smp_settings_list(resolved, setting));
         break;
     case SMP_TYPE_BIASES:
         smp_put(writer, SAVED_BIASES, 1);
@@ -114,6 +111,14 @@ static void put_settings(smp_byte_writer *writer, const sampler_settings *resolv
 }
 /* NOLINTEND(misc-no-recursion) */
 
+static size_t resolved_index(const sampler_chain *chain, const sampler_settings *resolved) {
+    size_t index = 0;
+    while (index < chain->resolved_count && chain->resolved[index] != resolved) {
+        index++;
+    }
+    return index;
+}
+
 static bool span_is_saved(const sampler_chain *chain, size_t span) {
     return span == 0 || smp_settings_has(chain->resolved[0], smp_setting_of_span(span));
 }
@@ -131,7 +136,7 @@ void smp_put_chain(smp_byte_writer *writer, const sampler_chain *chain) {
         for (size_t span = 0; span < SMP_CHAIN_SPANS; span++) {
             const smp_stage *stage = smp_chain_stage_in(chain, span, at);
             const size_t index =
-                stage != NULL ? smp_chain_resolved_index(chain, stage->settings) : SMP_SAVED_AS_OFF;
+                stage != NULL ? resolved_index(chain, stage->settings) : SMP_SAVED_AS_OFF;
             if (span_is_saved(chain, span)) {
                 smp_put(writer, index, 4);
             }
@@ -200,9 +205,9 @@ static sampler_status take_bias(const saved_setting *saved, bool is_last) {
                                                 : setting == SMP_SET_LOGIT_BIAS && !leads,
                "a bias is out of place");
     SMP_TRY(smp_reader_status(saved->reader, saved->error));
-    SMP_TRY(smp_settings_add_biased(saved->resolved, setting, (smp_ids){&token, 1}, bias,
-                                    saved->error));
-    const smp_value *value = &saved->resolved->values[setting];
+    const smp_target to = {saved->resolved, setting, saved->name, saved->error};
+    SMP_TRY(smp_target_add_bias(&to, (smp_ids){&token, 1}, bias));
+    const smp_value *value = smp_target_value(&to);
     ((smp_bias *)(void *)value->bytes)[value->item_count - 1].leads = leads;
     return SAMPLER_OK;
 }
@@ -276,15 +281,18 @@ static sampler_status take_next_settings(smp_reader *reader, sampler_chain *chai
     smp_expect(reader, chain->resolved_count < SMP_COUNT_OF(chain->resolved),
                "there are too many settings");
     SMP_TRY(smp_reader_status(reader, error));
-    SMP_TRY(sampler_settings_create(&chain->vocab->allocator,
-                                    &chain->resolved[chain->resolved_count], error));
-    return take_members(reader, chain->resolved[chain->resolved_count++], false, error);
+    sampler_settings *resolved = NULL;
+    SMP_TRY(sampler_settings_create(&chain->vocab->allocator, &resolved, error));
+    chain->resolved[chain->resolved_count++] = resolved;
+    SMP_TRY(take_members(reader, resolved, false, error));
+    smp_restore_edge_rules(resolved);
+    return SAMPLER_OK;
 }
 
 static sampler_status take_stage(smp_reader *reader, sampler_chain *chain, sampler_error *error) {
     char name[LONGEST_SAVED_NAME + 1];
     const size_t length = take_text(reader, name, LONGEST_SAVED_NAME);
-    const smp_stage_kind *kind = smp_stage_kind_named(name, length);
+    const smp_stage_kind *kind = smp_stage_kind_named((smp_word){name, length});
     SMP_TRY(smp_reader_status(reader, error));
     if (kind == NULL) {
         return SMP_FAIL(error, SAMPLER_ERROR_SETTING, "the stage \"%s\" is unknown", name);
@@ -312,19 +320,13 @@ static sampler_status take_stage(smp_reader *reader, sampler_chain *chain, sampl
 
 sampler_status smp_take_chain(smp_reader *reader, const sampler_vocab *vocab, sampler_chain **chain,
                               sampler_error *error) {
-    sampler_settings *resolved = NULL;
-    SMP_TRY(sampler_settings_create(&vocab->allocator, &resolved, error));
-    const sampler_status status = take_members(reader, resolved, false, error);
-    if (status != SAMPLER_OK) {
-        sampler_settings_destroy(resolved);
-        return status;
-    }
-    SMP_TRY(smp_chain_new(vocab, resolved, chain, error));
-    for (size_t span = 1; span < SMP_CHAIN_SPANS; span++) {
+    SMP_TRY(smp_chain_new(vocab, chain, error));
+    for (size_t span = 0; span < SMP_CHAIN_SPANS; span++) {
         if (span_is_saved(*chain, span)) {
             SMP_TRY(take_next_settings(reader, *chain, error));
         }
     }
+    SMP_TRY(smp_chain_make_rules(*chain, error));
     for (size_t left = smp_take_count(reader, 8); left > 0; left--) {
         SMP_TRY(take_stage(reader, *chain, error));
     }

@@ -35,6 +35,7 @@ const smp_stage_kind *smp_adaptive_p_stage(void) {
     static const smp_stage_kind kind = {
         .name = "adaptive_p",
         .role = SAMPLER_STAGE_ADAPTIVE,
+        .letter = 'a',
         .is_on = adaptive_p_is_on,
         .apply = apply_adaptive_p,
         .first_value = adaptive_p_first_value,

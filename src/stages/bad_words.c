@@ -5,7 +5,7 @@
 #include "stages/registry.h"
 
 static bool bad_words_is_on(const sampler_settings *settings) {
-    return smp_settings_list_length(settings, SMP_SET_BAD_WORDS_IDS) > 0;
+    return smp_settings_list(settings, SMP_SET_BAD_WORDS_IDS).count > 0;
 }
 
 static sampler_status prepare_bad_words(smp_stage *stage, sampler_error *error) {
@@ -16,10 +16,9 @@ static sampler_status apply_bad_words(const smp_stage *stage, const smp_step *st
     const smp_history *history = step->history;
     const smp_edge_rules rules = smp_settings_edge_rules(stage->settings);
     const size_t visible = rules.counts_spare_prompt ? smp_output_length(history) : history->length;
-    const size_t count = smp_settings_list_length(stage->settings, SMP_SET_BAD_WORDS_IDS);
-    for (size_t at = 0; at < count; at++) {
-        const smp_list_entry word =
-            smp_settings_list_entry(stage->settings, SMP_SET_BAD_WORDS_IDS, at);
+    const smp_list words = smp_settings_list(stage->settings, SMP_SET_BAD_WORDS_IDS);
+    for (size_t at = 0; at < words.count; at++) {
+        const smp_list_entry word = smp_list_at(words, at);
         const size_t lead = word.length - 1;
         const bool is_spared = rules.bad_words_spare_end && lead == 0 &&
                                smp_id_set_has(step->stopping->end_tokens, word.ids[0]);

@@ -6,18 +6,17 @@
 
 sampler_status smp_breakers_build(smp_breakers *breakers, const sampler_vocab *vocab,
                                   const sampler_settings *settings, sampler_error *error) {
-    static const smp_list_entry usual[] = {{(const uint8_t *)"\n", NULL, 1},
-                                           {(const uint8_t *)":", NULL, 1},
-                                           {(const uint8_t *)"\"", NULL, 1},
-                                           {(const uint8_t *)"*", NULL, 1}};
-    smp_patterns strings = {.setting = SMP_SET_DRY_SEQUENCE_BREAKERS, .backwards = true};
-    if (smp_settings_has(settings, strings.setting)) {
-        SMP_TRY(smp_check_setting(vocab, settings, strings.setting, error));
-        strings.settings = settings;
-        strings.count = smp_settings_list_length(settings, strings.setting);
+    static const smp_list_entry defaults[] = {{(const uint8_t *)"\n", NULL, 1},
+                                              {(const uint8_t *)":", NULL, 1},
+                                              {(const uint8_t *)"\"", NULL, 1},
+                                              {(const uint8_t *)"*", NULL, 1}};
+    smp_patterns strings = {.backwards = true};
+    if (smp_settings_has(settings, SMP_SET_DRY_SEQUENCE_BREAKERS)) {
+        SMP_TRY(smp_check_setting(vocab, settings, SMP_SET_DRY_SEQUENCE_BREAKERS, error));
+        strings.list = smp_settings_list(settings, SMP_SET_DRY_SEQUENCE_BREAKERS);
     } else if (smp_vocab_has_bytes(vocab)) {
-        strings.fixed = usual;
-        strings.count = SMP_COUNT_OF(usual);
+        strings.fixed = defaults;
+        strings.count = SMP_COUNT_OF(defaults);
     }
     const smp_patterns runs = strings;
     strings.takes_bytes = true;

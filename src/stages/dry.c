@@ -30,8 +30,11 @@ static sampler_status apply_dry(const smp_stage *stage, const smp_step *step) {
     if (!dry_is_on(stage->settings)) {
         return SAMPLER_OK;
     }
-    const size_t begin =
-        smp_window_start(step->history, smp_settings_window(stage->settings, SMP_SET_DRY_WINDOW));
+    const bool sees_prompt = smp_stage_count(stage, SMP_SET_PENALIZE_PROMPT) != 0 ||
+                             smp_settings_edge_rules(stage->settings).dry_always_sees_prompt;
+    const size_t begin = smp_max_size(
+        smp_window_start(step->history, smp_settings_window(stage->settings, SMP_SET_DRY_WINDOW)),
+        sees_prompt ? 0 : step->history->output_start);
     const smp_counts *found = smp_repeats_find(step->state, step->history, begin, begin + 1);
     size_t longest = 0;
     for (size_t at = 0; at < found->distinct; at++) {
@@ -62,6 +65,8 @@ const smp_stage_kind *smp_dry_stage(void) {
     static const smp_stage_kind kind = {
         .name = "dry",
         .role = SAMPLER_STAGE_PENALTY,
+        .letter = 'd',
+        .by_name = {SMP_SET_DRY_MULTIPLIER, 2},
         .is_on = dry_is_on,
         .apply = apply_dry,
         .only_edits = true,

@@ -1,25 +1,8 @@
-core_sources += files(
-  'adaptive_p.c',
-  'bad_words.c',
-  'bias.c',
-  'breakers.c',
-  'custom.c',
-  'dry.c',
-  'edit_list.c',
-  'epsilon.c',
-  'eta.c',
-  'min_p.c',
-  'min_tokens.c',
-  'mirostat.c',
-  'no_repeat_ngram.c',
-  'penalties.c',
-  'registry.c',
-  'temperature.c',
-  'top_a.c',
-  'top_h.c',
-  'top_k.c',
-  'top_n_sigma.c',
-  'top_p.c',
-  'typical.c',
-  'xtc.c',
-)
+core_sources += files('breakers.c', 'custom.c', 'edit_list.c', 'registry.c')
+
+# Each row of the registry names a stage's file.
+foreach row : import('fs').read('registry.h').split('\n')
+  if row.startswith('    ROW(')
+    core_sources += files(row.split('(')[1].split(')')[0] + '.c')
+  endif
+endforeach

@@ -19,6 +19,7 @@ const smp_stage_kind *smp_min_p_stage(void) {
     static const smp_stage_kind kind = {
         .name = "min_p",
         .role = SAMPLER_STAGE_FILTER,
+        .letter = 'm',
         .is_on = min_p_is_on,
         .apply = apply_min_p,
     };

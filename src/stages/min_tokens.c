@@ -34,7 +34,7 @@ static sampler_status apply_min_tokens(const smp_stage *stage, const smp_step *s
     const bool is_short =
         smp_output_length(step->history) < smp_stage_count(stage, SMP_SET_MIN_TOKENS) ||
         step->history->length < smp_stage_count(stage, SMP_SET_MIN_LENGTH);
-    if (is_short && !(smp_settings_edge_rules(stage->settings).min_tokens_yields &&
+    if (is_short && !(smp_settings_edge_rules(stage->settings).min_tokens_gives_way &&
                       mask_allows_only_ends(stage, step))) {
         ban_all(step, step->stopping->end_tokens);
         ban_all(step, step->stopping->stop_tokens);

@@ -72,6 +72,8 @@ const smp_stage_kind *smp_mirostat_stage(void) {
     static const smp_stage_kind kind = {
         .name = "mirostat",
         .role = SAMPLER_STAGE_ADAPTIVE,
+        .runs_unlisted = true,
+        .by_name = {SMP_SET_MIROSTAT, 2},
         .is_on = mirostat_is_on,
         .apply = apply_mirostat,
         .first_value = mirostat_first_value,

@@ -38,8 +38,7 @@ static void add_penalty(penalty_tables *tables, penalty_group added) {
 }
 
 static size_t own_window(const sampler_settings *settings, smp_setting window) {
-    return smp_settings_window(
-        settings, smp_settings_has(settings, window) ? window : SMP_SET_PENALTY_WINDOW);
+    return smp_settings_window(settings, smp_window_in_force(settings, window));
 }
 
 static penalty_tables group_penalties(const sampler_settings *settings) {
@@ -87,7 +86,8 @@ static void sync_penalties(const smp_stage *stage, void *state, const smp_histor
         const penalty_group *group = &tables->groups[at];
         const size_t begin = smp_max_size(smp_window_start(history, group->window),
                                           group->spares_prompt ? history->output_start : 0);
-        smp_counts_move((smp_counts *)state + at, history->tokens, begin, history->length);
+        smp_counts_cover((smp_counts *)state + at, history->tokens, begin, history->length,
+                         stage->vocab->size);
     }
 }
 
@@ -113,6 +113,7 @@ const smp_stage_kind *smp_penalties_stage(void) {
     static const smp_stage_kind kind = {
         .name = "penalties",
         .role = SAMPLER_STAGE_PENALTY,
+        .letter = 'e',
         .is_on = penalties_is_on,
         .apply = apply_penalties,
         .only_edits = true,

@@ -1,7 +1,5 @@
 #include "stages/registry.h"
 
-#include <string.h>
-
 #define SMP_STAGE_GETTER(name) smp_##name##_stage,
 
 const smp_stage_kind *smp_stage_kind_at(size_t index) {
@@ -9,10 +7,11 @@ const smp_stage_kind *smp_stage_kind_at(size_t index) {
     return index < SMP_COUNT_OF(getters) ? getters[index]() : NULL;
 }
 
-const smp_stage_kind *smp_stage_kind_named(const char *name, size_t length) {
+const smp_stage_kind *smp_stage_kind_named(smp_word name) {
     const smp_stage_kind *kind = NULL;
     for (size_t index = 0; (kind = smp_stage_kind_at(index)) != NULL; index++) {
-        if (strlen(kind->name) == length && memcmp(kind->name, name, length) == 0) {
+        if (smp_name_is_among(name, kind->name) ||
+            (kind->aliases != NULL && smp_name_is_among(name, kind->aliases))) {
             break;
         }
     }
@@ -20,6 +19,6 @@ const smp_stage_kind *smp_stage_kind_named(const char *name, size_t length) {
 }
 
 sampler_stage_role sampler_stage_role_of(const char *name) {
-    const smp_stage_kind *kind = name != NULL ? smp_stage_kind_named(name, strlen(name)) : NULL;
+    const smp_stage_kind *kind = name != NULL ? smp_stage_kind_named(smp_word_trimmed(name)) : NULL;
     return kind != NULL ? kind->role : SAMPLER_STAGE_NONE;
 }

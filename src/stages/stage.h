@@ -1,8 +1,15 @@
-/* What a stage is. Each has a file of its own, and a row in registry.h. */
+/* What a stage is. Each has a file of its own, which returns its smp_stage_kind, and a row in
+ * registry.h. Its settings are the rows of settings/rows.h whose group is its name.
+ *
+ *     smp_stage_kind   one for each file: the name, the role and the functions
+ *     smp_stage        one for each use in a chain: the kind, its settings, its `tables`
+ *     state            one for each stage in each sampler: an index of that history
+ *     smp_step         one for each token: the candidates, the history and that state */
 #ifndef SMP_STAGE_H
 #define SMP_STAGE_H
 
 #include "settings/settings.h"
+#include "settings/words.h"
 #include "vocab/vocab.h"
 
 typedef struct smp_candidates smp_candidates;
@@ -29,15 +36,29 @@ typedef struct smp_step {
 
 typedef struct smp_stage_kind {
     const char *name;
+
+    /* It decides where the stage runs in every dialect, and when it is skipped. A ban or a penalty
+     * must make its edits through edit_list.h, so that they also reach a host that keeps the row.
+     */
     sampler_stage_role role;
+
+    /* Optional: what llama.cpp calls it in a list of stages, and in a string of letters. */
+    const char *aliases;
+    char letter;
+
+    bool runs_unlisted; /* as a ban does, though `order` leaves it out */
+
+    /* Optional: the value that turns it on if it is added by name without one. */
+    struct {
+        smp_setting setting;
+        double value;
+    } by_name;
 
     /* Whether these settings turn it on. A stage that is off may still run, and does nothing. */
     bool (*is_on)(const sampler_settings *settings);
 
     sampler_status (*apply)(const smp_stage *stage, const smp_step *step);
 
-    /* It only edits single tokens, through edit_list.h, so the candidates need not be settled
-     * before it. */
     bool only_edits;
 
     /* Optional: tables for the chain, in `table_size` zeroed bytes. `release_tables` follows even
@@ -93,7 +114,19 @@ static inline size_t smp_stage_min_keep(const smp_stage *stage) {
 /* The built-in stages in native order, the two that learn last. Null past the end. */
 SMP_INTERNAL const smp_stage_kind *smp_stage_kind_at(size_t index);
 
-/* Null for an unknown name. */
-SMP_INTERNAL const smp_stage_kind *smp_stage_kind_named(const char *name, size_t length);
+/* By its name or an alias. Null for an unknown one. */
+SMP_INTERNAL const smp_stage_kind *smp_stage_kind_named(smp_word name);
+
+/* Null for a setting that is no stage's. */
+static inline const smp_stage_kind *smp_stage_of_setting(smp_setting setting) {
+    return smp_stage_kind_named(smp_word_trimmed(smp_setting_row_of(setting)->info.group));
+}
+
+/* Whether the setting can change what the stage does. */
+static inline bool smp_stage_reads(const smp_stage_kind *kind, smp_setting setting) {
+    return smp_setting_is_in(setting, kind->name) ||
+           (setting == SMP_SET_MIN_KEEP && !smp_only_edits(kind)) ||
+           (setting == SMP_SET_PENALIZE_PROMPT && kind->role == SAMPLER_STAGE_PENALTY);
+}
 
 #endif

@@ -33,6 +33,8 @@ const smp_stage_kind *smp_temperature_stage(void) {
     static const smp_stage_kind kind = {
         .name = "temperature",
         .role = SAMPLER_STAGE_TEMPERATURE,
+        .aliases = "temp",
+        .letter = 't',
         .is_on = temperature_is_on,
         .apply = apply_temperature,
     };

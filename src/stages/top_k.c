@@ -21,6 +21,7 @@ const smp_stage_kind *smp_top_k_stage(void) {
     static const smp_stage_kind kind = {
         .name = "top_k",
         .role = SAMPLER_STAGE_FILTER,
+        .letter = 'k',
         .is_on = top_k_is_on,
         .apply = apply_top_k,
     };

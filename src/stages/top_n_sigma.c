@@ -22,6 +22,7 @@ const smp_stage_kind *smp_top_n_sigma_stage(void) {
     static const smp_stage_kind kind = {
         .name = "top_n_sigma",
         .role = SAMPLER_STAGE_FILTER,
+        .letter = 's',
         .is_on = top_n_sigma_is_on,
         .apply = apply_top_n_sigma,
     };

@@ -20,6 +20,8 @@ const smp_stage_kind *smp_top_p_stage(void) {
     static const smp_stage_kind kind = {
         .name = "top_p",
         .role = SAMPLER_STAGE_FILTER,
+        .aliases = "nucleus",
+        .letter = 'p',
         .is_on = top_p_is_on,
         .apply = apply_top_p,
     };

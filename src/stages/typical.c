@@ -21,6 +21,8 @@ const smp_stage_kind *smp_typical_stage(void) {
     static const smp_stage_kind kind = {
         .name = "typical",
         .role = SAMPLER_STAGE_FILTER,
+        .aliases = "typ_p typical_p typ",
+        .letter = 'y',
         .is_on = typical_is_on,
         .apply = apply_typical,
     };

@@ -83,6 +83,8 @@ const smp_stage_kind *smp_xtc_stage(void) {
     static const smp_stage_kind kind = {
         .name = "xtc",
         .role = SAMPLER_STAGE_FILTER,
+        .letter = 'x',
+        .by_name = {SMP_SET_XTC_PROBABILITY, 0.5},
         .is_on = xtc_is_on,
         .apply = apply_xtc,
         .prepare = prepare_xtc,

@@ -2,7 +2,6 @@
 #ifndef SMP_TREE_H
 #define SMP_TREE_H
 
-#include "settings/decimal.h"
 #include "settings/store.h"
 
 /* One reading of a tree into settings. */
@@ -11,7 +10,6 @@ typedef struct smp_tree {
     void *context;
     sampler_settings *settings;
     sampler_error *error;
-    bool is_lenient; /* it names a dialect that serves some numbers above their range */
 } smp_tree;
 
 /* One pass over a list or an object. Any other value has no items. */
@@ -34,6 +32,10 @@ SMP_INTERNAL bool smp_items_next(smp_items *items);
  * `object` may be any value, or null. */
 SMP_INTERNAL sampler_value smp_tree_member(const smp_tree *tree, const sampler_value *object,
                                            const char *keys);
+
+static inline bool smp_key_is_among(const char *key, const char *keys) {
+    return smp_name_is_among(smp_word_trimmed(key), keys);
+}
 
 /* Reads a number, also from a string. */
 SMP_INTERNAL bool smp_tree_number(const sampler_value *value, smp_number *number);

@@ -1,4 +1,4 @@
-#include "requests/tree.h"
+#include "config/requests/tree.h"
 
 #include "base/bits.h"
 
@@ -27,7 +27,7 @@ sampler_value smp_tree_member(const smp_tree *tree, const sampler_value *object,
     smp_items members = smp_items_of(tree, object);
     while (object != NULL && object->type == SAMPLER_VALUE_OBJECT &&
            members.count < SAMPLER_MAX_TREE_KEYS && smp_items_next(&members)) {
-        if (smp_word_index(smp_word_trimmed(members.item.key), keys) >= 0) {
+        if (smp_key_is_among(members.item.key, keys)) {
             return members.item;
         }
     }

@@ -2,7 +2,7 @@
 #ifndef SMP_OTHER_KEYS_H
 #define SMP_OTHER_KEYS_H
 
-#include "requests/tree.h"
+#include "config/requests/tree.h"
 
 /* What the keys of an object are taken for. */
 typedef enum smp_scope {

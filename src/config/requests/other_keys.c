@@ -1,15 +1,15 @@
-/* Every list here is in snake_case, and keys are brought to that before they are compared. */
-#include "requests/other_keys.h"
+#include "config/requests/other_keys.h"
 
 #include <string.h>
 
 /* Where APIs, clients and presets nest their settings. */
 static const char BODY_KEYS[] =
-    "options sampling_params sampling generation_config generation_settings generate_kwargs "
-    "generation_kwargs model_kwargs parameters params extra_body extra_args vllm_xargs nvext "
-    "config "
-    "google inference_config text_generation_config additional_model_request_fields "
-    "inference_params operation load custom_params chat_template_kwargs output_config";
+    "options sampling_params sampling sampling_config generation_config generation_settings "
+    "generate_kwargs generation_kwargs model_kwargs parameters params extra_body extra_args "
+    "vllm_xargs nvext config google inference_config text_generation_config "
+    "additional_model_request_fields inference_params operation load custom_params "
+    "chat_template_kwargs output_config prediction prediction_config prediction_config_stack "
+    "per_chat_prediction_config";
 static const char SAMPLING_KEYS[] =
     "repetition_detection thinking thinking_config reasoning reasoning_config mirostat_sampling";
 static const char DATA_KEYS[] =
@@ -40,11 +40,12 @@ static const struct unsupported_keys {
      ALWAYS_IDLE, "", ""},
     {"tfs_z tfs tail_free_sampling", IDLE_AT_0 | IDLE_AT_1,
      "; min_p is the nearest to tail-free sampling", ""},
-    {"num_beams num_beam_groups beam_width beam_size best_of length_penalty", IDLE_AT_1,
+    {"num_beams num_beam_groups beam_width beam_size best_of length_penalty len_penalty", IDLE_AT_1,
      BEAM_ADVICE, ""},
     {"use_beam_search diversity_penalty early_stopping", IDLE_AT_0, BEAM_ADVICE, ""},
-    {"bad_words banned_strings banned_tokens custom_token_bans", 0,
-     "; pass token ids as bad_words_ids", ""},
+    {"bad_words custom_token_bans", 0, "; pass token ids as bad_words_ids", ""},
+    {"skip_special_tokens spaces_between_special_tokens detokenize", IDLE_AT_1,
+     "; the text leaves out special tokens, and adds nothing between them", ""},
     {"penalize_nl penalize_newline", IDLE_AT_1, "; name the newline's id in penalty_exempt", ""},
     {"remove_invalid_values", IDLE_AT_0, "; nan_policy can ban NaN", ""},
     {"temperature_last sampler_order sampler_priority samplers_priorities", IDLE_AT_0,
@@ -55,15 +56,17 @@ static const struct unsupported_keys {
     {"smoothing_curve", IDLE_AT_1, "", "smoothing_factor"},
     {"thinking_type reasoning_config_type thinking_enabled reasoning_enabled",
      IDLE_IF_ENABLED | IDLE_AT_1, "; that is for the chat template", ""},
-    {"think thinking enable_thinking reasoning_effort effort thinking_level", 0,
-     "; that is for the chat template, and reasoning_budget can close a thought", ""},
+    {"think thinking enable_thinking reasoning_effort effort thinking_level "
+     "reasoning.enable_thinking",
+     0, "; that is for the chat template, and reasoning_budget can close a thought", ""},
     {"guidance_scale cfg_scale encoder_repetition_penalty encoder_rep_pen trim_stop p "
      "include_reasoning separate_reasoning stream_reasoning",
      IDLE_AT_1, "", ""},
     {"rep_pen_slope repetition_penalty_slope", IDLE_AT_0 | IDLE_AT_1, "", ""},
     {"penalty_alpha encoder_no_repeat_ngram_size token_healing smoothing_factor skew max_time "
      "t_max_predict_ms n_indent rep_pen_decay repetition_decay repetition_penalty_frequency "
-     "repetition_penalty_presence dry_range k",
+     "repetition_penalty_presence dry_range k "
+     "p_less p_less_norm p_less_decoding min_k min_z power_law_target prompt_ignore_length",
      IDLE_AT_0 | IDLE_BELOW_0, "", ""},
     {"constraints dola_layers decoding_method", 0, "", ""},
 };
@@ -74,18 +77,13 @@ static const char TELLING_WORDS[] = "top dry xtc temp pen rep ban bans eos cfg l
 static const char TELLING_STARTS[] =
     "sampl penal temperat mirostat dynatemp adaptive stop repe think thought reasoning budget beam "
     "watermark logit bias banned bad suppress forc ngram typical nucleus greedy cutoff smooth "
-    "guidance entropy sigma";
-
-static bool key_is_among(const smp_name *key, const char *list) {
-    return smp_word_index(smp_word_trimmed(key->text), list) >= 0;
-}
+    "guidance entropy sigma contrastive antislop gumbel";
 
 smp_scope smp_scope_of_key(const char *key) {
-    const smp_name plain = smp_snake_case(key);
-    return key_is_among(&plain, BODY_KEYS)       ? SMP_SCOPE_BODY
-           : key_is_among(&plain, SAMPLING_KEYS) ? SMP_SCOPE_SAMPLING
-           : key_is_among(&plain, DATA_KEYS)     ? SMP_SCOPE_DATA
-                                                 : SMP_SCOPE_UNKNOWN;
+    return smp_key_is_among(key, BODY_KEYS)       ? SMP_SCOPE_BODY
+           : smp_key_is_among(key, SAMPLING_KEYS) ? SMP_SCOPE_SAMPLING
+           : smp_key_is_among(key, DATA_KEYS)     ? SMP_SCOPE_DATA
+                                                  : SMP_SCOPE_UNKNOWN;
 }
 
 static bool sounds_like_sampling(const smp_name *key) {
@@ -124,9 +122,9 @@ static bool value_is_idle(const smp_tree *tree, const sampler_value *value, unsi
     return smp_tree_is_false(&enabled) || !smp_items_next(&items);
 }
 
-static const struct unsupported_keys *unsupported_row(const smp_name *key) {
+static const struct unsupported_keys *unsupported_row(const char *key) {
     for (size_t at = 0; at < SMP_COUNT_OF(UNSUPPORTED_KEYS); at++) {
-        if (key_is_among(key, UNSUPPORTED_KEYS[at].keys)) {
+        if (smp_key_is_among(key, UNSUPPORTED_KEYS[at].keys)) {
             return &UNSUPPORTED_KEYS[at];
         }
     }
@@ -136,20 +134,17 @@ static const struct unsupported_keys *unsupported_row(const smp_name *key) {
 sampler_status smp_report_key(const smp_tree *tree, const sampler_value *object, smp_scope scope,
                               const char *path, const sampler_value *member,
                               bool *is_about_sampling) {
-    const smp_name whole = smp_snake_case(path);
-    const smp_name key = smp_snake_case(smp_without_namespace(member->key));
-    const struct unsupported_keys *row = unsupported_row(&whole);
-    row = row != NULL ? row : unsupported_row(&key);
+    const smp_name key = smp_name_folded(smp_word_trimmed(smp_without_namespace(member->key)), '_');
+    const struct unsupported_keys *row = unsupported_row(path);
+    row = row != NULL ? row : unsupported_row(key.text);
     const char *fault = "it is not supported";
     const char *advice = "";
     const smp_name nearest = smp_nearest_name(key.text);
     bool is_idle = false;
     *is_about_sampling = true;
     if (row != NULL) {
-        /* An object has one spelling of a key once, which bounds these passes over it. */
-        const bool has_switch = *row->switches != '\0' && strcmp(member->key, key.text) == 0;
         const sampler_value beside =
-            smp_tree_member(tree, has_switch ? object : NULL, row->switches);
+            smp_tree_member(tree, *row->switches != '\0' ? object : NULL, row->switches);
         is_idle = value_is_idle(tree, member, row->idle) ||
                   (beside.type != SAMPLER_VALUE_NULL && value_is_idle(tree, &beside, IDLE_AT_0));
         advice = row->advice;
@@ -162,7 +157,8 @@ sampler_status smp_report_key(const smp_tree *tree, const sampler_value *object,
                   value_is_idle(tree, member, 0) ||
                   smp_word_index(smp_word_trimmed(member->text), "off none auto") >= 0;
     }
-    return is_idle ? SAMPLER_OK
-                   : smp_warn(tree->settings, tree->error, "%.80s %s has no effect: %s%s", path,
-                              smp_tree_shown(tree, member).text, fault, advice);
+    return is_idle
+               ? SAMPLER_OK
+               : smp_warn(&tree->settings->warnings, tree->error, "%.80s %s has no effect: %s%s",
+                          path, smp_tree_shown(tree, member).text, fault, advice);
 }

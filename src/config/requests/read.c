@@ -3,27 +3,22 @@
  * A member is looked up as "parent.key" and then as "key". One that names no setting is entered if
  * it is a known wrapper, and otherwise reported if it is about sampling. An object of no known kind
  * is only searched for settings to warn of, since it may as well be the user's data. */
-#include "requests/other_keys.h"
-#include "requests/values.h"
+#include "config/requests/other_keys.h"
+#include "config/requests/values.h"
 
 #include <stdio.h>
 #include <string.h>
 
 enum { DEEPEST_WRAPPER = 8 };
 
-/* Two names for the limit on the output, and the engines that let the first win over any other. */
-static const struct winning_name {
-    char key[24];
-    unsigned dialects;
-} WINNING_NAMES[] = {
-    {"n_predict", 1U << SMP_DIALECT_LLAMA_CPP},
-    {"max_completion_tokens", 1U << SMP_DIALECT_LLAMA_CPP | 1U << SMP_DIALECT_VLLM},
-};
-
 typedef struct tree_walk {
     smp_tree tree;
     size_t keys_read;
     size_t keys_searched; /* in objects of no known kind */
+
+    /* The kind of name that gave each value, for the body and for each of its objects of settings.
+     * A value of SMP_NAME_NONE gives way to any other without a word. */
+    uint8_t kinds[4][SMP_SETTING_COUNT];
 } tree_walk;
 
 /* The object whose members are being read. */
@@ -34,55 +29,72 @@ typedef struct tree_level {
     bool is_setting; /* such as in_reasoning, whose members count only under its name */
 } tree_level;
 
-/* `before` is the value that another key gave. Leaves the winner in the setting, and the loser in
- * `before`. */
-static sampler_status settle_conflict(const smp_target *to, smp_value *before) {
-    smp_value *value = &to->owner->values[to->setting];
-    sampler_error *error = to->tree->error;
-    const smp_value_text later = smp_settings_shown(to->owner, to->setting);
-    const bool agree = !value->present || smp_values_are_equal(value, before);
-    smp_values_swap(value, before);
-    if (agree) {
-        return SAMPLER_OK;
-    }
-    smp_set_error(error, SAMPLER_ERROR_SETTING,
-                  "%.90s and %.90s are one setting, and they disagree",
-                  smp_settings_shown(to->owner, to->setting).text, later.text);
-    if (value->yields || before->yields) {
-        if (!before->yields) {
-            smp_values_swap(value, before);
-        }
-        return smp_warn(to->tree->settings, error, "%s; %s counts", error->message, value->key);
-    }
-    for (size_t at = 0; at < SMP_COUNT_OF(WINNING_NAMES); at++) {
-        if (strcmp(before->key, WINNING_NAMES[at].key) == 0) {
-            smp_values_swap(value, before);
-        }
-        if (strcmp(value->key, WINNING_NAMES[at].key) == 0) {
-            return smp_value_doubt(&to->owner->allocator, value, WINNING_NAMES[at].dialects, false,
-                                   error);
-        }
-    }
-    return SAMPLER_ERROR_SETTING;
+static uint8_t *kind_of_value(tree_walk *walk, smp_named named) {
+    const size_t object = named.object == SMP_SETTING_COUNT      ? 0
+                          : named.object == SMP_SET_IN_REASONING ? 1
+                          : named.object == SMP_SET_IN_TOOL_CALL ? 2
+                                                                 : 3;
+    return &walk->kinds[object][named.setting];
 }
 
-static sampler_status read_setting(const smp_tree *tree, const char *key,
-                                   const sampler_value *given, bool yields) {
-    smp_target to = {tree, key, tree->settings, SMP_SETTING_COUNT};
-    SMP_TRY(smp_settings_look_up(&to.owner, key, &to.setting, tree->error));
-    smp_value *value = &to.owner->values[to.setting];
-    smp_value before = {0};
+/* Two names have given the setting a value: `earlier`, and the one that it has now. This leaves the
+ * winner in the setting, and the loser in `earlier`. */
+static sampler_status choose_between_names(const smp_member *m, smp_value *earlier,
+                                           smp_name_kind earlier_kind, smp_name_kind kind) {
+    const smp_target *to = &m->to;
+    smp_value *value = smp_target_value(to);
+    const smp_name_kind higher = kind > earlier_kind ? kind : earlier_kind;
+    const smp_name_kind lower = kind > earlier_kind ? earlier_kind : kind;
+    const bool conflicts = lower != SMP_NAME_NONE && !smp_values_are_equal(value, earlier);
+    const smp_value_text later = smp_settings_shown(to->owner, to->setting);
+    smp_values_swap(value, earlier);
+    smp_set_error(to->error, SAMPLER_ERROR_SETTING,
+                  "%.90s and %.90s are one setting, and they disagree",
+                  smp_settings_shown(to->owner, to->setting).text, later.text);
+    if (kind > earlier_kind || (earlier_kind == SMP_NAME_NONE && earlier->present)) {
+        smp_values_swap(value, earlier);
+    }
+    if (!conflicts) {
+        return SAMPLER_OK;
+    }
+    if (lower == SMP_NAME_WEAK) {
+        return smp_warn(&m->tree->settings->warnings, to->error, "%s; %s counts",
+                        to->error->message, value->key);
+    }
+    if (higher == lower || higher <= SMP_NAME_PLAIN) {
+        return SAMPLER_ERROR_SETTING;
+    }
+    return smp_defer_error(to, higher == SMP_NAME_PREDICT_LIMIT ? SMP_FAULT_PREDICT_CONFLICT
+                                                                : SMP_FAULT_COMPLETION_CONFLICT);
+}
+
+static sampler_status read_setting(tree_walk *walk, const char *key, smp_named named,
+                                   const sampler_value *given) {
+    smp_member m = {.tree = &walk->tree, .is_lenient = named.kind <= SMP_NAME_LENIENT};
+    SMP_TRY(smp_target_find(walk->tree.settings, key, &m.to, walk->tree.error));
+    smp_value *value = smp_target_value(&m.to);
+    smp_value earlier = {0};
     if (value->present) {
-        smp_values_swap(value, &before);
-        smp_settings_clear(to.owner, to.setting);
+        smp_values_swap(value, &earlier);
+        smp_settings_clear(m.to.owner, m.to.setting);
     }
-    sampler_status status = smp_target_read(&to, given);
-    value->yields = yields;
-    if (status == SAMPLER_OK && before.present) {
-        status = settle_conflict(&to, &before);
+    sampler_status status = smp_member_read(&m, given);
+    const bool is_empty =
+        smp_type_in(m.to.owner, m.to.setting) > SMP_TYPE_STRING && value->item_count == 0;
+    const smp_name_kind kind =
+        !value->present || (named.kind == SMP_NAME_WEAK && is_empty) ? SMP_NAME_NONE : named.kind;
+    uint8_t *earlier_kind = kind_of_value(walk, named);
+    if (status == SAMPLER_OK && earlier.present) {
+        status = choose_between_names(&m, &earlier, (smp_name_kind)*earlier_kind, kind);
     }
-    smp_value_release(&to.owner->allocator, &before);
+    *earlier_kind = kind > *earlier_kind ? (uint8_t)kind : *earlier_kind;
+    smp_value_release(&m.to.owner->allocator, &earlier);
     return status;
+}
+
+/* LM Studio's list of {"key": ..., "value": ...}, which stands for an object. */
+static bool is_list_of_fields(const sampler_value *member) {
+    return member->type == SAMPLER_VALUE_LIST && smp_key_is_among(member->key, "fields");
 }
 
 /* NOLINTBEGIN(misc-no-recursion): at most DEEPEST_WRAPPER deep */
@@ -102,7 +114,7 @@ static sampler_status enter_object(tree_walk *walk, const tree_level *outer,
 
 static sampler_status search_member(tree_walk *walk, const tree_level *level, const char *path,
                                     const sampler_value *member) {
-    if (member->type == SAMPLER_VALUE_OBJECT) {
+    if (member->type == SAMPLER_VALUE_OBJECT || is_list_of_fields(member)) {
         const bool is_data = smp_scope_of_key(member->key) == SMP_SCOPE_DATA;
         return enter_object(walk, level, member, is_data ? SMP_SCOPE_DATA : SMP_SCOPE_UNKNOWN,
                             false);
@@ -116,9 +128,22 @@ static sampler_status search_member(tree_walk *walk, const tree_level *level, co
         (member->type == SAMPLER_VALUE_LIST && !smp_items_next(&items))) {
         return SAMPLER_OK;
     }
-    return smp_warn(walk->tree.settings, walk->tree.error,
+    return smp_warn(&walk->tree.settings->warnings, walk->tree.error,
                     "%.80s %s has no effect: settings are not read from %.40s", path,
                     smp_tree_shown(&walk->tree, member).text, level->object->key);
+}
+
+/* LM Studio's stack of layers, each of which lies over those before it. */
+static sampler_status read_layers(tree_walk *walk, const tree_level *level,
+                                  const sampler_value *layers) {
+    for (smp_items items = smp_items_of(&walk->tree, layers);
+         items.count < SAMPLER_MAX_TREE_KEYS && smp_items_next(&items);) {
+        if (smp_tree_member(&walk->tree, &items.item, "layer_name").type != SAMPLER_VALUE_NULL) {
+            memset(walk->kinds, SMP_NAME_NONE, sizeof walk->kinds);
+            SMP_TRY(enter_object(walk, level, &items.item, SMP_SCOPE_BODY, false));
+        }
+    }
+    return SAMPLER_OK;
 }
 
 static sampler_status read_other_member(tree_walk *walk, const tree_level *level, const char *path,
@@ -130,10 +155,13 @@ static sampler_status read_other_member(tree_walk *walk, const tree_level *level
     if (is_object && scope > SMP_SCOPE_UNKNOWN && !level->is_setting) {
         return enter_object(walk, level, &nested, scope, false);
     }
-    if (member->type == SAMPLER_VALUE_LIST && strcmp(member->key, "fields") == 0) {
+    if (is_list_of_fields(member)) {
         return enter_object(walk, level, member, SMP_SCOPE_BODY, false);
     }
-    if (!is_object && strcmp(smp_snake_case(member->key).text, "repetition_detection") == 0) {
+    if (member->type == SAMPLER_VALUE_LIST && smp_key_is_among(member->key, "layers")) {
+        return read_layers(walk, level, member);
+    }
+    if (!is_object && smp_key_is_among(member->key, "repetition_detection")) {
         return SMP_FAIL(walk->tree.error, SAMPLER_ERROR_SETTING, "%s takes an object; got %s",
                         member->key, smp_tree_shown(&walk->tree, member).text);
     }
@@ -173,7 +201,7 @@ static sampler_status read_member(tree_walk *walk, const tree_level *level, samp
         return SAMPLER_OK;
     }
     if (named.setting == SMP_SETTING_COUNT && named.object == SMP_SET_CEILINGS) {
-        return read_setting(tree, key, &member, false); /* an operator's slip must not pass */
+        return read_setting(walk, key, named, &member); /* an operator's typo must not pass */
     }
     if (named.setting == SMP_SETTING_COUNT) {
         return smp_tree_is_false(&checked) ? SAMPLER_OK
@@ -187,12 +215,12 @@ static sampler_status read_member(tree_walk *walk, const tree_level *level, samp
     if (named.setting == SMP_SET_MAX_LENGTH && named.object == SMP_SETTING_COUNT &&
         smp_tree_member(tree, level->object, "max_context_length max_context").type !=
             SAMPLER_VALUE_NULL) {
-        return read_setting(tree, "max_tokens", &member, true);
+        named = (smp_named){SMP_SET_MAX_TOKENS, SMP_SETTING_COUNT, SMP_NAME_WEAK};
+        key = "max_tokens";
     }
-    return read_setting(tree, key, &member, named.yields);
+    return read_setting(walk, key, named, &member);
 }
 
-/* Also reads LM Studio's list of {"key": ..., "value": ...} as the object that it stands for. */
 static sampler_status read_object(tree_walk *walk, tree_level level) {
     const smp_tree *tree = &walk->tree;
     for (smp_items items = smp_items_of(tree, level.object); smp_items_next(&items);) {
@@ -225,13 +253,9 @@ sampler_status sampler_settings_from_tree(sampler_tree_reader *reader, void *con
     SMP_REQUIRE(reader, error);
     /* A fault may turn out to be none, and the caller's error is written only if the call fails. */
     sampler_error fault;
-    tree_walk walk = {{reader, context, NULL, &fault, false}, 0, 0};
+    tree_walk walk = {.tree = {reader, context, NULL, &fault}};
     SMP_TRY(sampler_settings_create(allocator, &walk.tree.settings, error));
     const sampler_value body = {.type = SAMPLER_VALUE_OBJECT, .key = "", .handle = handle};
-    const sampler_value dialect = smp_tree_member(&walk.tree, &body, "dialect");
-    walk.tree.is_lenient =
-        strcmp(dialect.key, "dialect") == 0 &&
-        smp_word_index(smp_word_trimmed(dialect.text), "llama.cpp transformers") >= 0;
     const sampler_status status = read_object(&walk, (tree_level){&body, SMP_SCOPE_BODY, 0, false});
     if (status != SAMPLER_OK) {
         sampler_settings_destroy(walk.tree.settings);
