@@ -2,6 +2,7 @@
 
 import dataclasses
 import hashlib
+import itertools
 import json
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -72,8 +73,17 @@ class Run:
         if self.job.rewinds and self.sampler.rewind_loop():
             self.answer.truncate(self.sampler.output_length)
 
+    @property
+    def history(self) -> list[int]:
+        return self.job.prompt + self.answer.tokens
+
+    def shared_with(self, other: "Run") -> int:
+        """How many tokens of the other's cache hold for this run too."""
+        pairs = zip(self.history, other.history[: other.cached], strict=False)
+        return sum(1 for _ in itertools.takewhile(lambda pair: pair[0] == pair[1], pairs))
+
     def feed(self, slot: int) -> Feed:
-        history = self.job.prompt + self.answer.tokens
+        history = self.history
         start, self.cached = min(self.cached, len(history) - 1), len(history)
         self.draft = guess_repeat(self.answer.tokens)
         return Feed(slot, start, history[start:] + self.draft, len(self.draft) + 1)
@@ -126,13 +136,29 @@ class Generator:
                     if waiting and slot not in running:
                         running[slot] = Run(waiting.pop(), self.vocab)
                 drawn += self._step(running)
-                progress.set_postfix_str(f"{drawn} tokens")
+                progress.set_postfix_str(f"{drawn} tokens", refresh=False)
                 for slot in [slot for slot, run in running.items() if run.sampler.finish]:
                     self._save(running.pop(slot))
                     progress.update()
 
+    def _borrow_cache(self, slot: int, running: dict[int, Run]) -> bool:
+        """Returns whether it found another run of the same prompt."""
+        run = running[slot]
+        length, source = max((run.shared_with(other), at) for at, other in running.items())
+        if length > 0:
+            self.engine.copy(source, slot, length)
+        run.cached = length
+        return length >= len(run.job.prompt)
+
     def _step(self, running: dict[int, Run]) -> int:
-        live = {slot: run for slot, run in running.items() if not run.sampler.finish}
+        live: dict[int, Run] = {}
+        starting: list[list[int]] = []
+        for slot, run in running.items():
+            if run.sampler.finish or (run.cached == 0 and run.job.prompt in starting):
+                continue  # the latter takes that run's cache in the next step
+            if run.cached == 0:
+                starting += [] if self._borrow_cache(slot, running) else [run.job.prompt]
+            live[slot] = run
         feeds = [run.feed(slot) for slot, run in live.items()]
         rows = self.engine.step(feeds) if feeds else []
         return sum(run.draw(own) for run, own in zip(live.values(), rows, strict=True))

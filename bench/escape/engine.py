@@ -2,6 +2,7 @@
 
 All new tokens go through the model as one flat sequence, and only attention tells them apart. So
 sequences join and leave at any step, and rewinding one is a matter of feeding it from earlier on.
+A slot's cache can begin as a copy of another's, so that a runaway's start is computed only once.
 """
 
 from dataclasses import dataclass
@@ -52,6 +53,11 @@ class Engine:
         self.slots, self.context = slots, context
         self.caches: dict[int, Any] = {}
         self.feeds: list[Feed] = []
+
+    def copy(self, source: int, slot: int, length: int) -> None:
+        with torch.inference_mode():
+            for cache in self.caches.values():
+                cache[:, slot, :, :length] = cache[:, source, :, :length]
 
     def step(self, feeds: list[Feed]) -> Any:
         """The rows of logits for each feed."""

@@ -39,7 +39,7 @@ TABLES = [
 @dataclass(frozen=True)
 class Prompt:
     request: str  # what a chat model is asked
-    opening: str  # what a base model continues; after a copy task's request, both kinds do
+    opening: str  # what a base model continues; in Polish or in a copy task, a chat model does too
     kind: str = "open"  # or Polish, checkable or copy
     expected: str | None = None  # how the answer to a copy task must begin
     facts: tuple[str, ...] = ()  # what a right answer to a checkable question contains
@@ -66,7 +66,7 @@ def read_fields(name: str) -> list[list[str]]:
 
 def load(half: str) -> list[Prompt]:
     prompts = [Prompt(request, opening) for request, opening in read_fields("prompts.txt")]
-    prompts += [Prompt(request, request, "Polish") for (request,) in read_fields("polish.txt")]
+    prompts += [Prompt(request, opening, "Polish") for request, opening in read_fields("polish.txt")]
     prompts += [
         Prompt(request, request, "checkable", facts=tuple(facts.split(", ")))
         for request, facts in read_fields("questions.txt")

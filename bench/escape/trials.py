@@ -30,7 +30,7 @@ REACTIONS: dict[str, tuple[Settings, bool]] = {
 @dataclass(frozen=True)
 class Trial:
     prompt: list[int]
-    expected: str | None
+    source: prompts.Prompt
     max_tokens: int
     temperature: float
     seed: int
@@ -41,11 +41,11 @@ class Trial:
 
 
 def encode(model: LanguageModel, prompt: prompts.Prompt) -> list[int]:
-    if prompt.expected is None:
+    if prompt.kind in ("open", "checkable"):
         return model.encode(
             prompt.request if model.is_chat else prompt.opening, as_chat=model.is_chat
         )
-    if model.is_chat:
+    if model.is_chat:  # left to itself, a small one answers Polish by echoing the request
         return model.encode(prompt.request, as_chat=True) + model.encode(prompt.opening)
     return model.encode(f"{prompt.request}\n\n{prompt.opening}")
 
@@ -54,9 +54,9 @@ def make_trials(model: LanguageModel, half: str, open_count: int, *, full: bool)
     """Each prompt at both temperatures if `full`, and else at one, taking them in turn."""
     trials = []
     for index, prompt in enumerate(prompts.load(half)):
-        if prompt.expected is None and index >= open_count:
+        if prompt.kind == "open" and index >= open_count:
             continue
         limit = MAX_TOKENS if prompt.expected is None else len(model.encode(prompt.expected)) + 4
         for temperature in TEMPERATURES if full else [TEMPERATURES[index % 2]]:
-            trials.append(Trial(encode(model, prompt), prompt.expected, limit, temperature, index))
+            trials.append(Trial(encode(model, prompt), prompt, limit, temperature, index))
     return trials

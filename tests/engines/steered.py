@@ -40,12 +40,15 @@ CASES = {
     "escape": Case(LOOPING, {"loop_detection": "1,8,3", "loop_action": "escape"}),
     "thought": Case("<think>" + LOOPING, {"loop_detection": "1,8,3", **THOUGHT}, writes="</think>"),
     "budget": Case("<think>" + STORY, {"reasoning_budget": 6, **THOUGHT}, writes="</think>"),
+    "answer": Case("<think>" + STORY, {"answer_tokens": 4, **THOUGHT}, 40, writes="</think>"),
+    "banned": Case(LOOPING, {"banned_strings": ["C D"]}),
 }
 
 
 def judge(test, case, vocab, prompt, output, rows, was_cut):
     """`rows[i]` is the model's row for `output[i]`."""
-    sampler = Sampler(Chain(vocab, {**case.settings, "temperature": 0}), seed=SEED)
+    settings = {**case.settings, "temperature": 0, "max_tokens": case.tokens}
+    sampler = Sampler(Chain(vocab, settings), seed=SEED)
     sampler.accept_prompt(prompt)
     expected = []
     for token, row in zip(output, rows, strict=False):

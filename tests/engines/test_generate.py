@@ -1,8 +1,10 @@
 """Guard and Sampling, as the one argument to transformers' generate(), on real models."""
 
+import copy
 import functools
 import threading
 import unittest
+import warnings
 
 import numpy
 import torch
@@ -86,8 +88,8 @@ class Drawing(unittest.TestCase):
         finishes = [sampler.finish for sampler in sampling.samplers]
         self.assertEqual(finishes, ["stop_string", "length", "loop"])
         self.assertEqual(sampling.samplers[0].text, " 4, 5, 6")
-        for row in (0, 2):
-            self.assertEqual(set(ids[row][sampling.samplers[row].output_length :]), {END})
+        self.assertEqual(ids[0], load()[1].encode(" 4, 5, 6") + [END] * 11)
+        self.assertEqual(set(ids[2][sampling.samplers[2].output_length :]), {END})
 
     def test_sequences_differ_under_one_seed_and_follow_torchs_without_one(self):
         options = {"do_sample": True, "num_return_sequences": 3, "max_new_tokens": 5}
@@ -180,6 +182,31 @@ class Guarding(unittest.TestCase):
         self.assertGreater(sampler.output_length, 30)
         self.assertIn(shown.count("tick"), range(1, 7))
 
+    def test_a_pipeline_gets_the_safe_text_and_the_guard_knows_which_inputs_were_cut(self):
+        texts = []
+        guard = Guard(
+            load()[1], "loop_detection=1,4,6", on_finish=lambda row: texts.append(row.text)
+        )
+        pipeline = transformers.pipeline("text-generation", model=load()[0], tokenizer=load()[1])
+        options = {"do_sample": False, "max_new_tokens": 14, "return_full_text": False}
+        prompts = [COUNTING, TICKING, FERRY, COUNTING, TICKING]
+        results = pipeline(prompts, batch_size=2, custom_generate=guard, **options)
+        self.assertEqual([each["generated_text"] for (each,) in results], texts)
+        self.assertEqual(guard.cut, [1, 4])
+        self.assertLess(texts[4].count("tick"), 6)
+
+    def test_it_takes_the_tokenizers_markers_and_warns_if_there_are_none(self):
+        with self.assertWarnsRegex(UserWarning, "spans"):
+            generate([COUNTING], Guard(load()[1]), max_new_tokens=1)
+        tokenizer = copy.copy(load()[1])
+        tokenizer.response_template = {"fields": {"thinking": {"open": " 5", "close": " 7"}}}
+        with warnings.catch_warnings():
+            warnings.simplefilter("error")
+            generate([COUNTING], Guard(load()[1], "spans=off"), max_new_tokens=1)
+            generate([COUNTING], guard := Guard(tokenizer), max_new_tokens=8)
+        spans = [("answer", " 4,"), ("reasoning", ", 6,"), ("answer", ",")]
+        self.assertEqual(guard.samplers[0].spans, spans)
+
     def test_an_escape_gets_past_transformers_own_filters(self):
         guard = Guard(vocab(), {"loop_detection": "1,4,4", "loop_action": "escape"})
         options = {"do_sample": True, "top_k": 1, "max_new_tokens": 20}
@@ -207,6 +234,7 @@ class Guarding(unittest.TestCase):
         for method in (Sampling(tokenizer), guard):  # its rows are longer than its tokenizer
             ids = model.generate(**inputs, max_new_tokens=9, custom_generate=method)
             self.assertEqual((ids.tolist(), method.samplers[0].finish), (own, "end_token"))
+            self.assertEqual(method.samplers[0].text, "Guten Morgen.")
         self.assertEqual(guard.samplers[0].history, inputs["input_ids"][0].tolist() + own[0])
 
 
@@ -255,7 +283,11 @@ class Whisper(unittest.TestCase):
 
     def test_a_looping_window_is_cut_and_the_next_one_follows(self):
         rows, you = [], self.tokenizer.encode(" you", add_special_tokens=False)[0]
-        settings = {"loop_patience": "short", "logit_bias": {you: 100}}
-        self.transcribe(Guard(self.tokenizer, settings, on_finish=rows.append), max_new_tokens=200)
-        self.assertEqual([row.finish for row in rows], ["loop"] * 3)
+        settings = {"loop_patience": "short", "loop_action": "stop", "logit_bias": {you: 100}}
+        guard = Guard(self.tokenizer, settings, on_finish=rows.append)
+        for cut in ([0, 1], [0, 1, 2, 3]):  # recordings, and not windows
+            transcripts = self.transcribe(guard, max_new_tokens=200)
+            self.assertEqual(guard.cut, cut)
+        self.assertEqual([row.finish for row in rows], ["loop"] * 6)
+        self.assertLessEqual(transcripts[1].count(you), 12)
         self.assertLess(max(row.output_length for row in rows), 40)

@@ -1,4 +1,4 @@
-"""The package with torch and real models: BatchSampling, tokenizers, a grammar, examples/run."""
+"""The package with torch and real models: tensors, tokenizers, a grammar, examples/run."""
 
 import functools
 import subprocess
@@ -8,78 +8,17 @@ import unittest
 import torch
 from json_grammar import PROMPT, SCHEMA, generate_json
 from language_model import SMALL_CHAT_MODEL, LanguageModel
-from libsampler import Chain, Sampler, SamplerError, Vocab, sample_batch, token_bytes
-from libsampler.for_transformers import BatchSampling
+from libsampler import Chain, Sampler, SamplerError, Vocab, sample_batch
 from tokenizers import Tokenizer, decoders, models
 from transformers import AutoTokenizer
 
-PROMPTS = ["1, 2, 3,", "When the ferry finally came in, the passengers", "The tide"]
 load = functools.cache(LanguageModel)
 
 
-def padded(prompts, padding="<|endoftext|>"):
-    tokenizer = load("gpt2").tokenizer
-    tokenizer.pad_token = padding
-    return tokenizer(prompts, padding=True, padding_side="left", return_tensors="pt")
-
-
-def generate(settings, inputs, seed=0, **options):
-    model = load("gpt2")
-    sampling = BatchSampling(Chain(model.vocab, settings), inputs["attention_mask"], seed)
-    ids = model.network.generate(**inputs, **sampling.arguments, **options)
-    return sampling.close(), ids[:, inputs["input_ids"].shape[1] :].tolist()
-
-
-class Generate(unittest.TestCase):
-    def test_greedy_with_a_penalty_equals_transformers_own(self):
-        inputs = padded(PROMPTS[1:2])
-        settings = {"dialect": "transformers", "repetition_penalty": 1.3}
-        _, ours = generate(settings, inputs, max_new_tokens=40)
-        own = load("gpt2").network.generate(**inputs, repetition_penalty=1.3, max_new_tokens=40)
-        self.assertEqual(ours[0], own[0, -40:].tolist())
-
-    def test_a_padded_row_draws_what_it_would_alone(self):
-        # Padding with a common token shows up if it reaches the penalty.
-        settings = {"top_k": 20, "frequency_penalty": 1.0, "max_tokens": 20}
-        samplers, ids = generate(settings, padded(PROMPTS, "."), seed=5, max_new_tokens=30)
-        model = load("gpt2")
-        for row, prompt in enumerate(PROMPTS):
-            alone = Sampler(Chain(model.vocab, settings), 5 + row)
-            alone.accept_prompt(model.encode(prompt))
-            for logits in model.rows(alone):
-                alone.accept(alone.sample(logits))
-            self.assertEqual(samplers[row].history, alone.history)
-            self.assertEqual(ids[row][: alone.output_length], alone.output)
-
-    def test_each_row_stops_for_its_own_reason(self):
-        settings = {"temperature": 0, "stop": [", 7"], "max_pattern_size": 4, "min_count": 4}
-        inputs = padded([*PROMPTS[:2], "tick tock tick tock tick tock tick"])
-        samplers, ids = generate(settings, inputs, max_new_tokens=25)
-        self.assertEqual([each.finish for each in samplers], ["stop_string", "length", "loop"])
-        self.assertEqual(samplers[0].text, " 4, 5, 6")
-        padding = {load("gpt2").tokenizer.eos_token_id}
-        for row in (0, 2):
-            self.assertEqual(set(ids[row][samplers[row].output_length :]), padding)
-
-    def test_padding_after_a_stop_of_transformers_own_is_not_output(self):
-        five = load("gpt2").encode(" 5")
-        samplers, _ = generate(
-            {"temperature": 0}, padded(PROMPTS[:2]), max_new_tokens=10, eos_token_id=five
-        )
-        self.assertEqual((samplers[0].text, samplers[1].output_length), (" 4, 5", 10))
-
-    def test_returned_sequences_differ_and_owe_nothing_to_torchs_seed(self):
-        results = []
-        for seed in (1, 2):
-            torch.manual_seed(seed)
-            options = {"do_sample": True, "num_return_sequences": 2, "max_new_tokens": 8}
-            results.append(generate({"top_k": 50}, padded(PROMPTS[1:]), **options)[1])
-        self.assertEqual(results[0], results[1])
-        self.assertEqual(len({tuple(row) for row in results[0]}), 4)
-
-    def test_beam_search_is_refused(self):
-        with self.assertRaisesRegex(ValueError, "beam search"):
-            generate({}, padded(PROMPTS[:1]), num_beams=2, max_new_tokens=5)
+def text_of(tokenizer, ids):
+    sampler = Sampler(Chain(Vocab.from_tokenizer(tokenizer)))
+    sampler.sync(0, ids)
+    return sampler.text
 
 
 class Tensors(unittest.TestCase):
@@ -123,12 +62,10 @@ class TokenBytes(unittest.TestCase):
         for name, expected in [
             ("openai-community/gpt2", text),
             (SMALL_CHAT_MODEL, text),
-            ("google-t5/t5-small", " the café closed"),
+            ("google-t5/t5-small", "the café closed"),
         ]:
             tokenizer = AutoTokenizer.from_pretrained(name)
-            pieces = token_bytes(tokenizer)
-            ids = [*tokenizer.encode(expected), tokenizer.eos_token_id]
-            self.assertEqual(b"".join(pieces[token] for token in ids).decode(), expected)
+            self.assertEqual(text_of(tokenizer, tokenizer.encode(expected)), expected)
 
     def test_every_piece_decodes_as_its_tokenizer_does(self):
         for name in ["openai-community/gpt2", SMALL_CHAT_MODEL, "google-t5/t5-small"]:
@@ -143,9 +80,7 @@ class TokenBytes(unittest.TestCase):
         )
         tokenizer.add_special_tokens(["<s>"])
         self.assert_decodes_alike(tokenizer)
-        pieces = token_bytes(tokenizer)
-        text = b"".join(pieces[token] for token in tokenizer.encode("a灯🌊").ids)
-        self.assertEqual(text.decode(), "a灯🌊")
+        self.assertEqual(text_of(tokenizer, tokenizer.encode("a灯🌊").ids), "a灯🌊")
 
     def assert_decodes_alike(self, tokenizer):
         """Each token follows a letter, since decoders strip the first one's space."""

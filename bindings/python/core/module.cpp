@@ -12,6 +12,7 @@ NB_MODULE(_core, module) {
     define_vocab(module);
     define_chain(module);
     define_detector(module);
+    define_text_detector(module);
 
     nb::class_<Sampler> sampler(module, "Sampler", collected<Sampler>());
     define_state(sampler);

@@ -32,6 +32,9 @@ struct Destroy {
     void operator()(sampler_detector *detector) const {
         sampler_detector_destroy(detector);
     }
+    void operator()(sampler_text_detector *detector) const {
+        sampler_text_detector_destroy(detector);
+    }
 };
 
 template <class Object> using Owned = std::unique_ptr<Object, Destroy>;
@@ -207,6 +210,7 @@ void define_settings(nb::module_ &module);
 void define_vocab(nb::module_ &module);
 void define_chain(nb::module_ &module);
 void define_detector(nb::module_ &module);
+void define_text_detector(nb::module_ &module);
 void define_batch(nb::module_ &module);
 void define_state(nb::class_<Sampler> &type);
 void define_text(nb::class_<Sampler> &type);

@@ -3,7 +3,8 @@
 
 #include "hints.hpp"
 
-#include <sampler.h>
+#include <libsampler/sampler.h>
+#include <libsampler/text_detector.h>
 
 #include <string>
 #include <vector>

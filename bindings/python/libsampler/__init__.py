@@ -17,6 +17,7 @@ from .reports import Details, Score, Step, TokenLogprob
 from .sampler import Sampler
 from .settings import Layer, Request, SettingInfo, Settings, find_setting, setting_table
 from .stream import Stream
+from .text_detector import TextDetector
 from .vocab import Vocab
 
 __version__ = _version()
@@ -38,6 +39,7 @@ __all__ = [
     "Status",
     "Step",
     "Stream",
+    "TextDetector",
     "TokenLogprob",
     "Vocab",
     "find_setting",

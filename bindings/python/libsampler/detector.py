@@ -16,10 +16,13 @@ class Evidence(enum.IntFlag):
     BLANKS = 0x8
     SCORE = 0x100
     LENGTH = 0x200
+    RARE_WORDS = 0x400
+    MIXED_SCRIPTS = 0x800
     FEW_COPIES = 0x10000
     USES_PROMPT = 0x20000
     ASKED_FOR = 0x40000
     PATIENCE = 0x80000
+    CHANGING = 0x100000
 
 
 @dataclass(frozen=True)

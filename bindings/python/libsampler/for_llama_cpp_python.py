@@ -32,6 +32,7 @@ class Llama(llama_cpp.Llama):
     """
 
     sampler: Sampler | None = None  # of the latest generation
+    _libsampler_limit: int | None = None  # `max_tokens` of the completion that is about to start
 
     def __init__(self, *args: Any, libsampler: LayerSource = None, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
@@ -51,6 +52,11 @@ class Llama(llama_cpp.Llama):
         options = inspect.signature(super().generate).bind(tokens, *args, **kwargs).arguments
         plan = self._libsampler_plan
         kept = [] if options.get("reset", True) else self._input_ids.tolist()
+        limit, self._libsampler_limit = self._libsampler_limit, None
+        if (settings := plan.chain.settings).get("answer_tokens"):
+            room = self.n_ctx() - len(kept) - len(tokens)
+            settings.set("max_tokens", max(1, min(room, limit if limit and limit > 0 else room)))
+            plan = Plan(plan.chain.vocab, settings)
         is_seeded = self._seed != llama_cpp.LLAMA_DEFAULT_SEED
         sampler = plan.start([*kept, *tokens], self._seed if is_seeded else secrets.randbits(64))
         self.sampler = sampler
@@ -72,6 +78,9 @@ class Llama(llama_cpp.Llama):
         yield self.token_eos()
 
     def create_completion(self, *args: Any, **kwargs: Any) -> Any:
+        options = inspect.signature(super().create_completion).bind(*args, **kwargs)
+        options.apply_defaults()
+        self._libsampler_limit = options.arguments["max_tokens"]
         result = super().create_completion(*args, **kwargs)
         return (
             map(self._mark_cut, result) if isinstance(result, Iterator) else self._mark_cut(result)

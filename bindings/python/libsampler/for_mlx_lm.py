@@ -6,6 +6,7 @@ for response in stream_generate(model, tokenizer, prompt, "loop_detection=auto")
 
 import dataclasses
 import functools
+import inspect
 import math
 import secrets
 import warnings
@@ -18,17 +19,21 @@ import numpy
 from mlx_lm.tokenizer_utils import TokenizerWrapper
 
 from .edits import EditArrays, Edits
+from .host import marker_settings, markers_of
 from .sampler import Sampler
-from .settings import LayerSource
+from .settings import Layer, LayerSource
 from .steering import Plan, read_settings, removed_by_filters
 from .vocab import Vocab
+
+_DEFAULT_LIMIT = inspect.signature(mlx_lm.stream_generate).parameters["max_tokens"].default
 
 
 class LogitsProcessor:
     """For one sequence, wherever mlx-lm takes `logits_processors`, as in a `BatchGenerator`.
 
     It ends a loop with an end token, and `sampler.finish` is then "loop". Give `prompt` if mlx-lm
-    will pass only its end, as it does after a cached prefix and with a draft model.
+    will pass only its end, as it does after a cached prefix and with a draft model. `max_tokens`
+    is mlx-lm's limit, which `answer_tokens` goes by.
     """
 
     def __init__(
@@ -38,11 +43,13 @@ class LogitsProcessor:
         *,
         prompt: Sequence[int] | None = None,
         seed: int | None = None,
+        max_tokens: int | None = None,
     ) -> None:
         self.sampler: Sampler | None = None
         self._tokenizer = _wrapped(tokenizer)
         self._settings = read_settings(settings)
         self._prompt = prompt
+        self._max_tokens = max_tokens
         self._seed = secrets.randbits(64) if seed is None else seed
         self._edits = Edits()
 
@@ -64,7 +71,7 @@ class LogitsProcessor:
         return _edited(self._edits.arrays(), logits) if self._edits else logits
 
     def _start(self, tokens: mx.array, width: int) -> None:
-        plan = _plan(self._tokenizer, self._settings, width)
+        plan = _plan(self._tokenizer, self._settings, width, self._max_tokens)
         self._filters = plan.filters
         self._output_start = tokens.size
         prompt: Any = tokens.tolist() if self._prompt is None else self._prompt
@@ -88,18 +95,20 @@ def stream_generate(
     layer = read_settings(settings)
     ids = _encoded(tokenizer, prompt)
     # Only a row tells the model's width, and watching for loops needs none.
-    plan = _plan(tokenizer, layer, None)
+    limit = options.get("max_tokens", _DEFAULT_LIMIT)
+    limit = limit if limit > 0 else None
+    plan = _plan(tokenizer, layer, None, limit)
     if plan.steers:
-        ours = LogitsProcessor(tokenizer, layer, prompt=ids, seed=seed)
+        ours = LogitsProcessor(tokenizer, layer, prompt=ids, seed=seed, max_tokens=limit)
         options["logits_processors"] = [*(options.get("logits_processors") or ()), ours]
 
     # The processor runs ahead, on tokens that may not stand, so it cannot tell when to stop.
     guard = plan.start(ids)
     responses = mlx_lm.stream_generate(model, tokenizer, ids, **options)
     for response in responses:
-        if response.finish_reason is None and response.token < plan.chain.vocab.size:
+        if not (response.finish_reason or guard.finish) and response.token < plan.chain.vocab.size:
             guard.accept(response.token)
-        if guard.finish:
+        if guard.finish == "loop":
             responses.close()
             yield dataclasses.replace(response, finish_reason="repetition")
             return
@@ -118,12 +127,14 @@ def _encoded(tokenizer: Any, prompt: Any) -> Any:
 
 
 @functools.lru_cache(4)
-def _vocab(tokenizer: Any, width: int | None) -> Vocab:
-    return Vocab.from_tokenizer(tokenizer, size=width, keep_padding=True)
+def _vocab(tokenizer: Any, width: int | None, end_tokens: frozenset[int]) -> Vocab:
+    return Vocab.from_tokenizer(tokenizer, size=width, end_tokens=end_tokens, keep_padding=True)
 
 
-def _plan(tokenizer: Any, settings: Any, width: int | None) -> Plan:
-    plan = Plan(_vocab(tokenizer._tokenizer, width), settings)
+def _plan(tokenizer: Any, settings: Layer, width: int | None, max_tokens: int | None) -> Plan:
+    vocab = _vocab(tokenizer._tokenizer, width, frozenset(tokenizer.eos_token_ids))
+    markers = marker_settings(settings, markers_of(tokenizer))
+    plan = Plan(vocab, settings, model=markers, max_tokens=max_tokens)
     for warning in plan.chain.warnings:
         warnings.warn(warning, stacklevel=3)
     return plan
