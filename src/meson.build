@@ -1,7 +1,7 @@
 core_sources = []
 # Each folder may use only those before it; tests/builds/layers.py reads this list.
 foreach part : ['base', 'kernels', 'vocab', 'history', 'text', 'candidates', 'detect', 'loop',
-                'spans', 'guard', 'settings', 'stages', 'requests', 'config', 'chain', 'sequence',
+                'spans', 'guard', 'settings', 'stages', 'config', 'chain', 'sequence',
                 'snapshot', 'self_test']
   subdir(part)
 endforeach

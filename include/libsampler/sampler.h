@@ -30,6 +30,7 @@
 #include "settings.h"
 #include "state.h"
 #include "step.h"
+#include "text_detector.h"
 #include "tree.h"
 
 #endif

@@ -995,6 +995,82 @@ class detector : public detail::owner<sampler_detector, sampler_detector_destroy
     }
 };
 
+// Finds loops and stuck agents in plain text.
+class text_detector : public detail::owner<sampler_text_detector, sampler_text_detector_destroy> {
+  public:
+    using owner::owner;
+    explicit text_detector(error &failure) noexcept
+        : text_detector(sampler_text_detector_def_init(), failure) {
+    }
+    text_detector(const sampler_text_detector_def &def, error &failure) noexcept
+        : owner(create(failure, sampler_text_detector_create, &def)) {
+    }
+    [[nodiscard]] text_detector clone(error &failure) const noexcept {
+        return text_detector(create(failure, sampler_text_detector_clone, get()));
+    }
+    void reset() noexcept {
+        sampler_text_detector_reset(get());
+    }
+
+    // ---- The conversation ----
+
+    bool add_message(sampler_role role, std::string_view content, error &failure) noexcept {
+        return failure.call(sampler_text_detector_begin_message, get(), role) &&
+               add_text(SAMPLER_SPAN_ANSWER, content, failure);
+    }
+    // To the latest message: its reasoning, or a tool call's name or arguments.
+    bool add_text(sampler_span kind, std::string_view text, error &failure) noexcept {
+        return failure.call(sampler_text_detector_add_text, get(), kind, text.data(), text.size());
+    }
+    std::size_t stuck_at() const noexcept {
+        return sampler_text_detector_stuck_at(get());
+    }
+    bool is_stuck() const noexcept {
+        return sampler_text_detector_is_stuck(get());
+    }
+
+    // ---- The reply ----
+
+    bool feed(sampler_span kind, std::string_view chunk, error &failure) noexcept {
+        return failure.call(sampler_text_detector_feed, get(), kind, chunk.data(), chunk.size());
+    }
+    bool finish(bool was_cut, error &failure) noexcept {
+        return failure.call(sampler_text_detector_finish, get(), was_cut);
+    }
+    void resume() noexcept {
+        sampler_text_detector_resume(get());
+    }
+    // All the safe text that has not been taken yet.
+    [[nodiscard]] std::vector<span_text> take() {
+        std::vector<span_text> spans;
+        sampler_span kind = SAMPLER_SPAN_ANSWER;
+        std::size_t length = 0;
+        while (const char *text = sampler_text_detector_take(get(), &kind, &length)) {
+            if (spans.empty() || spans.back().kind != kind) {
+                spans.push_back({kind, {}});
+            }
+            spans.back().text.append(text, length);
+        }
+        return spans;
+    }
+    std::size_t safe_length() const noexcept {
+        return sampler_text_detector_safe_length(get());
+    }
+    const sampler_loop *stopped() const noexcept {
+        return sampler_text_detector_stopped(get());
+    }
+    std::vector<sampler_loop> loops() const {
+        return detail::listed<sampler_loop>(get(), sampler_text_detector_loop_count(get()),
+                                            sampler_text_detector_loop_at);
+    }
+    std::int32_t score() const noexcept {
+        return sampler_text_detector_score(get());
+    }
+    std::uint32_t evidence() const noexcept {
+        return sampler_text_detector_evidence(get());
+    }
+};
+
 } // namespace sampler
 
 #endif

@@ -297,6 +297,26 @@ void a_step_gives_the_text_of_a_tokenizer_json(void ** /*state*/) {
     assert_int_equal(sampler::from_json(R"({"top_q": 1})", error).warnings().size(), 1);
 }
 
+void a_text_detector_hides_a_loop(void ** /*state*/) {
+    sampler::error error;
+    sampler::text_detector asked(error);
+    asked.add_message(SAMPLER_ROLE_USER, "Why is the sky blue?", error);
+    sampler::text_detector detector = asked.clone(error);
+    const std::string sentence = "Air scatters the short waves most of all. ";
+    detector.feed(SAMPLER_SPAN_REASONING, {}, error);
+    for (int copy = 0; copy < 99; copy++) {
+        detector.feed(SAMPLER_SPAN_REASONING, sentence, error);
+    }
+    assert_non_null(detector.stopped());
+    assert_string_equal(sampler::loop_kind_name(detector.loops().at(0).kind), "repeat");
+    detector.resume();
+    assert_true(detector.feed(SAMPLER_SPAN_ANSWER, "Air.", error) && detector.finish(false, error));
+    const std::vector<sampler::span_text> spans = detector.take();
+    assert_true(spans.size() == 2 && spans[1].text == "Air.");
+    assert_in_range(spans[0].text.size(), sentence.size() - 1, 3 * sentence.size());
+    assert_true(!asked.stopped() && !asked.is_stuck() && asked.take().empty());
+}
+
 } // namespace
 
 int main() {
@@ -313,6 +333,7 @@ int main() {
         cmocka_unit_test(a_state_is_saved_copied_and_given_another_chain),
         cmocka_unit_test(a_host_syncs_its_ids_and_takes_the_edits),
         cmocka_unit_test(spans_and_loops_are_read),
+        cmocka_unit_test(a_text_detector_hides_a_loop),
         cmocka_unit_test(a_step_gives_the_text_of_a_tokenizer_json),
     };
     return cmocka_run_group_tests(tests, nullptr, nullptr);

@@ -69,10 +69,9 @@ class TextFiles(WithFiles):
         saved = self.LINES.replace("\n", "\r\n").encode("utf-8-sig")
         self.assertEqual(self.scan(saved), self.scan(self.LINES.encode()))
 
-    def test_empty_file_is_served_and_other_detectors_can_be_chosen(self):
+    def test_empty_file_is_served_and_a_rule_for_tokens_is_refused(self):
         self.assertEqual(self.scan(b"")["scores"], [])
-        reply = self.scan(self.LINES.encode(), "--loop-detection", "1,99,3")
-        self.assertEqual((reply["loop"]["count"], reply["scores"]), (3, []))
+        self.assertIn("counts tokens", self.scan(b"a", "--loop-detection", "1,99,3")["error"])
 
     def test_what_cannot_be_read_is_named(self):
         for encoding in ("utf-16", "utf-16-le", "cp1250"):
@@ -83,6 +82,58 @@ class TextFiles(WithFiles):
     def test_ids_can_be_scored_too(self):
         reply = ask(settings={"loop_detection": "auto"}, output=[1, 2, 3] * 999, scores=True)
         self.assertEqual(reply["scores"][-1][0], reply["finished_at"])
+
+
+def said(role, content, **more):
+    return {"role": role, "content": content, **more}
+
+
+class Conversations(unittest.TestCase):
+    SENTENCE = "Żółwie śpią całą zimę pod lodem, więc jedzą mało. "
+    QUESTION = said("user", [{"type": "image_url"}, {"type": "text", "text": "Co jedzą żółwie?"}])
+    HIDE = {"loop_detection": "auto", "hide_loops": True}
+
+    def test_loop_is_cut_by_bytes_and_only_if_asked(self):
+        messages = [self.QUESTION, said("assistant", self.SENTENCE * 80)]
+        self.assertEqual(ask(messages=messages), {"finish": None, "text": self.SENTENCE * 80})
+        reply = ask(messages=messages, settings=self.HIDE)
+        self.assertEqual(reply["finish"], "loop")
+        self.assertEqual(reply["loop"]["period"], len(self.SENTENCE.encode()))
+        self.assertEqual(reply["finished_at"], reply["loops"][0]["found_byte"])
+        self.assertIn(reply["text"].count("Żółwie"), (1, 2, 3))
+        watched = ask(messages=messages, settings={**self.HIDE, "loop_action": "report"})
+        self.assertEqual((watched["finish"], watched["text"]), (None, self.SENTENCE * 80))
+        self.assertEqual(watched["loop"], reply["loop"])
+
+    def test_answer_and_calls_follow_a_looping_thought(self):
+        calls = [{"id": "1", "function": {"name": "feed", "arguments": {"grams": 5}}}]
+        thought = said("assistant", None, reasoning_content=self.SENTENCE * 80)
+        self.assertEqual(ask(messages=[thought], settings=self.HIDE)["finish"], "loop")
+        reply = ask(
+            messages=[thought | {"content": "Mało.", "tool_calls": calls}], settings=self.HIDE
+        )
+        self.assertEqual((reply["finish"], len(reply["loops"])), (None, 1))
+        self.assertEqual(
+            reply["spans"][1:], [["answer", "Mało."], ["tool_call", 'feed{"grams": 5}']]
+        )
+
+    def test_stuck_agent_is_reported_only_if_asked(self):
+        call = {"function": {"name": "open", "arguments": '{"path": "tank/heater.log"}'}}
+        step = [said("assistant", None, tool_calls=[call]), said("tool", "No such file.")]
+        messages = [self.QUESTION, *step * 12]
+        self.assertEqual(ask(messages=messages), {"finish": None})
+        stuck_at = ask(messages=messages, settings={"stuck_detection": "auto"})["stuck_at"]
+        self.assertIn(stuck_at, range(3, 9))
+
+    def test_bad_message_is_named(self):
+        for message, words in [
+            ("Hi", "messages[1]: a message is an object"),
+            (said("robot", ""), "robot"),
+            (said("user", 7), "content takes"),
+            (said("assistant", "", tool_calls={}), "tool_calls"),
+        ]:
+            self.assertIn(words, ask(messages=[self.QUESTION, message])["error"])
+        self.assertIn("messages or output", ask(messages=[], output=[1])["error"])
 
 
 class Replies(WithFiles):

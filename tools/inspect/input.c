@@ -19,6 +19,13 @@ static void make_room(byte_buffer *buffer, size_t most) {
     buffer->data = larger;
 }
 
+void append_bytes(byte_buffer *buffer, const char *bytes, size_t length) {
+    for (size_t at = 0; at < length; at++) {
+        make_room(buffer, SIZE_MAX);
+        buffer->data[buffer->length++] = bytes[at];
+    }
+}
+
 /* Negative for a pipe. A device that may never end tells 0, and so is not read far. */
 static long size_told(FILE *file) {
     const long size = fseek(file, 0, SEEK_END) == 0 ? ftell(file) : -1;

@@ -13,6 +13,8 @@ typedef struct byte_buffer {
     size_t capacity;
 } byte_buffer;
 
+void append_bytes(byte_buffer *buffer, const char *bytes, size_t length);
+
 bool read_file(const char *path, size_t limit, byte_buffer *buffer, sampler_error *error);
 
 /* Reads a line, up to LF, CRLF or CR, and the rest of a pretty-printed request that it begins.

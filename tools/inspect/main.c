@@ -115,8 +115,9 @@ static bool flags_are_the_request(const options *chosen) {
     const json_t *keys = chosen->keys;
     return chosen->path == NULL &&
            (json_object_get(keys, "logits") || json_object_get(keys, "logits_file") ||
-            json_object_get(keys, "output") || json_object_get(keys, "text_file") ||
-            json_object_get(keys, "prompt_text") || json_object_get(keys, "prompt_file") ||
+            json_object_get(keys, "output") || json_object_get(keys, "messages") ||
+            json_object_get(keys, "text_file") || json_object_get(keys, "prompt_text") ||
+            json_object_get(keys, "prompt_file") ||
             (json_object_get(keys, "explain") && !chosen->as_json));
 }
 

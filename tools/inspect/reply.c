@@ -1,5 +1,6 @@
 #include "reply.h"
 
+#include "conversation.h"
 #include "sampling.h"
 #include "scores.h"
 #include "stream.h"
@@ -46,22 +47,32 @@ static void report_chain(const request *asked, const sampler_chain *chain, json_
     }
 }
 
-json_t *reply_to(const request *asked, sampler_error *error) {
-    sampler_vocab *vocab = NULL;
-    sampler_chain *chain = NULL;
+static bool report_tokens(const request *asked, const sampler_chain *chain, json_t *reply,
+                          sampler_error *error) {
     sampler_state *sampler = NULL;
-    json_t *reply = json_object();
-    bool served =
-        create_vocab(asked, &vocab, error) && compile_chain(asked, vocab, &chain, error) &&
-        !sampler_create(chain, 0, &sampler, error) && feed_stream(asked, sampler, reply, error) &&
-        (!asked->scores || report_scores(chain, sampler, reply, error));
+    bool served = !sampler_create(chain, 0, &sampler, error) &&
+                  feed_stream(asked, sampler, reply, error) &&
+                  (!asked->scores || report_scores(chain, sampler, reply, error));
     if (served) {
         report_stream(asked, chain, sampler, reply);
-        report_chain(asked, chain, reply);
         served = asked->rows.count == 0 || sampler_finish_reason(sampler) ||
                  report_sampling(asked, chain, sampler, reply, error);
     }
     sampler_destroy(sampler);
+    return served;
+}
+
+json_t *reply_to(const request *asked, sampler_error *error) {
+    sampler_vocab *vocab = NULL;
+    sampler_chain *chain = NULL;
+    json_t *reply = json_object();
+    const bool served = create_vocab(asked, &vocab, error) &&
+                        compile_chain(asked, vocab, &chain, error) &&
+                        (asked->messages != NULL ? report_conversation(asked, chain, reply, error)
+                                                 : report_tokens(asked, chain, reply, error));
+    if (served) {
+        report_chain(asked, chain, reply);
+    }
     sampler_chain_destroy(chain);
     sampler_vocab_destroy(vocab);
     if (!served) {

@@ -249,12 +249,37 @@ static bool read_vocabulary(const json_t *json, request *asked, sampler_error *e
     return true;
 }
 
-/* In the lowest layer, so that any other choice of detector wins. */
-static bool turn_on_auto_for_text(request *asked, sampler_error *error) {
+/* In the model's layer, so that any other choice wins. */
+static bool set_unless_given(request *asked, const char *name, const char *value,
+                             sampler_error *error) {
     sampler_settings *model = asked->layers[LAYER_MODEL];
-    return !asked->is_from_text || asked->family != NULL ||
-           sampler_settings_format(model, "loop_detection", NULL, 0) > 0 ||
-           !sampler_settings_set_string(model, "loop_detection", "auto", error);
+    return sampler_settings_format(model, name, NULL, 0) > 0 ||
+           !sampler_settings_set_string(model, name, value, error);
+}
+
+static bool turn_on_what_is_asked_for(request *asked, sampler_error *error) {
+    return (!asked->is_from_text || set_unless_given(asked, "loop_detection", "auto", error)) &&
+           (!asked->replay_drafts || set_unless_given(asked, "draft_cost", "0.05", error));
+}
+
+static bool check_conflicts(const json_t *json, sampler_error *error) {
+    static const char *const of_tokens[] = {"logits", "logits_file", "pieces", "prompt",
+                                            "output", "rewind",      "then"};
+    const char *text = given(json, "text_file") ? "text_file" : "messages";
+    for (size_t at = 0; at < sizeof of_tokens / sizeof *of_tokens; at++) {
+        if (given(json, text) && given(json, of_tokens[at])) {
+            return COMPLAIN(error, "give %s or %s, not both", text, of_tokens[at]);
+        }
+    }
+    if (given(json, "text_file") && given(json, "messages")) {
+        return COMPLAIN(error, "give text_file or messages, not both");
+    }
+    if (given(json, "prompt_text") && given(json, "prompt_file")) {
+        return COMPLAIN(error, "give prompt_text or prompt_file, not both");
+    }
+    return given(json, "text_file") ||
+           !(given(json, "prompt_text") || given(json, "prompt_file")) ||
+           COMPLAIN(error, "prompt_text and prompt_file need text_file");
 }
 
 bool request_read(json_t *json, sampler_settings *const below[LAYER_COUNT], request *asked,
@@ -262,16 +287,21 @@ bool request_read(json_t *json, sampler_settings *const below[LAYER_COUNT], requ
     *asked = (request){.family = json_string_value(given(json, "family")),
                        .explain = json_is_true(given(json, "explain")),
                        .is_from_text = given(json, "text_file") != NULL,
+                       .replay_drafts = json_is_true(given(json, "replay_drafts")),
                        .trace = json_is_true(given(json, "trace"))};
     if (!json_is_object(json)) {
         return refuse("a request", "a JSON object", json, error);
     }
     asked->scores = asked->is_from_text || json_is_true(given(json, "scores"));
-    return check_kinds(json, error) && tokenize_text_file(json, error) &&
-           read_layer(json, LAYER_REQUEST, below[LAYER_REQUEST], asked, error) &&
+    if (!check_kinds(json, error) || !check_conflicts(json, error) ||
+        (asked->is_from_text && !make_messages_of_text_file(json, error))) {
+        return false;
+    }
+    asked->messages = given(json, "messages");
+    return read_layer(json, LAYER_REQUEST, below[LAYER_REQUEST], asked, error) &&
            read_layer(json, LAYER_MODEL, below[LAYER_MODEL], asked, error) &&
            read_layer(json, LAYER_OPERATOR, below[LAYER_OPERATOR], asked, error) &&
-           turn_on_auto_for_text(asked, error) && warn_of_unknown_keys(json, asked, error) &&
+           turn_on_what_is_asked_for(asked, error) && warn_of_unknown_keys(json, asked, error) &&
            read_count(json, "vocab_size", SAMPLER_MAX_VOCAB_SIZE, &asked->vocab_size, error) &&
            read_count(json, "row", INT32_MAX, &asked->row, error) &&
            read_count(json, "top", INT32_MAX, &asked->top, error) &&

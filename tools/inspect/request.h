@@ -16,6 +16,7 @@ typedef struct id_list {
 typedef struct request {
     sampler_settings *layers[LAYER_COUNT];
     const char *family;
+    const json_t *messages; /* null if absent */
     byte_buffer logits;
     npy_rows rows; /* a count of 0 without logits */
     char **pieces; /* null if absent */
@@ -23,7 +24,7 @@ typedef struct request {
     size_t piece_count;
     id_list allowed, end_tokens, special_tokens, prompt, output, then;
     size_t vocab_size, row, top, draws, time, rewind, logprobs;
-    bool explain, trace, scores, is_from_text;
+    bool explain, trace, scores, is_from_text, replay_drafts;
 } request;
 
 /* The request's layers are laid over `below`, and it borrows from `json`. Release it also after

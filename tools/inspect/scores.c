@@ -25,6 +25,19 @@ json_t *evidence_names(uint32_t evidence) {
     return list;
 }
 
+void note_score(json_t *scores, size_t length, int32_t score, uint32_t evidence) {
+    if (scores == NULL) {
+        return;
+    }
+    const json_t *last = json_array_get(scores, json_array_size(scores) - 1);
+    json_t *names = evidence_names(evidence);
+    const bool is_same = last != NULL ? json_equal(json_array_get(last, 2), names) : evidence == 0;
+    if (!is_same || json_integer_value(json_array_get(last, 1)) != score) {
+        json_array_append_new(scores, json_pack("[IiO]", (json_int_t)length, (int)score, names));
+    }
+    json_decref(names);
+}
+
 bool report_scores(const sampler_chain *chain, const sampler_state *sampler, json_t *reply,
                    sampler_error *error) {
     const sampler_token *history = sampler_history(sampler);
@@ -35,17 +48,10 @@ bool report_scores(const sampler_chain *chain, const sampler_state *sampler, jso
     sampler_detector *detector = NULL;
     bool served = !sampler_detector_create(chain, &detector, error) &&
                   !sampler_detector_set_prompt(detector, history, prompt_length, error);
-    int32_t score = 0;
-    uint32_t evidence = 0;
     for (size_t at = 0; served && at < length; at++) {
         served = !sampler_detector_accept(detector, history[prompt_length + at], error);
-        if (score != sampler_detector_score(detector) ||
-            evidence != sampler_detector_evidence(detector)) {
-            score = sampler_detector_score(detector);
-            evidence = sampler_detector_evidence(detector);
-            json_array_append_new(scores, json_pack("[Iio]", (json_int_t)at + 1, (int)score,
-                                                    evidence_names(evidence)));
-        }
+        note_score(scores, at + 1, sampler_detector_score(detector),
+                   sampler_detector_evidence(detector));
     }
     sampler_detector_destroy(detector);
     return served;
@@ -74,23 +80,21 @@ static void print_changes(const json_t *scores) {
     }
 }
 
-/* A text file's pieces are whole characters, and a line end is a piece of its own. */
-static void print_lines(const request *asked, const json_t *scores, size_t length) {
-    char row[2 * ROW_BYTES];
+/* A long line takes several rows, which end between characters. */
+static void print_lines(const char *text, size_t length, const json_t *scores) {
     size_t changes = 0;
-    for (size_t at = 0, used = 0, line = 1; at < length;) {
-        const size_t id = (size_t)asked->output.ids[at++];
-        const bool ends_line = asked->pieces[id][0] == '\n';
-        memcpy(row + used, asked->pieces[id], asked->piece_lengths[id]);
-        used += ends_line ? 0 : asked->piece_lengths[id];
+    for (size_t at = 1, start = 0, line = 1; at <= length; at++) {
+        const bool ends_line = text[at - 1] == '\n';
+        const bool is_full =
+            at - start >= ROW_BYTES && text[at] != '\n' && (text[at] & 0xC0) != 0x80;
         changes += length_at_change(scores, changes) == at;
-        if (ends_line || used >= ROW_BYTES || at == length) {
+        if (ends_line || is_full || at == length) {
             (void)printf("%6zu", line);
             print_score(changes > 0 ? json_array_get(scores, changes - 1) : NULL);
-            print_text(stdout, row, used);
+            print_text(stdout, text + start, at - start - ends_line);
             (void)putchar('\n');
             line += ends_line;
-            used = 0;
+            start = at;
         }
     }
 }
@@ -98,12 +102,17 @@ static void print_lines(const request *asked, const json_t *scores, size_t lengt
 void print_scores(const request *asked, const json_t *reply) {
     const json_t *scores = json_object_get(reply, "scores");
     const json_t *finished_at = json_object_get(reply, "finished_at");
-    (void)printf("%6s score  %-*s%s\n", asked->is_from_text ? "line" : "token", EVIDENCE_COLUMN,
-                 "evidence", asked->is_from_text ? " text" : "");
+    (void)printf("%6s score  %-*s%s\n",
+                 asked->is_from_text       ? "line"
+                 : asked->messages != NULL ? "byte"
+                                           : "token",
+                 EVIDENCE_COLUMN, "evidence", asked->is_from_text ? " text" : "");
     if (asked->is_from_text) {
-        print_lines(asked, scores,
+        const json_t *text = json_object_get(json_array_get(asked->messages, 1), "content");
+        print_lines(json_string_value(text),
                     finished_at != NULL ? (size_t)json_integer_value(finished_at)
-                                        : asked->output.count);
+                                        : json_string_length(text),
+                    scores);
     } else {
         print_changes(scores);
     }

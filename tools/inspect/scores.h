@@ -7,7 +7,11 @@
 /* A list of the names of the bits of sampler_evidence. */
 json_t *evidence_names(uint32_t evidence);
 
-/* Adds `scores`: [output length, score, evidence] wherever one of the last two changes. */
+/* Adds [output length, score, evidence] to `scores`, unless that is null or neither of the last two
+ * has changed. */
+void note_score(json_t *scores, size_t length, int32_t score, uint32_t evidence);
+
+/* Adds `scores` for a sampler's output. */
 bool report_scores(const sampler_chain *chain, const sampler_state *sampler, json_t *reply,
                    sampler_error *error);
 

@@ -1,6 +1,6 @@
 #include "stream.h"
 
-#include "scores.h"
+#include "loops.h"
 #include "text.h"
 
 #include <stdlib.h>
@@ -33,51 +33,6 @@ bool feed_stream(const request *asked, sampler_state *sampler, json_t *reply,
            accept_until_finished(sampler, asked->output, shown, error) &&
            (asked->rewind == ABSENT || !sampler_rewind(sampler, asked->rewind, error)) &&
            accept_until_finished(sampler, asked->then, shown, error);
-}
-
-static json_t *loop_extent(const sampler_loop *loop) {
-    return json_pack("{sIsIsI}", "start", (json_int_t)loop->start, "period",
-                     (json_int_t)loop->period, "count", (json_int_t)loop->count);
-}
-
-static json_t *loop_finding(const sampler_loop *loop) {
-    static const char *const rules[] = {[SAMPLER_LOOP_PATTERN] = "pattern",
-                                        [SAMPLER_LOOP_CONSECUTIVE] = "consecutive",
-                                        [SAMPLER_LOOP_NGRAM] = "ngram",
-                                        [SAMPLER_LOOP_AUTO] = "auto"};
-    return json_pack("{sssbsIsI}", "detector", rules[loop->rule], "exact", loop->exact, "found_at",
-                     (json_int_t)loop->found_at, "keep", (json_int_t)loop->keep);
-}
-
-static void report_loops(const sampler_state *sampler, json_t *reply) {
-    json_t *loops = json_array();
-    for (size_t at = 0; at < sampler_loop_count(sampler); at++) {
-        const sampler_loop *details = sampler_loop_at(sampler, at);
-        json_t *loop = loop_extent(details);
-        json_object_update_new(loop, loop_finding(details));
-        json_object_update_new(loop,
-                               json_pack("{sIsIsI}", "start_byte", (json_int_t)details->start_byte,
-                                         "keep_byte", (json_int_t)details->keep_byte, "found_byte",
-                                         (json_int_t)details->found_byte));
-        if (details->rule == SAMPLER_LOOP_AUTO) {
-            json_object_set_new(loop, "evidence", evidence_names(details->evidence));
-            json_object_set_new(loop, "score", json_integer(details->score));
-        }
-        json_array_append_new(loops, loop);
-    }
-    json_object_set_new(reply, "loops", loops);
-}
-
-static void report_escapes(const sampler_state *sampler, json_t *reply) {
-    json_t *escapes = json_array();
-    for (size_t at = 0; at < sampler_escape_count(sampler); at++) {
-        const sampler_loop *loop = (const sampler_loop *)sampler_escape_at(sampler, at);
-        json_array_append_new(escapes,
-                              json_pack("{sIsIsIsI}", "found_at", (json_int_t)loop->found_at,
-                                        "start", (json_int_t)loop->start, "period",
-                                        (json_int_t)loop->period, "keep", (json_int_t)loop->keep));
-    }
-    json_object_set_new(reply, "escapes", escapes);
 }
 
 static void report_text(const sampler_state *sampler, bool by_span, json_t *reply) {
@@ -119,15 +74,8 @@ void report_stream(const request *asked, const sampler_chain *chain, const sampl
         json_object_set_new(reply, "finished_at",
                             json_integer((json_int_t)sampler_output_length(sampler)));
     }
-    if (sampler_loop_report(sampler) != NULL) {
-        json_object_set_new(reply, "loop", loop_extent(sampler_loop_report(sampler)));
-        json_object_set_new(reply, "loop_details", loop_finding(sampler_loop_report(sampler)));
-    }
-    if (sampler_loop_count(sampler) > 0) {
-        report_loops(sampler, reply);
-    }
-    if (sampler_escape_count(sampler) > 0) {
-        report_escapes(sampler, reply);
+    for (size_t at = 0; at < sampler_loop_count(sampler); at++) {
+        report_loop(sampler_loop_at(sampler, at), reply);
     }
     /* Markers that are ordinary text may be known only once they have come. */
     const bool has_spans =

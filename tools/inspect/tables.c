@@ -104,6 +104,19 @@ static void print_spans(const json_t *reply) {
     }
 }
 
+static void print_loop(const json_t *loop, const json_t *details, const char *unit) {
+    if (strcmp(string_at(details, "kind"), "repeat") != 0) {
+        (void)printf("loop     %s", string_at(details, "kind"));
+    } else {
+        (void)printf("loop     %s%lld copies of period %lld",
+                     json_is_true(json_object_get(details, "exact")) ? "" : "about ",
+                     integer_at(loop, "count"), integer_at(loop, "period"));
+    }
+    (void)printf(" from output index %lld, by the %s detector; keep %lld %s\n",
+                 integer_at(loop, "start"), string_at(details, "detector"),
+                 integer_at(details, "keep"), unit);
+}
+
 static void print_stream(const request *asked, const json_t *reply) {
     const json_t *text = json_object_get(reply, "text");
     const json_t *loop = json_object_get(reply, "loop");
@@ -118,12 +131,14 @@ static void print_stream(const request *asked, const json_t *reply) {
     }
     print_spans(reply);
     if (loop != NULL) {
-        (void)printf("loop     %s%lld copies of period %lld from output index %lld, by the %s "
-                     "detector; keep %lld tokens\n",
-                     json_is_true(json_object_get(details, "exact")) ? "" : "about ",
-                     integer_at(loop, "count"), integer_at(loop, "period"),
-                     integer_at(loop, "start"), string_at(details, "detector"),
-                     integer_at(details, "keep"));
+        print_loop(loop, details, asked->messages != NULL ? "bytes" : "tokens");
+    }
+    if (json_object_get(reply, "stuck_at") != NULL) {
+        (void)printf("stuck    after step %lld\n", integer_at(reply, "stuck_at"));
+    }
+    if (asked->replay_drafts) {
+        (void)printf("drafts   %lld passes, with %lld drafted tokens\n",
+                     integer_at(reply, "passes"), integer_at(reply, "drafted"));
     }
     const json_t *escapes = json_object_get(reply, "escapes");
     for (size_t at = 0; at < json_array_size(escapes); at++) {

@@ -1,11 +1,12 @@
-/* A request's output and prompt, given as text in place of ids. */
+/* An output and its prompt from plain text. */
 #ifndef INSPECT_TEXT_FILE_H
 #define INSPECT_TEXT_FILE_H
 
 #include "complaint.h"
 
-/* If the request has `text_file`, cuts that and its prompt into tokens, and sets `pieces`, `prompt`
- * and `output`. The keys are known to be of the right kinds. */
-bool tokenize_text_file(json_t *json, sampler_error *error);
+#include <jansson.h>
+
+/* Sets the request's `messages` from its `text_file`, and `prompt_text` or `prompt_file`. */
+bool make_messages_of_text_file(json_t *json, sampler_error *error);
 
 #endif
