@@ -20,6 +20,10 @@
 enum { VOCAB_SIZE = 151936, LONGEST_ORDER = 32, TRIES_A_START = 250 };
 enum { QUICK_STEPS = 3, FINAL_STEPS = 100 };
 
+/* As in src/config/ceilings.c. */
+enum { MOST_BIASES = 1024, MOST_SEQUENCES = 512, MOST_BAD_WORDS = 1024 };
+enum { MOST_STAGES = 16, MOST_REPEATS = 1 };
+
 /* A harsh cut would leave later stages nothing to do, so the choices are mild. */
 static const char *const KNOBS[][6] = {
     {"dialect", "native", "transformers", "vllm", "mlx", "llama.cpp"},
@@ -89,21 +93,15 @@ static uint32_t next_random(server *host) {
     return (uint32_t)(host->random >> 32);
 }
 
-static size_t ceiling_of(const server *host, const char *name) {
-    char text[32];
-    (void)sampler_settings_format(host->ceilings, name, text, sizeof text);
-    return (size_t)strtod(text, NULL);
-}
-
-static void add_lists(const server *host, const sampler_token *prompt, sampler_settings *settings) {
-    for (size_t at = 0; at < ceiling_of(host, "ceilings.logit_bias"); at++) {
+static void add_lists(const sampler_token *prompt, sampler_settings *settings) {
+    for (size_t at = 0; at < MOST_BIASES; at++) {
         sampler_settings_add_bias(settings, (sampler_token)(at * 37), 0.01, NULL);
     }
-    for (size_t at = 0; at < ceiling_of(host, "ceilings.sequence_bias"); at++) {
+    for (size_t at = 0; at < MOST_SEQUENCES; at++) {
         sampler_settings_add_sequence_bias(settings, &(sampler_token){(sampler_token)(at * 37 + 1)},
                                            1, 0.01, NULL);
     }
-    const size_t words = ceiling_of(host, "ceilings.bad_words_ids");
+    const size_t words = MOST_BAD_WORDS;
     for (size_t at = 0; at < words; at++) {
         sampler_settings_add_ids(settings, "bad_words_ids", prompt,
                                  SAMPLER_MAX_SETTING_ITEMS / words, NULL);
@@ -111,10 +109,10 @@ static void add_lists(const server *host, const sampler_token *prompt, sampler_s
 }
 
 /* Leaves out what the ceilings would refuse, so that long orders are tried too. */
-static void add_order(const server *host, const request *asked, sampler_settings *settings) {
+static void add_order(const request *asked, sampler_settings *settings) {
     bool named[SMP_COUNT_OF(STAGES)] = {false};
-    size_t repeats = ceiling_of(host, "ceilings.order_repeats");
-    size_t left = ceiling_of(host, "ceilings.order");
+    size_t repeats = MOST_REPEATS;
+    size_t left = MOST_STAGES;
     for (size_t at = 0; at < LONGEST_ORDER && left > 0; at++) {
         const size_t stage = asked->order[at] % SMP_COUNT_OF(STAGES);
         if (*STAGES[stage] != '\0' && (!named[stage] || repeats > 0)) {
@@ -136,9 +134,9 @@ static sampler_chain *compile_request(const server *host, const request *asked) 
                                     KNOBS[at][1 + asked->knobs[at] % CHOICES], NULL);
     }
     sampler_settings_set_integer(settings, "do_sample", 1, NULL);
-    add_order(host, asked, settings);
+    add_order(asked, settings);
     if (asked->lists % 2 == 1) {
-        add_lists(host, host->prompts[asked->prompt % SMP_COUNT_OF(PROMPTS)], settings);
+        add_lists(host->prompts[asked->prompt % SMP_COUNT_OF(PROMPTS)], settings);
     }
     const sampler_layers layers = {sizeof layers, NULL, NULL, host->ceilings, settings, NULL};
     sampler_chain_compile_layers(&layers, host->vocab, &chain, NULL);

@@ -141,10 +141,12 @@ static sampler_status fill_next_slot(sampler_chain *chain, size_t span, const sm
         index++;
     }
     if (index == chain->stage_count) {
-        chain->stages[index] = (smp_stage){kind, resolved, chain->vocab, NULL};
+        chain->stages[index] =
+            (smp_stage){kind, resolved, chain->vocab, NULL, chain->stopping, chain->markers};
         SMP_TRY(prepare_stage(&chain->stages[index], error));
         chain->stage_count++;
     }
+    chain->banned[span] = kind->masks_row ? chain->stages[index].tables : chain->banned[span];
     chain->slots[span][chain->slot_count] =
         (smp_stage_slot){(uint16_t)index, next_substream(chain, span, &chain->stages[index])};
     return SAMPLER_OK;
@@ -159,6 +161,15 @@ sampler_status smp_chain_append(sampler_chain *chain, const smp_stage_kind *kind
             error, SAMPLER_ERROR_SETTING,
             "%s learns from every draw, so it cannot be off in the answer and on in another span",
             kind->name);
+    }
+    for (size_t at = 0; kind->masks_row && at < chain->stage_count; at++) {
+        const smp_stage *other = &chain->stages[at];
+        if (other->kind == kind && other->settings != by_span[0] && other->settings != by_span[1] &&
+            other->settings != by_span[2]) {
+            return SMP_FAIL(error, SAMPLER_ERROR_SETTING,
+                            "the chain has a %s stage already; give that one all the strings",
+                            kind->name);
+        }
     }
     for (size_t span = 0; span < SMP_CHAIN_SPANS; span++) {
         size_t first = 0;

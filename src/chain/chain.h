@@ -18,6 +18,7 @@
 #include "chain/row_rules.h"
 #include "config/config.h"
 #include "config/span_config.h"
+#include "text/banned.h"
 
 typedef struct smp_kernels smp_kernels;
 
@@ -41,6 +42,7 @@ struct sampler_chain {
     size_t slot_count; /* in each span */
     smp_row_rules row_rules;
 
+    const smp_banned *banned[SMP_CHAIN_SPANS]; /* the banned_strings stage's tables, or null */
     smp_warnings warnings;
 
     /* The answer's settings, then those of the spans that have any, then those of each stage that

@@ -56,8 +56,10 @@ sampler_status sampler_chain_add_custom_stage(sampler_chain *chain, size_t posit
     }
     *copy = *def;
     copy->name = memcpy(copy + 1, def->name, name_size);
-    chain->stages[chain->stage_count] =
-        (smp_stage){smp_custom_stage(), chain->resolved[0], chain->vocab, copy};
+    chain->stages[chain->stage_count] = (smp_stage){.kind = smp_custom_stage(),
+                                                    .settings = chain->resolved[0],
+                                                    .vocab = chain->vocab,
+                                                    .tables = copy};
     for (size_t span = 0; span < SMP_CHAIN_SPANS; span++) {
         smp_stage_slot *slot = &chain->slots[span][position];
         memmove(slot + 1, slot, (chain->slot_count - position) * sizeof *slot);

@@ -279,17 +279,19 @@ static sampler_status warn_of_empty_windows(const smp_resolver *r) {
     return SAMPLER_OK;
 }
 
-/* Some clients put commas between breakers, or cut their JSON short. */
-static sampler_status warn_of_joined_breakers(const smp_resolver *r) {
-    const smp_list breakers = smp_settings_list(r->values, SMP_SET_DRY_SEQUENCE_BREAKERS);
-    if (smp_settings_number(r->values, SMP_SET_DRY_MULTIPLIER) == 0 || breakers.count != 1) {
+/* Some clients put commas between breakers or cut their JSON short, and presets keep banned strings
+ * as the lines of one text. */
+static sampler_status warn_if_joined(const smp_resolver *r, smp_setting setting, char separator) {
+    const smp_list list = smp_settings_list(r->values, setting);
+    if (list.count != 1 || !smp_stage_of_setting(setting)->is_on(r->values)) {
         return SAMPLER_OK;
     }
-    const smp_list_entry only = smp_list_at(breakers, 0);
+    const smp_list_entry only = smp_list_at(list, 0);
     if (only.bytes != NULL && only.length > 2 &&
-        (memchr(only.bytes, ',', only.length) != NULL || memcmp(only.bytes, "[\"", 2) == 0)) {
-        SMP_RESOLVER_WARN(r, "%s is one breaker; give several as a JSON array",
-                          smp_shown(r, SMP_SET_DRY_SEQUENCE_BREAKERS).text);
+        (memchr(only.bytes + 1, separator, only.length - 2) != NULL ||
+         memcmp(only.bytes, "[\"", 2) == 0)) {
+        SMP_RESOLVER_WARN(r, "%s is one string; give several as a JSON array",
+                          smp_shown(r, setting).text);
     }
     return SAMPLER_OK;
 }
@@ -340,7 +342,8 @@ static sampler_status resolve_values(const smp_resolver *r, const sampler_settin
 
     /* 5. Warn of what is valid, and seldom meant. */
     SMP_TRY(warn_of_empty_windows(r));
-    SMP_TRY(warn_of_joined_breakers(r));
+    SMP_TRY(warn_if_joined(r, SMP_SET_DRY_SEQUENCE_BREAKERS, ','));
+    SMP_TRY(warn_if_joined(r, SMP_SET_BANNED_STRINGS, '\n'));
     SMP_ASSERT(is_resolved(r->values));
     return SAMPLER_OK;
 }

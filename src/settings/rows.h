@@ -60,6 +60,8 @@
     ROW(BAD_WORDS_IDS, "bad_words_ids", "bad_words_token_ids", "bad_words",                        \
         SMP_LIST_OF("lists of token ids", SMP_TAKES_RUNS), SMP_NO_DEFAULT,                         \
         "Sequences that may not be completed")                                                     \
+    ROW(BAD_WORDS, "bad_words", "", "bad_words", SMP_LIST_OF("strings", SMP_TAKES_STRINGS),        \
+        SMP_NO_DEFAULT, "Words that whole tokens may not spell, with or without a space before")   \
     ROW(BANNED_STRINGS, "banned_strings", "", "banned_strings", SMP_STRINGS_OR_IDS,                \
         SMP_NO_DEFAULT, "Text that the output never contains; ASCII letters match in either case") \
     ROW(NO_REPEAT_NGRAM_SIZE, "no_repeat_ngram_size", "", "no_repeat_ngram", SMP_A_COUNT,          \

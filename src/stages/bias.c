@@ -51,10 +51,7 @@ static sampler_status apply_bias(const smp_stage *stage, const smp_step *step) {
         step->history->output_start <= 1 &&
         smp_settings_id_set(stage->settings, SMP_SET_FORCED_BOS_TOKEN_ID).count > 0;
     if (smp_output_length(step->history) == (first_is_forced ? 1 : 0)) {
-        const smp_ids banned = smp_settings_id_set(stage->settings, SMP_SET_BEGIN_SUPPRESS_TOKENS);
-        for (size_t at = 0; at < banned.count; at++) {
-            smp_step_ban(step, banned.ids[at]);
-        }
+        smp_step_ban_all(step, smp_settings_id_set(stage->settings, SMP_SET_BEGIN_SUPPRESS_TOKENS));
     }
     return SAMPLER_OK;
 }

@@ -43,6 +43,13 @@ static inline void smp_step_ban(const smp_step *step, sampler_token id) {
     }
 }
 
+/* `step` is an smp_step, untyped so that this can be a visitor. */
+static inline void smp_step_ban_all(const void *step, smp_ids tokens) {
+    for (size_t at = 0; at < tokens.count; at++) {
+        smp_step_ban(step, tokens.ids[at]);
+    }
+}
+
 static inline void smp_step_penalize(const smp_step *step, const smp_penalty *penalty) {
     if (step->edit_list != NULL) {
         smp_edit_list_penalize(step->edit_list, penalty);

@@ -10,12 +10,6 @@ static bool min_tokens_is_on(const sampler_settings *settings) {
            smp_settings_count(settings, SMP_SET_MIN_LENGTH) > 0;
 }
 
-static void ban_all(const smp_step *step, smp_ids tokens) {
-    for (size_t at = 0; at < tokens.count; at++) {
-        smp_step_ban(step, tokens.ids[at]);
-    }
-}
-
 static bool mask_allows_only_ends(const smp_stage *stage, const smp_step *step) {
     for (size_t word = 0; word < step->mask_words; word++) {
         size_t id = word * 32;
@@ -36,8 +30,8 @@ static sampler_status apply_min_tokens(const smp_stage *stage, const smp_step *s
         step->history->length < smp_stage_count(stage, SMP_SET_MIN_LENGTH);
     if (is_short && !(smp_settings_edge_rules(stage->settings).min_tokens_gives_way &&
                       mask_allows_only_ends(stage, step))) {
-        ban_all(step, step->stopping->end_tokens);
-        ban_all(step, step->stopping->stop_tokens);
+        smp_step_ban_all(step, step->stopping->end_tokens);
+        smp_step_ban_all(step, step->stopping->stop_tokens);
     }
     return SAMPLER_OK;
 }

@@ -7,6 +7,7 @@
 #define SMP_EACH_STAGE(ROW)                                                                        \
     ROW(bias)                                                                                      \
     ROW(bad_words)                                                                                 \
+    ROW(banned_strings)                                                                            \
     ROW(no_repeat_ngram)                                                                           \
     ROW(min_tokens)                                                                                \
     ROW(penalties)                                                                                 \

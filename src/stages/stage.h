@@ -15,6 +15,7 @@
 typedef struct smp_candidates smp_candidates;
 typedef struct smp_edit_list smp_edit_list;
 typedef struct smp_history smp_history;
+typedef struct smp_markers smp_markers;
 typedef struct smp_stopping smp_stopping;
 typedef struct smp_stage smp_stage;
 
@@ -61,6 +62,8 @@ typedef struct smp_stage_kind {
 
     bool only_edits;
 
+    bool masks_row; /* its tables are an smp_banned, which the sampler joins to the mask */
+
     /* Optional: tables for the chain, in `table_size` zeroed bytes. `release_tables` follows even
      * if `prepare` fails. */
     size_t table_size;
@@ -96,6 +99,8 @@ struct smp_stage {
     const sampler_settings *settings; /* the chain's copy */
     const sampler_vocab *vocab;
     void *tables;
+    const smp_stopping *stopping;
+    const smp_markers *markers; /* null if there are none */
 };
 
 static inline double smp_stage_number(const smp_stage *stage, smp_setting setting) {

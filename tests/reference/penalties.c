@@ -133,7 +133,8 @@ static size_t tokens_after_breaker(const ref_settings *s, const ref_sequence *q,
 }
 
 static double dry(const ref_settings *s, const ref_sequence *q, int32_t id, double logit) {
-    const size_t n = window_length(s->dry_window, q->length);
+    const size_t n =
+        window_length(s->dry_window, s->penalize_prompt != 0 ? q->length : q->output_length);
     const int32_t *w = q->history + q->length - n;
     double longest = -1;
     for (size_t j = 1; j < n; j++) {

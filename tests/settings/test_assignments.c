@@ -32,7 +32,7 @@ static void values_are_read_as_typed(void **state) {
 
 static void a_slip_gets_a_message_that_names_it(void **state) {
     (void)state;
-    assert_text_refused("top_k=3 topp=0.9", "topp");
+    assert_text_refused("top_k=3 top_q=0.9", "top_q");
     assert_text_refused("top_p = 0.9", "name=value");
     assert_text_refused("top_p", "\"top_p\"");
     assert_text_refused("top_p=", "top_p");

@@ -67,6 +67,8 @@ static void dialect_reads_values_as_its_engine_does(void **state) {
         {{NULL, "", "", "dialect=mlx top_p=0"}, "top_p", "1", NULL},
         {{NULL, "", "", "dialect=mlx repetition_penalty=0"}, "repetition_penalty", "1", NULL},
         {{NULL, "", "", "dialect=mlx repetitionContextSize=3"}, "presence_window", "20", NULL},
+        {{NULL, "", "", "repetition_context_size=3"}, "penalty_window", "3", NULL},
+        {{NULL, "repetition_context_size=3", "", "penalty_window=5"}, "penalty_window", "5", NULL},
         {{NULL, "", "", "dialect=mlx penalty_window=3"}, "presence_window", "", NULL},
         {{NULL, "", "", "dialect=transformers min_length=9 min_new_tokens=0"},
          "min_length",
@@ -99,10 +101,15 @@ static void do_sample_false_is_greedy_unless_a_higher_layer_asks_for_heat(void *
 static void detectors_combine_across_layers(void **state) {
     (void)state;
     static const resolution cases[] = {
-        {{"Gemma4_Text", "", "", ""}, "max_pattern_size", "20", NULL},
-        {{"gemma4", "", "", "min_count=9"}, "min_layout_run", "256", NULL},
-        {{"gemma4", "", "", "max_pattern_size=9"}, "min_layout_run", "", NULL},
-        {{"gemma4", "", "loop_detection=on", ""}, "min_layout_run", "", NULL},
+        {{"Gemma4_Text", "", "", ""}, "loop_detection", "\"auto\"", NULL},
+        {{"gemma4", "", "", "min_count=9"}, "loop_detection", "", NULL},
+        {{"gemma4", "", "", "max_pattern_size=9"}, "min_count", "4", NULL},
+        {{"gemma4", "", "", "min_pattern_size=2"}, "max_pattern_size", "20", NULL},
+        {{"gemma4", "", "loop_detection=on", ""}, "loop_detection", "", NULL},
+        {{"gemma4", "", "loop_detection=auto", "min_count=3 max_pattern_size=9"},
+         "loop_detection",
+         "\"auto\"",
+         NULL},
         {{"gemma4", "", "min_layout_run=9", "max_pattern_size=9"}, "min_layout_run", "9", NULL},
         {{NULL, "", "loop_detection=auto", "loop_patience=long"},
          "loop_patience",
@@ -163,7 +170,8 @@ static void malformed_loop_string_warns_an_operator_and_fails_a_request(void **s
     for (size_t at = 0; at < COUNT_OF(strings); at++) {
         char recipe[64];
         (void)snprintf(recipe, sizeof recipe, "loop_detection=%s", strings[at]);
-        const resolution falls_back = {{"gemma4", "", recipe, ""}, "min_count", "4", strings[at]};
+        const resolution falls_back = {
+            {"gemma4", "", recipe, ""}, "loop_detection", "\"auto\"", strings[at]};
         assert_resolutions(&falls_back, 1);
         sampler_chain *chain = NULL;
         assert_refused(compile_stack((stack){NULL, "", "", recipe}, vocab, &chain, &error),
@@ -209,8 +217,7 @@ static void explain_names_the_layer_of_each_value(void **state) {
                                  "loops\n"
                                  "    max_pattern_size = 20 (family)\n"
                                  "    min_pattern_size = 1 (family)\n"
-                                 "    min_count = 9 (request)\n"
-                                 "    min_layout_run = 256 (family)\n";
+                                 "    min_count = 9 (request)\n";
     sampler_vocab *vocab = plain_vocab();
     sampler_chain *chain = NULL;
     assert_ok(compile_stack((stack){"gemma4", "topK=7", "dialect=mlx", "min_count=9"}, vocab,

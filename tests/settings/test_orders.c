@@ -72,7 +72,7 @@ static void given_order_is_followed_and_what_it_leaves_out_is_reported(void **st
         {"order=[] top_k=3", "", "top_k 3"},
         {"order=top_k,bias top_k=3 logit_bias+=1:1", "top_k bias", NULL},
         {"order=top_k top_k=3 logit_bias+=1:1", "bias top_k", "runs first"},
-        {"samplers=top_k top_k=3 logit_bias+=1:1", "bias top_k", NULL},
+        {"dialect=llama.cpp samplers=top_k logit_bias+=1:1", "bias top_k", NULL},
         {"samplers=adaptive_p;top_k top_k=3 adaptive_target=0.5", "top_k adaptive_p", NULL},
         {"samplers=top_k adaptive_target=0.5", "", "adaptive_target"},
         {"dialect=llama.cpp samplers=temp;nucleus;typ_p typical=0.5", "temperature top_p typical",
@@ -102,7 +102,7 @@ static void setting_that_a_hand_built_chain_cannot_use_is_reported(void **state)
     char text[512];
     (void)sampler_chain_explain(chain, text, sizeof text);
     assert_non_null(strstr(text, "min_keep = 2 (stage)"));
-    assert_non_null(strstr(text, "dry_multiplier = 2 (usual value)"));
+    assert_non_null(strstr(text, "dry_multiplier = 2 (stage default)"));
     sampler_chain_destroy(chain);
     sampler_settings_destroy(settings);
     sampler_vocab_destroy(vocab);

@@ -61,6 +61,26 @@ static void clients_names_and_wrappers_are_honoured(void **state) {
         {"{'stop': ['a'], 'stopping_strings': ['b']}", "stop", "[\"a\"]", "stopping_strings"},
         {"{'inference_params': {'antiprompt': ['', 'a']}, 'load_params': {'seed': -1}}", "stop",
          "[\"a\"]", NULL},
+        {"{'Top-K': 2, 'OPTIONS': {'TOP_K': 2}}", "top_k", "2", NULL},
+        {"{'extra_body': {'n': 3}}", "n", "3", NULL},
+        {"{'generationConfig': {'candidateCount': 3}}", "n", "3", NULL},
+        {"{'stop': ['a', 7], 'stop_token_ids': [9]}", "stop_token_ids", "[7, 9]", NULL},
+        {"{'stop': [7, 'a']}", "stop", "[\"a\"]", NULL},
+        {"{'stop': 7}", "stop_token_ids", "[7]", NULL},
+        {"{'stop_words': '', 'stop': 'a', 'end_id': -1}", "stop", "[\"a\"]", NULL},
+        {"{'stopSequences': ['', 'a']}", "stop", "[\"a\"]", NULL},
+        {"{'end_id': 3}", "eos_token_id", "[3]", NULL},
+        {"{'banned_tokens': ['', 'ab'], 'bad_words': ['b']}", "banned_strings", "[\"ab\"]", NULL},
+        {"{'maxConsecutiveTokens': -1, 'maxNgramRepeats': -1, 'ngramSize': -1}",
+         "max_consecutive_tokens", "-1", NULL},
+        {"{'dialect': 'openai', 'maxTokens': false}", "max_tokens", "-1", NULL},
+        {"{'max_think_tokens': 7, 'reasoning_max_tokens': 7}", "reasoning_budget", "7", NULL},
+        {"{'prediction': {'fields': [{'key': 'llm.prediction.reasoning.budgetTokens', 'value': "
+         "{'checked': true, 'value': 7}}]}}",
+         "reasoning_budget", "7", NULL},
+        {"{'layers': [{'layerName': 'a', 'config': {'topK': 3}}, {'layerName': 'b', 'config': "
+         "{'fields': [{'key': 'llm.prediction.topKSampling', 'value': 2}]}}]}",
+         "top_k", "2", NULL},
         {"{'inferenceConfig': {'maxTokens': 9}}", "max_tokens", "9", NULL},
         {"{'config': {'thinkingConfig': {'thinkingBudget': 7, 'includeThoughts': false}}}",
          "reasoning_budget", "7", NULL},
@@ -127,7 +147,9 @@ static void nothing_is_dropped_in_silence_and_an_idle_value_is_quiet(void **stat
         {"{'logit_bias': [{'text': 'a', 'value': 1}]}", "logit_bias", "[]", "tokenizer"},
         {"{'rep_pen': 1.1, 'rep_pen_range': 0}", "penalty_window", "0", "rep_pen_range is 0"},
         {"{'rep_pen': 1, 'rep_pen_range': 0}", "penalty_window", "0", NULL},
-        {"{'dry_multiplier': 1, 'dry_sequence_breakers': ':,*'}", "top_k", "", "one breaker"},
+        {"{'dry_multiplier': 1, 'dry_sequence_breakers': ':,*'}", "top_k", "", "one string"},
+        {"{'banned_tokens': 'a\\nb'}", "top_k", "", "one string"},
+        {"{'banned_strings': ['a', '']}", NULL, "empty", NULL},
         {"{'samplers': 'ffff'}", "top_k", "", "tfs_z"},
         {"{'eta_cutoff': 3}", NULL, "1e-4", NULL},
         {"{'in_reasoning': {'top_q': 1}, 'spans': 'auto'}", "top_k", "", "in_reasoning.top_q"},
@@ -140,6 +162,11 @@ static void what_an_engine_serves_is_served_only_in_its_dialect(void **state) {
     static const sent llama_cpp[] = {
         {"{'n_predict': 2, 'max_tokens': 5}", "max_tokens", "2", NULL},
         {"{'max_tokens': 5, 'n_predict': 2}", "max_tokens", "2", NULL},
+        {"{'maxTokens': 5, 'nPredict': 2, 'max_completion_tokens': 3}", "max_tokens", "2", NULL},
+        {"{'min_p': 1.5}", "min_p", "1", "min_p"},
+        {"{'top_p': -1}", "top_p", "0", "top_p"},
+        {"{'in_reasoning': {'typical_p': -1}}", "in_reasoning.typical_p", "0", "typical_p"},
+        {"{'eta_cutoff': 3}", "eta_cutoff", "0", "1e-4"},
         {"{'stop': ['', 'a']}", "stop", "[\"a\"]", NULL},
         {"{'dry_base': 0}", "dry_base", "1.75", NULL},
         {"{'dry_base': 0, 'dry_multiplier': 1}", "dry_base", "1.75", "dry_base"},
@@ -155,6 +182,13 @@ static void what_an_engine_serves_is_served_only_in_its_dialect(void **state) {
     }
     static const sent others[] = {
         {"{'dialect': 'llama.cpp', 'logit_bias': [['2', 1]]}", "logit_bias", "[]", "in quotes"},
+        {"{'max_tokens': 0}", "max_tokens", "0", NULL},
+        {"{'dialect': 'llama.cpp', 'n_predict': 0}", "max_tokens", "1", "n_predict 0"},
+        {"{'dialect': 'vllm', 'max_tokens': 0}", NULL, "max_tokens 0", NULL},
+        {"{'dialect': 'openai', 'max_completion_tokens': 0}", NULL, "max_completion_tokens", NULL},
+        {"{'dialect': 'mlx', 'max_tokens': 0}", NULL, "max_tokens 0", NULL},
+        {"{'dialect': 'transformers', 'max_new_tokens': 0}", NULL, "max_new_tokens 0", NULL},
+        {"{'dialect': 'openai', 'top_p': 0}", "top_p", "0", NULL},
         {"{'dialect': 'llama.cpp', 'top_p': 2}", "top_p", "1", NULL},
         {"{'dialect': 'llama.cpp', 'dry_multiplier': -1}", NULL, "dry_multiplier", NULL},
         {"{'dialect': 'openai', 'max_tokens': 5, 'max_completion_tokens': 2}", "max_tokens", "2",
@@ -173,12 +207,19 @@ static void models_file_is_read_as_each_engine_reads_it(void **state) {
     (void)state;
     static const sent cases[] = {
         {"{}", "temperature", "0", NULL},
+        {"{}", "max_length", "", NULL},
+        {"{'dialect': 'openai'}", "max_length", "", NULL},
+        {"{'dialect': 'transformers'}", "max_length", "20", NULL},
+        {"{'max_length': 30}", "max_length", "30", NULL},
+        {"{'stop': [3]}", "stop_token_ids", "[3, 4]", NULL},
         {"{'dialect': 'vllm'}", "temperature", "", NULL},
         {"{'dialect': 'llama.cpp'}", "temperature", "0.8", NULL},
         {"{}", "eos_token_id", "[2]", NULL},
         {"{'eos_token_id': 500}", NULL, "500", NULL},
     };
-    assert_served("{'do_sample': false, 'eos_token_id': [2, 500]}", "{}", cases, COUNT_OF(cases));
+    assert_served(
+        "{'do_sample': false, 'eos_token_id': [2, 500], 'max_length': 20, 'stop_token_ids': 4}",
+        "{}", cases, COUNT_OF(cases));
 }
 
 static void ceilings_refuse_a_request_and_bound_what_is_unlimited(void **state) {
@@ -214,6 +255,37 @@ static void ceilings_refuse_a_request_and_bound_what_is_unlimited(void **state) 
     for (size_t at = 0; at < COUNT_OF(slips); at++) {
         assert_served("{}", slips[at], &(sent){"{}", NULL, "ceilings", NULL}, 1);
     }
+}
+
+static void ceilings_hold_unasked_for_a_request_alone(void **state) {
+    (void)state;
+    static const sent wide = {"{'min_keep': 5000}", "min_keep", "5000", NULL};
+    static const sent refused = {"{'min_keep': 5000}", NULL, "min_keep 5000 is past", NULL};
+    assert_served("{}", "{}", &refused, 1);
+    assert_served("{}", "{'ceilings': {'top_k': 9}}", &refused, 1);
+    assert_served("{}", "{'ceilings': {'preset': 'none', 'min_keep': 9}}", &refused, 1);
+    assert_served("{}", "{'ceilings': 'none'}", &wide, 1);
+    assert_served("{}", "{'ceilings': {'min_keep': 5000}}", &wide, 1);
+    assert_served("{}", wide.request, &(sent){"{}", wide.name, wide.value, NULL}, 1);
+    test_rig own = rig_open(8, "min_keep=5000");
+    assert_value(sampler_chain_settings(own.chain), wide.name, wide.value);
+    rig_close(&own);
+}
+
+static void default_dialect_gives_way_to_any_layer(void **state) {
+    (void)state;
+    static const char *const cases[][2] = {{"", "\"openai\""}, {"dialect=native", "\"native\""}};
+    sampler_vocab *vocab = plain_vocab();
+    for (size_t at = 0; at < COUNT_OF(cases); at++) {
+        sampler_settings *model = settings_from(cases[at][0]);
+        const sampler_layers layers = {sizeof layers, NULL, model, NULL, NULL, "openai"};
+        sampler_chain *chain = NULL;
+        assert_ok(sampler_chain_compile_layers(&layers, vocab, &chain, &error));
+        assert_value(sampler_chain_settings(chain), "dialect", cases[at][1]);
+        sampler_chain_destroy(chain);
+        sampler_settings_destroy(model);
+    }
+    sampler_vocab_destroy(vocab);
 }
 
 static bool is_served_and_saved(const char *dialect, const char *span, const char *name,
@@ -263,6 +335,8 @@ int main(void) {
         cmocka_unit_test(nothing_is_dropped_in_silence_and_an_idle_value_is_quiet),
         cmocka_unit_test(what_an_engine_serves_is_served_only_in_its_dialect),
         cmocka_unit_test(models_file_is_read_as_each_engine_reads_it),
+        cmocka_unit_test(ceilings_hold_unasked_for_a_request_alone),
+        cmocka_unit_test(default_dialect_gives_way_to_any_layer),
         cmocka_unit_test(ceilings_refuse_a_request_and_bound_what_is_unlimited),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

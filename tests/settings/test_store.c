@@ -19,15 +19,15 @@ static void every_name_and_alias_leads_to_its_own_row(void **state) {
     assert_true(count > 50);
 }
 
-static void names_count_in_camel_case_and_as_gguf_keys(void **state) {
+static void names_count_in_any_case_and_as_gguf_keys(void **state) {
     (void)state;
     sampler_settings *settings =
-        settings_from("topP=0.5 repetitionContextSize=7 general.sampling.temp=0.25");
+        settings_from("TOP-P=0.5 repeatLastN=7 general.sampling.temp=0.25");
     assert_value(settings, "top_p", "0.5");
     assert_value(settings, "penalty_window", "7");
     assert_value(settings, "temperature", "0.25");
     static const char *const unknown[] = {
-        "", "top", "top_", "top_pp", "TOP_P", "top_P", "general.sampling.", "sequence"};
+        "", "top", "top_", "top_pp", "preset", "general.sampling.", "sequence"};
     for (size_t at = 0; at < COUNT_OF(unknown); at++) {
         assert_refused(sampler_settings_set_number(settings, unknown[at], 1, &error),
                        SAMPLER_ERROR_SETTING, "no setting named");
@@ -92,7 +92,7 @@ static void value_of_the_wrong_kind_is_refused_and_changes_nothing(void **state)
                    SAMPLER_ERROR_SETTING, "top_k");
     assert_refused(sampler_settings_set_empty(settings, "top_k", &error), SAMPLER_ERROR_SETTING,
                    "top_k");
-    assert_refused(sampler_settings_add_ids(settings, "stop", ids, 1, &error),
+    assert_refused(sampler_settings_add_ids(settings, "stop", ids, 2, &error),
                    SAMPLER_ERROR_SETTING, "stop");
     assert_refused(sampler_settings_set_number(settings, "stop", 3, &error), SAMPLER_ERROR_SETTING,
                    "stop");
@@ -179,7 +179,7 @@ static void format_fills_a_short_buffer_as_snprintf_does(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_name_and_alias_leads_to_its_own_row),
-        cmocka_unit_test(names_count_in_camel_case_and_as_gguf_keys),
+        cmocka_unit_test(names_count_in_any_case_and_as_gguf_keys),
         cmocka_unit_test(range_ends_where_the_table_says),
         cmocka_unit_test(lists_keep_their_entries_and_sets_are_sorted),
         cmocka_unit_test(value_of_the_wrong_kind_is_refused_and_changes_nothing),

@@ -43,7 +43,7 @@ static const struct unsupported_keys {
     {"num_beams num_beam_groups beam_width beam_size best_of length_penalty len_penalty", IDLE_AT_1,
      BEAM_ADVICE, ""},
     {"use_beam_search diversity_penalty early_stopping", IDLE_AT_0, BEAM_ADVICE, ""},
-    {"bad_words custom_token_bans", 0, "; pass token ids as bad_words_ids", ""},
+    {"custom_token_bans bad_token_ids", 0, "; use suppress_tokens", ""},
     {"skip_special_tokens spaces_between_special_tokens detokenize", IDLE_AT_1,
      "; the text leaves out special tokens, and adds nothing between them", ""},
     {"penalize_nl penalize_newline", IDLE_AT_1, "; name the newline's id in penalty_exempt", ""},

@@ -109,6 +109,9 @@ static void put_dry(twin_settings *twin, const scenario *s, chooser *random) {
     PUT(dry_base, round_or(random, 1, 1, 2.5));
     PUT(dry_allowed_length, ONE_OF(0, 1, 2, 2, 3, 5));
     PUT(dry_window, any_window(random));
+    if (choose_one_in(random, 4)) {
+        PUT(penalize_prompt, 0);
+    }
     if (s->pieces && choose_one_in(random, 4)) {
         memcpy(values->string_breakers, usual, sizeof usual);
         return;
