@@ -1,187 +1,193 @@
 #include "spans/markers.h"
 
+#include "base/bits.h"
 #include "base/memory.h"
-#include "settings/store.h"
 #include "spans/chat_formats.h"
-#include "spans/thought.h"
-#include "vocab/check.h"
 
-/* The markers of every kind, given or known, with those of one kind side by side. */
-typedef struct marker_list {
-    smp_list_entry *entries;
-    size_t firsts[SMP_MARKER_KINDS + 1];
-} marker_list;
+#include <string.h>
 
-static smp_setting marker_setting(size_t kind) {
-    return (smp_setting)(SMP_SET_REASONING_START + kind);
+/* Every step after a spent budget may try each opener, and finding them reads the vocabulary once
+ * for each marker. A thought that opens past these bounds is closed at once. */
+enum { MOST_OPENERS = 4096, MOST_MARKERS_WITH_OPENERS = 8 };
+
+static bool has_call_end(const smp_marker_list *list, const smp_marker *start) {
+    return start->format > 0 && !list->found[SMP_MARKER_CALL_END]
+               ? smp_chat_format_at(start->format - 1U)->call_end != NULL
+               : list->found[SMP_MARKER_CALL_END];
 }
 
-static size_t marker_count(const marker_list *list, size_t kind) {
-    return list->firsts[kind + 1] - list->firsts[kind];
+static bool counts_in_mode(const smp_marker_list *list, const smp_marker *marker, size_t mode) {
+    if (marker->place == SMP_NOWHERE ||
+        (marker->place == SMP_AT_OPENING) != (mode == SMP_MODE_OPENING) ||
+        (marker->place == SMP_IN_HEADER && mode != SMP_MODE_HEADER)) {
+        return false;
+    }
+    switch (marker->kind) {
+    case SMP_MARKER_THOUGHT_START:
+    case SMP_MARKER_FRAMING:
+        return mode != SAMPLER_SPAN_REASONING && mode != SAMPLER_SPAN_TOOL_CALL;
+    case SMP_MARKER_THOUGHT_END:
+        return mode == SAMPLER_SPAN_REASONING;
+    case SMP_MARKER_CALL_START:
+        return mode != SAMPLER_SPAN_TOOL_CALL || !has_call_end(list, marker);
+    case SMP_MARKER_CALL_END:
+        return mode == SAMPLER_SPAN_TOOL_CALL;
+    default:
+        return true;
+    }
 }
 
-static bool has_budget(const sampler_settings *resolved) {
-    return smp_settings_integer(resolved, SMP_SET_REASONING_BUDGET) >= 0;
-}
-
-static bool wants_known_markers(const sampler_settings *resolved) {
-    if (smp_settings_has(resolved, SMP_SET_SPANS)) {
-        return smp_settings_integer(resolved, SMP_SET_SPANS) != 0;
-    }
-    const bool has_reasoning = smp_settings_has(resolved, SMP_SET_REASONING_START) &&
-                               smp_settings_has(resolved, SMP_SET_REASONING_END);
-    return (!has_reasoning &&
-            (has_budget(resolved) || smp_settings_has(resolved, SMP_SET_IN_REASONING))) ||
-           (!smp_settings_has(resolved, SMP_SET_TOOL_CALL_START) &&
-            smp_settings_has(resolved, SMP_SET_IN_TOOL_CALL));
-}
-
-/* Leaves `entries` null if there are no markers at all. */
-static sampler_status list_markers(const sampler_settings *resolved, const sampler_vocab *vocab,
-                                   marker_list *list, sampler_error *error) {
-    const uint32_t known = wants_known_markers(resolved) ? smp_known_markers_in(vocab) : 0;
-    size_t most = known != 0 ? SMP_MOST_KNOWN_MARKERS : 0;
-    for (size_t kind = 0; kind < SMP_MARKER_HEADER; kind++) {
-        SMP_TRY(smp_check_setting(vocab, resolved, marker_setting(kind), error));
-        most += smp_settings_list_length(resolved, marker_setting(kind));
-    }
-    if (most == 0) {
-        return SAMPLER_OK;
-    }
-    list->entries = smp_allocate(&vocab->allocator, most, sizeof *list->entries);
-    if (list->entries == NULL) {
-        return smp_out_of_memory(error, "the markers");
-    }
-    size_t count = 0;
-    for (size_t kind = 0; kind < SMP_MARKER_KINDS; kind++) {
-        if (kind < SMP_MARKER_HEADER && smp_settings_has(resolved, marker_setting(kind))) {
-            for (size_t at = 0; at < smp_settings_list_length(resolved, marker_setting(kind));
-                 at++) {
-                list->entries[count++] =
-                    smp_settings_list_entry(resolved, marker_setting(kind), at);
-            }
-        } else {
-            count += smp_known_markers(known, (smp_marker_kind)kind, list->entries + count);
+static bool build_matchers(smp_markers *markers) {
+    const smp_marker_list *list = &markers->list;
+    const sampler_allocator *allocator = &markers->vocab->allocator;
+    smp_list_entry *entries = smp_allocate(allocator, list->count, sizeof *entries);
+    const smp_patterns patterns = {.fixed = entries, .count = list->count};
+    bool built = entries != NULL;
+    for (size_t index = 0; built && index < 2 * (size_t)SMP_MODE_COUNT; index++) {
+        const size_t mode = index / 2;
+        const bool of_runs = index % 2;
+        for (size_t at = 0; at < list->count; at++) {
+            const smp_marker *marker = &list->markers[at];
+            const bool counts = marker->is_run == of_runs && counts_in_mode(list, marker, mode);
+            entries[at] =
+                (smp_list_entry){NULL, list->symbols + marker->at, counts ? marker->length : 0};
         }
-        list->firsts[kind + 1] = count;
+        built = smp_matcher_build(of_runs ? &markers->runs[mode] : &markers->symbols[mode],
+                                  allocator, &patterns);
     }
-    return SAMPLER_OK;
-}
-
-/* `kinds` has a bit for each kind of marker that counts in the span. */
-static bool build_exits(smp_span_exits *exits, const marker_list *list, unsigned kinds,
-                        const sampler_allocator *allocator) {
-    static const uint8_t opens[SMP_MARKER_KINDS] = {
-        [SMP_MARKER_REASONING_START] = SAMPLER_SPAN_REASONING,
-        [SMP_MARKER_TOOL_CALL_START] = SAMPLER_SPAN_TOOL_CALL,
-        [SMP_MARKER_NEXT_CALL] = SAMPLER_SPAN_TOOL_CALL,
-    };
-    const size_t most = list->firsts[SMP_MARKER_KINDS];
-    smp_list_entry *chosen = smp_allocate(allocator, most, sizeof *chosen);
-    exits->spans = smp_allocate(allocator, most, 1);
-    bool built = chosen != NULL && exits->spans != NULL;
-    smp_patterns patterns = {.fixed = chosen};
-    for (size_t kind = 0; built && kind < SMP_MARKER_KINDS; kind++) {
-        for (size_t at = list->firsts[kind]; (kinds >> kind & 1) && at < list->firsts[kind + 1];
-             at++) {
-            exits->spans[patterns.count] = opens[kind];
-            chosen[patterns.count++] = list->entries[at];
-        }
-    }
-    built = built && smp_matcher_build(&exits->runs, allocator, &patterns);
-    patterns.takes_bytes = true;
-    built = built && smp_matcher_build(&exits->strings, allocator, &patterns);
-    smp_release(allocator, chosen);
+    smp_release(allocator, entries);
     return built;
 }
 
-static sampler_status build_markers(const sampler_settings *resolved, const sampler_vocab *vocab,
-                                    const marker_list *list, smp_markers **markers,
-                                    sampler_error *error) {
-    /* Where tool calls have no end marker, the next call ends one. */
-    const bool calls_end = marker_count(list, SMP_MARKER_TOOL_CALL_END) > 0;
-    const unsigned kinds[SMP_SPAN_COUNT] = {
-        [SAMPLER_SPAN_ANSWER] = 1U << SMP_MARKER_REASONING_START |
-                                1U << SMP_MARKER_TOOL_CALL_START | 1U << SMP_MARKER_HEADER,
-        [SAMPLER_SPAN_REASONING] = 1U << SMP_MARKER_REASONING_END,
-        [SAMPLER_SPAN_TOOL_CALL] =
-            1U << SMP_MARKER_NEXT_CALL |
-            1U << (calls_end ? SMP_MARKER_TOOL_CALL_END : SMP_MARKER_TOOL_CALL_START),
-    };
-    smp_markers *made = *markers = smp_allocate_zeroed(&vocab->allocator, 1, sizeof *made);
-    for (size_t span = 0; span < SMP_SPAN_COUNT; span++) {
-        if (made == NULL ||
-            !build_exits(&made->exits[span], list, kinds[span], &vocab->allocator)) {
-            return smp_out_of_memory(error, "the markers");
+/* The most of `words` that lies in `piece`, if they can end there after any earlier tokens. */
+static size_t words_ending_in(smp_piece piece, const smp_symbol *words, size_t length) {
+    size_t most = 0;
+    for (size_t end = 1; end <= piece.length; end++) {
+        const size_t overlap = smp_min_size(end, length);
+        size_t same = 0;
+        while (same < overlap && piece.bytes[end - 1 - same] == words[length - 1 - same]) {
+            same++;
+        }
+        most = same == overlap ? overlap : most;
+    }
+    return most;
+}
+
+static bool add_opener(smp_markers *markers, size_t *room, smp_thought_opener opener) {
+    if (markers->opener_count == MOST_OPENERS) {
+        return true;
+    }
+    if (!smp_grow(&markers->vocab->allocator, &markers->openers, room, markers->opener_count,
+                  markers->opener_count + 1, sizeof opener)) {
+        return false;
+    }
+    markers->openers[markers->opener_count++] = opener;
+    return true;
+}
+
+/* Of "<|channel|>analysis<|message|>" the opener is "analysis": by the last token it is too late
+ * for the model to do anything else. */
+static bool add_openers_of(smp_markers *markers, size_t *room, const smp_marker *start) {
+    const smp_symbol *symbols = markers->list.symbols + start->at;
+    size_t length = start->length;
+    const sampler_token last = symbols[length - 1] - SMP_FIRST_ID_SYMBOL;
+    if (last >= 0 && (length == 1 || symbols[length - 2] >= SMP_FIRST_ID_SYMBOL)) {
+        return add_opener(markers, room, (smp_thought_opener){last, -1, length == 1});
+    }
+    length -= last >= 0;
+    for (sampler_token id = 0; (size_t)id < markers->vocab->piece_count; id++) {
+        const size_t most =
+            words_ending_in(smp_vocab_spelling(markers->vocab, id), symbols, length);
+        if (most > 0 &&
+            !add_opener(markers, room,
+                        (smp_thought_opener){id, last >= 0 ? last : -1, most == length})) {
+            return false;
         }
     }
-    made->budget =
-        has_budget(resolved) ? smp_settings_count(resolved, SMP_SET_REASONING_BUDGET) : SIZE_MAX;
-    if (marker_count(list, SMP_MARKER_REASONING_END) == 0) {
-        return SAMPLER_OK;
+    return true;
+}
+
+static bool find_openers(smp_markers *markers) {
+    const smp_marker_list *list = &markers->list;
+    const smp_marker *previous = NULL;
+    size_t room = 0;
+    for (size_t at = 0, count = 0; at < list->count && count < MOST_MARKERS_WITH_OPENERS; at++) {
+        const smp_marker *start = &list->markers[at];
+        /* A longer form of a one-token marker needs no opener of its own. */
+        if (start->kind == SMP_MARKER_THOUGHT_START && start->place != SMP_NOWHERE &&
+            (previous == NULL || previous->length > 1 ||
+             list->symbols[previous->at] != list->symbols[start->at])) {
+            if (!add_openers_of(markers, &room, start)) {
+                return false;
+            }
+            previous = start;
+            count++;
+        }
     }
-    return smp_thought_prepare(made, list->entries[list->firsts[SMP_MARKER_REASONING_END]],
-                               resolved, vocab, error);
+    return true;
 }
 
-static sampler_status warn_if_idle(sampler_settings *resolved, smp_setting setting, bool is_idle,
-                                   const char *lacking, sampler_error *error) {
-    if (is_idle && smp_settings_has(resolved, setting)) {
-        SMP_WARN(resolved, error, "%s has no effect without %s",
-                 smp_settings_shown(resolved, setting).text, lacking);
+static bool prepare_closing(smp_markers *markers, const smp_marker_config *config) {
+    const smp_marker_list *list = &markers->list;
+    if (list->closing_count == 0) {
+        return true;
     }
-    return SAMPLER_OK;
+    /* A given end that has words before its marker is a message already. */
+    const smp_closing_text *first = &list->closings[0];
+    const bool has_own_words = first->format == 0 && first->end.at > first->at + 1;
+    const char *message = config->message_is_default && has_own_words ? "" : config->message;
+    const smp_thought_limits limits = config->limits;
+    return smp_script_create(&markers->script, markers->vocab, list,
+                             (smp_piece){(const uint8_t *)message, strlen(message)},
+                             config->end_tokens) &&
+           ((limits.budget == SIZE_MAX && limits.soft_budget == SIZE_MAX &&
+             limits.answer_tokens == 0) ||
+            find_openers(markers));
 }
 
-static sampler_status warn_of_missing_markers(sampler_settings *resolved, const marker_list *list,
-                                              const smp_markers *markers, sampler_error *error) {
-    static const char thoughts[] =
-        "reasoning_start and reasoning_end, given or found in the vocabulary";
-    static const char calls[] = "tool_call_start, given or found in the vocabulary";
-    const bool lacks_thoughts = marker_count(list, SMP_MARKER_REASONING_START) == 0;
-    const bool lacks_calls = marker_count(list, SMP_MARKER_TOOL_CALL_START) == 0;
-    const bool cannot_close = lacks_thoughts || markers == NULL || !markers->can_close;
-    SMP_TRY(warn_if_idle(resolved, SMP_SET_REASONING_BUDGET, cannot_close && has_budget(resolved),
-                         thoughts, error));
-    SMP_TRY(warn_if_idle(resolved, SMP_SET_IN_REASONING, lacks_thoughts, thoughts, error));
-    SMP_TRY(warn_if_idle(resolved, SMP_SET_IN_TOOL_CALL, lacks_calls, calls, error));
-    SMP_TRY(
-        warn_if_idle(resolved, SMP_SET_REASONING_END, lacks_thoughts, "reasoning_start", error));
-    SMP_TRY(warn_if_idle(resolved, SMP_SET_TOOL_CALL_END, lacks_calls, "tool_call_start", error));
-    return warn_if_idle(resolved, SMP_SET_SPANS, markers == NULL && wants_known_markers(resolved),
-                        "the tokens of a known chat format in the vocabulary", error);
-}
-
-sampler_status smp_markers_create(sampler_settings *resolved, const sampler_vocab *vocab,
-                                  smp_markers **markers, sampler_error *error) {
+bool smp_markers_compile(const smp_marker_config *config, const sampler_vocab *vocab,
+                         smp_markers **markers) {
+    smp_markers *made = smp_allocate(&vocab->allocator, 1, sizeof *made);
     *markers = NULL;
-    marker_list list = {NULL, {0}};
-    sampler_status status = list_markers(resolved, vocab, &list, error);
-    if (status == SAMPLER_OK && list.entries != NULL) {
-        status = build_markers(resolved, vocab, &list, markers, error);
+    if (made == NULL) {
+        return false;
     }
-    if (status == SAMPLER_OK) {
-        status = warn_of_missing_markers(resolved, &list, *markers, error);
+    *made = (smp_markers){.vocab = vocab,
+                          .end_tokens = config->end_tokens,
+                          .limits = config->limits,
+                          .message_is_default = config->message_is_default};
+    const bool compiled =
+        smp_marker_list_create(&made->list, vocab, config->given, config->finds_formats) &&
+        build_matchers(made) && prepare_closing(made, config);
+    if (!compiled || made->list.count == 0) {
+        smp_markers_destroy(made);
+        return compiled;
     }
-    smp_release(&vocab->allocator, list.entries);
-    if (status != SAMPLER_OK) {
-        smp_markers_destroy(*markers, &vocab->allocator);
-        *markers = NULL;
-    }
-    return status;
+    made->has_spans = config->finds_formats || smp_markers_found(made);
+    *markers = made;
+    return true;
 }
 
-void smp_markers_destroy(smp_markers *markers, const sampler_allocator *allocator) {
+void smp_markers_destroy(smp_markers *markers) {
     if (markers == NULL) {
         return;
     }
-    for (size_t span = 0; span < SMP_SPAN_COUNT; span++) {
-        smp_release(allocator, markers->exits[span].strings.nodes);
-        smp_release(allocator, markers->exits[span].runs.nodes);
-        smp_release(allocator, markers->exits[span].spans);
+    const sampler_allocator *allocator = &markers->vocab->allocator;
+    for (size_t mode = 0; mode < SMP_MODE_COUNT; mode++) {
+        smp_release(allocator, markers->symbols[mode].nodes);
+        smp_release(allocator, markers->runs[mode].nodes);
     }
-    smp_release(allocator, markers->message.tokens);
-    smp_release(allocator, markers->end_marker.tokens);
-    smp_release(allocator, markers->end_marker_prefix.nodes);
+    smp_marker_list_release(&markers->list, allocator);
+    smp_release(allocator, markers->script.steps);
+    smp_release(allocator, markers->script.closings);
+    smp_release(allocator, markers->openers);
     smp_release(allocator, markers);
+}
+
+bool smp_markers_found(const smp_markers *markers) {
+    bool found = false;
+    for (size_t kind = 0; markers != NULL && kind < SMP_GIVEN_KINDS; kind++) {
+        found |= markers->list.found[kind];
+    }
+    return found;
 }

@@ -1,51 +1,65 @@
-/* A chain's markers: the strings and runs of ids that open and close a thought or a tool call, and
- * the tokens that close a thought by force. */
+/* What a chain knows about spans: its markers, the matchers that find them, the tokens that close a
+ * thought, and the budgets. It is constant once made, and all of the chain's samplers share it. */
 #ifndef SMP_MARKERS_H
 #define SMP_MARKERS_H
 
 #include "history/matcher.h"
-#include "vocab/vocab.h"
+#include "spans/script.h"
 
 enum { SMP_SPAN_COUNT = 3 };
 
-/* The first four are in the order of their settings. */
-typedef enum smp_marker_kind {
-    SMP_MARKER_REASONING_START,
-    SMP_MARKER_REASONING_END,
-    SMP_MARKER_TOOL_CALL_START,
-    SMP_MARKER_TOOL_CALL_END,
-    SMP_MARKER_HEADER,    /* framing within the answer, which is no part of its text */
-    SMP_MARKER_NEXT_CALL, /* ends one tool call and starts another */
-    SMP_MARKER_KINDS
-} smp_marker_kind;
+/* Each mode has matchers for the markers that count in it. The first three are the spans. */
+enum { SMP_MODE_HEADER = SMP_SPAN_COUNT, SMP_MODE_OPENING, SMP_MODE_COUNT };
 
-/* The markers that count while one span is open. */
-typedef struct smp_span_exits {
-    smp_matcher strings;
-    smp_matcher runs;
-    uint8_t *spans; /* the span that each leads to, by its index as a pattern */
-} smp_span_exits;
+/* When a thought must close. SIZE_MAX is no budget, and 0 is off for the other two. */
+typedef struct smp_thought_limits {
+    size_t budget;
+    size_t soft_budget;
+    size_t answer_tokens;
+    size_t max_tokens;
+} smp_thought_limits;
 
-/* Bytes or ids to be forced, token by token, from any point on. */
-typedef struct smp_forced_text {
-    smp_list_entry entry;
-    sampler_token
-        *tokens; /* for each offset, the token to go on with, or -1 if there is no way on */
-} smp_forced_text;
+typedef struct smp_marker_config {
+    smp_list given[SMP_GIVEN_KINDS];
+    bool finds_formats;
+    smp_ids end_tokens; /* they must outlive the markers */
+    smp_thought_limits limits;
+    const char *message;
+    bool message_is_default; /* so it is left out where it does not fit */
+} smp_marker_config;
+
+/* A token that may complete the words of a thought's start marker. */
+typedef struct smp_thought_opener {
+    sampler_token token;
+    sampler_token then; /* the token with which the marker ends after those words, or -1 */
+    bool is_whole;      /* it needs no token before it */
+} smp_thought_opener;
 
 typedef struct smp_markers {
-    smp_span_exits exits[SMP_SPAN_COUNT];
-    size_t budget; /* SIZE_MAX is none */
-    bool can_close;
-    smp_forced_text message;
-    smp_forced_text end_marker;
-    smp_matcher end_marker_prefix; /* for `end_marker` alone, so a node's number is its depth */
+    const sampler_vocab *vocab;
+    smp_marker_list list;
+    smp_matcher symbols[SMP_MODE_COUNT]; /* a pattern's index is its marker's in the list */
+    smp_matcher runs[SMP_MODE_COUNT];
+    bool has_spans; /* otherwise only a prompt is read, for its roles */
+    smp_ids end_tokens;
+
+    smp_thought_limits limits;
+    smp_script script;
+    bool message_is_default;
+    smp_thought_opener *openers; /* only if there is a limit */
+    size_t opener_count;
 } smp_markers;
 
-/* Sets `markers` to null if there are none. It adds warnings to `resolved`, and points into it. */
-SMP_INTERNAL sampler_status smp_markers_create(sampler_settings *resolved,
-                                               const sampler_vocab *vocab, smp_markers **markers,
-                                               sampler_error *error);
-SMP_INTERNAL void smp_markers_destroy(smp_markers *markers, const sampler_allocator *allocator);
+/* Sets `markers` to null if there are none. False if there is no memory. */
+SMP_INTERNAL bool smp_markers_compile(const smp_marker_config *config, const sampler_vocab *vocab,
+                                      smp_markers **markers);
+SMP_INTERNAL void smp_markers_destroy(smp_markers *markers);
+
+/* Whether markers were given, or the vocabulary has a format's tokens for thoughts or calls. */
+SMP_INTERNAL bool smp_markers_found(const smp_markers *markers);
+
+static inline bool smp_goes_by_id(const smp_markers *markers, sampler_token token) {
+    return smp_id_set_has((smp_ids){markers->list.by_id, markers->list.by_id_count}, token);
+}
 
 #endif

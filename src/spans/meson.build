@@ -1,1 +1,2 @@
-core_sources += files('chat_formats.c', 'markers.c', 'span_text.c', 'spans.c', 'thought.c')
+core_sources += files('chat_formats.c', 'marker_list.c', 'markers.c', 'named_tokens.c', 'scan.c',
+                      'script.c', 'span_text.c', 'spans.c', 'thought.c')

@@ -1,9 +1,9 @@
 /* The output's text, split at its markers. Nothing is stored for this: a marker is found again by
- * searching the marks for its token, and scanning that token once more. */
+ * scanning on from the checkpoint before it. The last span, which streams, needs no scan. */
 #ifndef SMP_SPAN_TEXT_H
 #define SMP_SPAN_TEXT_H
 
-#include "guard/control.h"
+#include "spans/spans.h"
 
 /* How far the output may be shown. */
 typedef struct smp_shown {
@@ -19,10 +19,12 @@ typedef struct smp_span_text {
     uint64_t end;
 } smp_span_text;
 
-SMP_INTERNAL size_t smp_span_text_count(const smp_control *control, smp_shown shown);
+SMP_INTERNAL size_t smp_span_text_count(const smp_spans *spans, const smp_text *text,
+                                        const smp_history *history, smp_shown shown);
 
 /* An empty answer if `index` is past the end. */
-SMP_INTERNAL smp_span_text smp_span_text_at(const smp_control *control, smp_shown shown,
+SMP_INTERNAL smp_span_text smp_span_text_at(const smp_spans *spans, const smp_text *text,
+                                            const smp_history *history, smp_shown shown,
                                             size_t index);
 
 #endif

@@ -1,99 +1,147 @@
 #include "spans/spans.h"
 
+#include "base/bits.h"
 #include "base/memory.h"
+#include "spans/thought.h"
 
-/* One token on its way through the matchers. */
-typedef struct span_scan {
-    smp_span_mark mark;
-    size_t length;    /* the history's, with the token */
-    smp_switch found; /* the latest switch */
-    smp_byte_range outside_thoughts;
-} span_scan;
+#include <assert.h>
+#include <string.h>
 
-static void switch_span(span_scan *scan, smp_switch found, size_t offset) {
-    smp_span_mark *mark = &scan->mark;
-    if (mark->span == SAMPLER_SPAN_REASONING) {
-        mark->thought_end = (uint32_t)scan->length;
-        scan->outside_thoughts = (smp_byte_range){offset, SIZE_MAX};
-    } else if (found.span == SAMPLER_SPAN_REASONING) {
-        scan->outside_thoughts.to = offset;
-    }
-    mark->span = (uint8_t)found.span;
-    mark->string_node = 0;
-    mark->run_node = 0;
-    mark->switches++;
-    mark->switched_at = (uint32_t)scan->length;
-    scan->found = found;
+enum { CHECKPOINT_EVERY = 32 };
+
+/* A label's low bits are the token's span and role. */
+enum {
+    LABEL_ROLE_SHIFT = 2,
+    LABEL_IS_OUTPUT = 1 << 4,
+    LABEL_CLOSE_REQUESTED = 1 << 5,
+    LABEL_IS_MARKER = 1 << 6,
+    LABEL_ENDS_SPAN = 1 << 7
+};
+
+static inline bool span_state_is_sound(const smp_span_state *state) {
+    const struct smp_turn_state *turn = &state->turn;
+    return state->mode < SMP_MODE_OPENING &&
+           (state->mode != SAMPLER_SPAN_REASONING || state->in_thought) &&
+           (!state->in_thought || smp_span_of(state) != SAMPLER_SPAN_ANSWER) &&
+           (!state->is_tentative || (state->in_thought && state->length == turn->start)) &&
+           turn->start + turn->tokens[0] + turn->tokens[1] + turn->tokens[2] == state->length &&
+           turn->first_thought_end <= turn->last_thought_end &&
+           turn->last_thought_end <= state->marker_end.length &&
+           state->marker_start.length <= state->marker_end.length &&
+           state->marker_end.length <= state->length;
 }
 
-/* Returns the node if a marker ends at this symbol, and else null. */
-static const smp_match_node *step_to_marker(const smp_matcher *matcher, uint32_t *node,
-                                            uint32_t symbol) {
-    if (matcher->nodes == NULL) {
-        return NULL;
-    }
-    *node = smp_matcher_step(matcher, *node, symbol);
-    return matcher->nodes[*node].matched > 0 ? &matcher->nodes[*node] : NULL;
+static size_t checkpoint_count(const smp_spans *spans) {
+    return ((size_t)spans->now.length + CHECKPOINT_EVERY - 1) / CHECKPOINT_EVERY;
 }
 
-/* Scans tokens[length - 1], and stops early once the switch numbered `last` has been made. */
-static span_scan scan_for_markers(const smp_spans *spans, const sampler_token *tokens,
-                                  size_t length, size_t last) {
-    span_scan scan = {.mark = spans->marks[length - 1], .length = length};
-    smp_span_mark *mark = &scan.mark;
-    const sampler_token token = tokens[length - 1];
-    const smp_piece spelling = smp_vocab_spelling(spans->vocab, token);
-    scan.outside_thoughts.to = mark->span == SAMPLER_SPAN_REASONING ? 0 : SIZE_MAX;
-    mark->tokens[mark->span]++;
-
-    const smp_span_exits *exits = &spans->markers->exits[mark->span];
-    const smp_match_node *match = step_to_marker(&exits->runs, &mark->run_node, (uint32_t)token);
-    if (match != NULL) {
-        switch_span(&scan,
-                    (smp_switch){(sampler_span)exits->spans[match->pattern], match->matched, 0, 0},
-                    spelling.length);
-        return scan;
-    }
-    for (size_t at = 0; at < spelling.length && mark->switches != last; at++) {
-        exits = &spans->markers->exits[mark->span];
-        match = step_to_marker(&exits->strings, &mark->string_node, spelling.bytes[at]);
-        if (match != NULL) {
-            const size_t rest = spelling.length - 1 - at;
-            switch_span(&scan,
-                        (smp_switch){(sampler_span)exits->spans[match->pattern], 0,
-                                     rest + match->matched, rest},
-                        at + 1);
-        }
-    }
-    if (mark->switches != last && mark->span != SAMPLER_SPAN_ANSWER &&
-        smp_id_set_has(spans->end_tokens, token)) {
-        switch_span(&scan, (smp_switch){SAMPLER_SPAN_ANSWER, 1, 0, 0}, spelling.length);
-    }
-    return scan;
-}
-
-bool smp_spans_reserve(smp_spans *spans, size_t length, size_t capacity) {
+bool smp_spans_reserve(smp_spans *spans, size_t capacity) {
     if (spans->markers == NULL) {
         return true;
     }
-    if (!smp_grow(&spans->vocab->allocator, &spans->marks, &spans->capacity,
-                  spans->marks != NULL ? length + 1 : 0, capacity + 1, sizeof *spans->marks)) {
-        return false;
+    const sampler_allocator *allocator = &spans->markers->vocab->allocator;
+    return smp_grow(allocator, &spans->labels, &spans->label_capacity, spans->now.length, capacity,
+                    1) &&
+           smp_grow(allocator, &spans->checkpoints, &spans->checkpoint_capacity,
+                    checkpoint_count(spans), capacity / CHECKPOINT_EVERY + 1,
+                    sizeof *spans->checkpoints);
+}
+
+void smp_spans_release(smp_spans *spans) {
+    if (spans->markers != NULL) {
+        smp_release(&spans->markers->vocab->allocator, spans->labels);
+        smp_release(&spans->markers->vocab->allocator, spans->checkpoints);
     }
-    spans->marks[0] = (smp_span_mark){0};
-    return true;
 }
 
-smp_byte_range smp_spans_push(smp_spans *spans, const sampler_token *tokens, size_t length) {
-    const span_scan scan = scan_for_markers(spans, tokens, length, SIZE_MAX);
-    spans->marks[length] = scan.mark;
-    spans->marks[length].closing = (smp_closing){0};
-    return scan.outside_thoughts;
+void smp_spans_copy(smp_spans *to, const smp_spans *from) {
+    to->now = from->now;
+    if (from->now.length > 0) {
+        memcpy(to->labels, from->labels, from->now.length);
+        memcpy(to->checkpoints, from->checkpoints,
+               checkpoint_count(from) * sizeof *to->checkpoints);
+    }
 }
 
-smp_switch smp_spans_switch(const smp_spans *spans, const sampler_token *tokens, size_t length,
-                            size_t number) {
-    return scan_for_markers(spans, tokens, length, number).found;
+/* Moves `state` over the next of `tokens`, whose label has its two inputs. */
+static smp_span_step advance_state(const smp_markers *markers, smp_span_state *state,
+                                   const sampler_token *tokens, unsigned label,
+                                   size_t last_marker) {
+    const bool is_output = label & LABEL_IS_OUTPUT;
+    const bool is_forced =
+        is_output && smp_thought_follow(markers, state, tokens, label & LABEL_CLOSE_REQUESTED);
+    const smp_span_step step =
+        smp_scan_token(markers, state, tokens[state->length], is_output, last_marker);
+    /* What follows the end marker is forced only if the marker was. */
+    if (state->mode != SAMPLER_SPAN_REASONING) {
+        state->turn.overdue = 0;
+        state->turn.script_at = is_forced ? state->turn.script_at : 0;
+    }
+    assert(span_state_is_sound(state));
+    return step;
+}
+
+smp_span_step smp_spans_push(smp_spans *spans, const smp_history *history, bool close_requested) {
+    if (spans->markers == NULL) {
+        return (smp_span_step){{0, SIZE_MAX}, {0, SIZE_MAX}, SAMPLER_SPAN_ANSWER};
+    }
+    smp_span_state *state = &spans->now;
+    const size_t position = state->length;
+    assert(position + 1 == history->length && position < spans->label_capacity);
+    if (position % CHECKPOINT_EVERY == 0) {
+        spans->checkpoints[position / CHECKPOINT_EVERY] = *state;
+    }
+    const bool was_answer = smp_span_of(state) == SAMPLER_SPAN_ANSWER;
+    unsigned label = (position >= history->output_start ? LABEL_IS_OUTPUT : 0U) |
+                     (close_requested ? LABEL_CLOSE_REQUESTED : 0U);
+    const smp_span_step step =
+        advance_state(spans->markers, state, history->tokens, label, SIZE_MAX);
+    label |= (unsigned)state->role << LABEL_ROLE_SHIFT;
+    label |= state->role == SAMPLER_ROLE_ASSISTANT ? (unsigned)step.span : 0U;
+    if (step.text.from == step.text.to &&
+        (state->marker_end.length == state->length || state->mode == SMP_MODE_HEADER)) {
+        label |= LABEL_IS_MARKER;
+    }
+    label |= !was_answer && smp_span_of(state) == SAMPLER_SPAN_ANSWER ? LABEL_ENDS_SPAN : 0U;
+    spans->labels[position] = (uint8_t)label;
+    return step;
+}
+
+smp_span_state smp_spans_state_at(const smp_spans *spans, const sampler_token *tokens,
+                                  size_t length, size_t output_start, size_t marker) {
+    if (length == spans->now.length && (length == 0 || marker > spans->now.turn.markers)) {
+        return spans->now;
+    }
+    /* Find the last checkpoint before both. One is only written once a token follows it. */
+    size_t high = smp_min_size(length, spans->now.length - 1U) / CHECKPOINT_EVERY;
+    size_t low = marker == SIZE_MAX ? high : smp_min_size(output_start / CHECKPOINT_EVERY, high);
+    while (low < high) {
+        const size_t middle = high - (high - low) / 2;
+        if (spans->checkpoints[middle].turn.markers < marker) {
+            low = middle;
+        } else {
+            high = middle - 1;
+        }
+    }
+    smp_span_state state = spans->checkpoints[low];
+    while (state.length < length && (state.length < output_start || state.turn.markers < marker)) {
+        advance_state(spans->markers, &state, tokens, spans->labels[state.length],
+                      state.length < output_start ? SIZE_MAX : marker);
+    }
+    return state;
+}
+
+void smp_spans_rewind(smp_spans *spans, const sampler_token *tokens, size_t length) {
+    if (length < spans->now.length) {
+        spans->now = smp_spans_state_at(spans, tokens, length, 0, SIZE_MAX);
+    }
+}
+
+smp_token_label smp_spans_label(const smp_spans *spans, size_t position) {
+    const unsigned label = position < spans->now.length ? spans->labels[position] : 0;
+    return (smp_token_label){(sampler_role)(label >> LABEL_ROLE_SHIFT & 3),
+                             (sampler_span)(label & 3), label & LABEL_IS_MARKER,
+                             label & LABEL_ENDS_SPAN};
 }
 
 const char *sampler_span_name(sampler_span span) {

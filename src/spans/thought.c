@@ -1,161 +1,216 @@
 #include "spans/thought.h"
 
 #include "base/bits.h"
-#include "base/error.h"
-#include "base/memory.h"
 #include "text/boundary.h"
-
-#include <string.h>
 
 /* A loop's tokens may each end inside a character, so a whole one is not awaited for ever. */
 enum { LONGEST_WAIT_FOR_CHARACTER = 8 };
 
-/* A message is a user's text, so it is never spelt with a token that has a meaning of its own. */
-static bool is_plain_token(const sampler_vocab *vocab, sampler_token token) {
-    return !smp_vocab_is_special(vocab, token) &&
-           !smp_id_set_has((smp_ids){vocab->end_tokens, vocab->end_token_count}, token);
+#define SMP_NOT_FORCED SIZE_MAX
+
+/* The text that closes the latest thought, or null if the vocabulary cannot spell one. */
+static const smp_closing *closing_of(const smp_markers *markers, const smp_span_state *state) {
+    const smp_script *script = &markers->script;
+    size_t at = script->closing_count;
+    while (at > 1 && script->closings[at - 1].format != state->thought_format) {
+        at--;
+    }
+    return at > 0 && script->closings[at - 1].token_count > 0 ? &script->closings[at - 1] : NULL;
 }
 
-/* Finds the longest piece at each offset, in one pass over the vocabulary. Of equal pieces the
- * highest id wins, since byte-fallback tokens come first. `later` is scratch, one for each byte. */
-static void find_longest_pieces(smp_forced_text *text, const sampler_vocab *vocab, bool only_plain,
-                                uint16_t *later) {
-    const smp_list_entry entry = text->entry;
-    uint16_t firsts[256] = {0}; /* each byte's first offset plus 1, from which `later` links on */
-    for (size_t at = entry.length; at-- > 0;) {
-        text->tokens[at] = -1;
-        later[at] = firsts[entry.bytes[at]];
-        firsts[entry.bytes[at]] = (uint16_t)(at + 1);
+static smp_boundary boundary_after(const smp_markers *markers, const smp_span_state *state,
+                                   const sampler_token *tokens) {
+    const smp_history history = {(sampler_token *)tokens, state->length, state->turn.start};
+    return smp_text_boundary(markers->vocab, &history, history.length, -1);
+}
+
+/* The next token is not known yet, so a point after a digit may be that of "3.14". */
+static bool ends_sentence_or_line(const smp_markers *markers, const smp_span_state *state,
+                                  const sampler_token *tokens) {
+    if (boundary_after(markers, state, tokens) < SMP_BOUNDARY_SENTENCE) {
+        return false;
     }
-    for (sampler_token id = 0; (size_t)id < vocab->piece_count; id++) {
-        const smp_piece piece = smp_vocab_spelling(vocab, id);
-        for (size_t link = piece.length > 0 ? firsts[piece.bytes[0]] : 0; link > 0;
-             link = later[link - 1]) {
-            const size_t at = link - 1;
-            if (piece.length <= entry.length - at &&
-                piece.bytes[piece.length - 1] == entry.bytes[at + piece.length - 1] &&
-                memcmp(piece.bytes, entry.bytes + at, piece.length) == 0 &&
-                (text->tokens[at] < 0 ||
-                 piece.length >= smp_vocab_spelling(vocab, text->tokens[at]).length) &&
-                (!only_plain || is_plain_token(vocab, id))) {
-                text->tokens[at] = id;
+    const smp_piece last = smp_vocab_piece(markers->vocab, tokens[state->length - 1]);
+    if (last.length == 0 || last.bytes[last.length - 1] != '.') {
+        return true;
+    }
+    const smp_piece before = last.length > 1 || state->length < 2
+                                 ? (smp_piece){last.bytes, last.length - 1}
+                                 : smp_vocab_piece(markers->vocab, tokens[state->length - 2]);
+    return before.length == 0 || (unsigned)(before.bytes[before.length - 1] - '0') > 9;
+}
+
+/* Whether `count` more tokens would leave the answer less than answer_tokens. */
+static bool crowds_answer(const smp_markers *markers, const smp_span_state *state, size_t count) {
+    const smp_thought_limits *limits = &markers->limits;
+    return limits->answer_tokens > 0 && limits->max_tokens > 0 &&
+           (uint64_t)(state->length - state->turn.start) + count + limits->answer_tokens >
+               limits->max_tokens;
+}
+
+/* Whether one more token of thought would overrun the budget, or the room for the answer. */
+static bool is_spent(const smp_markers *markers, const smp_span_state *state,
+                     const smp_closing *closing) {
+    return state->turn.tokens[SAMPLER_SPAN_REASONING] >= markers->limits.budget ||
+           crowds_answer(markers, state, 1 + markers->script.message_tokens + closing->token_count);
+}
+
+static bool is_softly_spent(const smp_markers *markers, const smp_span_state *state) {
+    return state->turn.tokens[SAMPLER_SPAN_REASONING] >= markers->limits.soft_budget;
+}
+
+static bool is_due_at(const smp_markers *markers, const smp_span_state *state,
+                      const sampler_token *tokens, bool close_requested) {
+    const smp_closing *closing =
+        state->mode == SAMPLER_SPAN_REASONING ? closing_of(markers, state) : NULL;
+    return closing != NULL &&
+           (close_requested || state->turn.overdue > 0 || is_spent(markers, state, closing) ||
+            (is_softly_spent(markers, state) && ends_sentence_or_line(markers, state, tokens)));
+}
+
+/* The step that goes on with the end marker, if the output ends with its beginning. */
+static size_t rest_of_marker(const smp_markers *markers, const smp_span_state *state,
+                             const smp_closing *closing) {
+    const smp_matcher *matcher =
+        &(closing->is_run ? markers->runs : markers->symbols)[SAMPLER_SPAN_REASONING];
+    const uint32_t reached = closing->is_run ? state->run_node : state->symbol_node;
+    const smp_script_step *marker = markers->script.steps + closing->marker_at;
+    uint32_t node = 0;
+    for (size_t at = 1; reached > 0 && at < closing->marker_length; at++) {
+        node = smp_matcher_step(matcher, node, (uint32_t)marker[at - 1].symbol);
+        if (node == reached && marker[at].token >= 0) {
+            return closing->marker_at + at;
+        }
+    }
+    return SMP_NOT_FORCED;
+}
+
+/* Closing waits for a whole character, and for the rest of the first thought's start marker. */
+static bool must_wait(const smp_markers *markers, const smp_span_state *state,
+                      const sampler_token *tokens) {
+    return state->turn.overdue < LONGEST_WAIT_FOR_CHARACTER &&
+           ((state->is_probing && state->turn.first_thought_end == 0) ||
+            boundary_after(markers, state, tokens) == SMP_BOUNDARY_NONE);
+}
+
+/* The step of the script whose token must come next. The thought is due, or closing has begun. */
+static size_t forced_step(const smp_markers *markers, const smp_span_state *state,
+                          const sampler_token *tokens) {
+    const smp_closing *closing = closing_of(markers, state);
+    const size_t at = state->turn.script_at;
+    if (at > 0 && (at != closing->start || state->mode != SAMPLER_SPAN_REASONING)) {
+        return at;
+    }
+    const size_t rest = rest_of_marker(markers, state, closing);
+    if (rest != SMP_NOT_FORCED || (at == 0 && must_wait(markers, state, tokens))) {
+        return rest;
+    }
+    const size_t message = markers->script.message_tokens;
+    const bool has_message = at == 0 && message > 0 &&
+                             !(markers->message_is_default &&
+                               crowds_answer(markers, state, message + closing->token_count));
+    return has_message ? 0 : closing->start;
+}
+
+/* The step after `at`, or 0 if that was the last. The closing text follows the message. */
+static uint32_t step_after(const smp_markers *markers, const smp_span_state *state, size_t at) {
+    const smp_script_step *steps = markers->script.steps;
+    const uint32_t start = closing_of(markers, state)->start;
+    return steps[steps[at].next].token >= 0 ? steps[at].next : at < start ? start : 0;
+}
+
+bool smp_thought_follow(const smp_markers *markers, smp_span_state *state,
+                        const sampler_token *tokens, bool close_requested) {
+    struct smp_turn_state *turn = &state->turn;
+    const bool is_due = is_due_at(markers, state, tokens, close_requested);
+    if (!is_due && turn->script_at == 0) {
+        return false;
+    }
+    const size_t at = forced_step(markers, state, tokens);
+    const bool is_forced =
+        at != SMP_NOT_FORCED && markers->script.steps[at].token == tokens[state->length];
+    turn->overdue = (uint8_t)smp_min_size(turn->overdue + 1U, LONGEST_WAIT_FOR_CHARACTER);
+    if (is_forced) {
+        turn->script_at = step_after(markers, state, at);
+    } else if (is_due) {
+        /* After another token the message goes on, and the closing text starts again. */
+        turn->script_at =
+            (uint32_t)smp_min_size(turn->script_at, closing_of(markers, state)->start);
+    } else {
+        turn->script_at = 0;
+    }
+    return is_forced;
+}
+
+bool smp_thought_can_close(const smp_spans *spans) {
+    return spans->now.mode == SAMPLER_SPAN_REASONING &&
+           closing_of(spans->markers, &spans->now) != NULL;
+}
+
+bool smp_thought_is_due(const smp_spans *spans, const smp_history *history, bool close_requested) {
+    return is_due_at(spans->markers, &spans->now, history->tokens, close_requested);
+}
+
+size_t smp_thought_forced(const smp_spans *spans, const smp_history *history, bool close_requested,
+                          sampler_token *tokens, size_t capacity) {
+    if (!smp_thought_is_closing(spans) && !smp_thought_is_due(spans, history, close_requested)) {
+        return 0;
+    }
+    size_t count = 0;
+    size_t at = forced_step(spans->markers, &spans->now, history->tokens);
+    while (count < capacity && at != SMP_NOT_FORCED && (at > 0 || count == 0)) {
+        tokens[count++] = spans->markers->script.steps[at].token;
+        at = step_after(spans->markers, &spans->now, at);
+    }
+    return count;
+}
+
+static bool opens_thought(const smp_markers *markers, const smp_span_state *now,
+                          smp_thought_opener opener) {
+    if (!opener.is_whole && now->symbol_node == 0 && now->run_node == 0 && !now->is_probing) {
+        return false;
+    }
+    smp_span_state state = *now;
+    smp_scan_token(markers, &state, opener.token, true, SIZE_MAX);
+    if (opener.then >= 0) {
+        smp_scan_token(markers, &state, opener.then, true, SIZE_MAX);
+    }
+    return state.in_thought;
+}
+
+/* A host may list a thought's end marker among its end tokens, and then it cannot be banned. */
+static bool closes_with(const smp_markers *markers, const smp_closing *closing,
+                        sampler_token token) {
+    return markers->script.steps[closing->marker_at].token == token;
+}
+
+sampler_token smp_thought_next_ban(const smp_spans *spans, size_t *cursor) {
+    const smp_markers *markers = spans->markers;
+    const smp_span_state *state = &spans->now;
+    const bool is_thinking = state->mode == SAMPLER_SPAN_REASONING;
+    const smp_closing *closing =
+        is_thinking || state->turn.first_thought_end > 0 ? closing_of(markers, state) : NULL;
+    if (closing == NULL) {
+        return -1;
+    }
+    const smp_ids ends = markers->end_tokens;
+    if (markers->limits.answer_tokens > 0 && (is_thinking || state->turn.lacks_answer)) {
+        while (*cursor < ends.count) {
+            const sampler_token token = ends.ids[(*cursor)++];
+            if (!closes_with(markers, closing, token)) {
+                return token;
             }
         }
     }
-}
-
-/* False if there is no memory. An offset from which the end cannot be reached gets -1. */
-static bool spell_forced_text(smp_forced_text *text, smp_list_entry entry,
-                              const sampler_vocab *vocab, bool only_plain) {
-    text->entry = entry;
-    if (entry.ids != NULL) {
-        text->tokens = smp_duplicate(&vocab->allocator, entry.ids, entry.length, sizeof *entry.ids);
-        return text->tokens != NULL;
-    }
-    text->tokens =
-        smp_allocate(&vocab->allocator, entry.length, sizeof *text->tokens + sizeof(uint16_t));
-    if (text->tokens == NULL) {
-        return false;
-    }
-    find_longest_pieces(text, vocab, only_plain, (uint16_t *)(text->tokens + entry.length));
-    for (size_t at = entry.length; at-- > 0;) {
-        const size_t next = at + smp_vocab_spelling(vocab, text->tokens[at]).length;
-        if (next < entry.length && text->tokens[next] < 0) {
-            text->tokens[at] = -1;
+    if (smp_span_of(state) == SAMPLER_SPAN_ANSWER &&
+        (is_spent(markers, state, closing) || is_softly_spent(markers, state))) {
+        for (*cursor = smp_max_size(*cursor, ends.count);
+             *cursor < ends.count + markers->opener_count;) {
+            const smp_thought_opener opener = markers->openers[(*cursor)++ - ends.count];
+            if (opens_thought(markers, state, opener)) {
+                return opener.token;
+            }
         }
     }
-    return true;
-}
-
-sampler_status smp_thought_prepare(smp_markers *markers, smp_list_entry end_marker,
-                                   const sampler_settings *resolved, const sampler_vocab *vocab,
-                                   sampler_error *error) {
-    const char *text = smp_settings_string(resolved, SMP_SET_REASONING_BUDGET_MESSAGE);
-    const smp_list_entry message = {(const uint8_t *)text, NULL, strlen(text)};
-    const smp_patterns prefix = {
-        .fixed = &end_marker, .count = 1, .takes_bytes = end_marker.ids == NULL};
-    if (!spell_forced_text(&markers->end_marker, end_marker, vocab, false) ||
-        (message.length > 0 && !spell_forced_text(&markers->message, message, vocab, true)) ||
-        !smp_matcher_build(&markers->end_marker_prefix, &vocab->allocator, &prefix)) {
-        return smp_out_of_memory(error, "the markers");
-    }
-    if (message.length > 0 && markers->message.tokens[0] < 0) {
-        return SMP_FAIL(error, SAMPLER_ERROR_SETTING,
-                        "%s \"%.80s\" cannot be spelt with the vocabulary's pieces",
-                        smp_settings_key(resolved, SMP_SET_REASONING_BUDGET_MESSAGE), text);
-    }
-    markers->can_close = markers->end_marker.tokens[0] >= 0;
-    return SAMPLER_OK;
-}
-
-bool smp_thought_is_due(const smp_control *control) {
-    if (!smp_thought_can_close(control)) {
-        return false;
-    }
-    const smp_spans *spans = &control->tracker->spans;
-    const smp_history *history = control->history;
-    const smp_span_mark *mark = &spans->marks[history->length];
-    const size_t spent = mark->tokens[SAMPLER_SPAN_REASONING] -
-                         spans->marks[history->output_start].tokens[SAMPLER_SPAN_REASONING];
-    bool is_due = mark->closing.overdue > 0 || spent >= spans->markers->budget;
-    const smp_event *events = control->log->events;
-    for (size_t at = control->log->count;
-         at > 0 && events[at - 1].history_length == history->length; at--) {
-        is_due |= smp_event_closes_thought(&events[at - 1]);
-    }
-    return is_due;
-}
-
-sampler_token smp_thought_forced_token(const smp_control *control) {
-    if (!smp_thought_is_due(control)) {
-        return -1;
-    }
-    const smp_markers *markers = control->tracker->spans.markers;
-    const smp_closing closing = control->tracker->spans.marks[control->history->length].closing;
-    if (closing.message_said == 0) {
-        if (closing.marker_said > 0 && markers->end_marker.tokens[closing.marker_said] >= 0) {
-            return markers->end_marker.tokens[closing.marker_said];
-        }
-        if (closing.overdue < LONGEST_WAIT_FOR_CHARACTER &&
-            smp_boundary_at(control, control->history->length, -1) == SMP_BOUNDARY_NONE) {
-            return -1;
-        }
-    }
-    if (closing.message_said < markers->message.entry.length) {
-        return markers->message.tokens[closing.message_said];
-    }
-    const sampler_token rest = markers->end_marker.tokens[closing.marker_said];
-    return rest >= 0 ? rest : markers->end_marker.tokens[0];
-}
-
-static uint16_t marker_said_after(const smp_markers *markers, const sampler_vocab *vocab,
-                                  uint32_t node, sampler_token token) {
-    const smp_list_entry marker = markers->end_marker.entry;
-    const smp_piece spelling = smp_vocab_spelling(vocab, token);
-    for (size_t at = 0; at < (marker.ids != NULL ? 1 : spelling.length); at++) {
-        node = smp_matcher_step(&markers->end_marker_prefix, node,
-                                marker.ids != NULL ? (uint32_t)token : spelling.bytes[at]);
-    }
-    return node < marker.length ? (uint16_t)node : 0;
-}
-
-smp_closing smp_thought_advance(const smp_control *control, sampler_token token) {
-    if (!smp_thought_can_close(control)) {
-        return (smp_closing){0};
-    }
-    const smp_spans *spans = &control->tracker->spans;
-    const smp_forced_text *message = &spans->markers->message;
-    smp_closing closing = spans->marks[control->history->length].closing;
-    if (smp_thought_is_due(control)) {
-        if (closing.message_said < message->entry.length &&
-            token == message->tokens[closing.message_said] &&
-            token == smp_thought_forced_token(control)) {
-            closing.message_said =
-                (uint16_t)(closing.message_said + smp_vocab_spelling(spans->vocab, token).length);
-        }
-        closing.overdue = (uint8_t)smp_min_size(closing.overdue + 1U, LONGEST_WAIT_FOR_CHARACTER);
-    }
-    closing.marker_said =
-        marker_said_after(spans->markers, spans->vocab, closing.marker_said, token);
-    return closing;
+    return -1;
 }
