@@ -83,6 +83,14 @@ static void split_token(token_scan *scan, size_t next_mode) {
 
 static void take_marker(token_scan *scan, const smp_marker *marker) {
     smp_span_state *state = scan->state;
+    if (state->mode == SAMPLER_SPAN_REASONING && marker->kind == SMP_MARKER_THOUGHT_START &&
+        scan->is_output) {
+        /* The tokens since the last marker were the rest of its longer form, and no thought yet. */
+        const uint32_t count =
+            state->length - (uint32_t)smp_max_size(state->marker_end.length, state->turn.start);
+        state->turn.tokens[SAMPLER_SPAN_REASONING] -= count;
+        state->turn.tokens[SAMPLER_SPAN_ANSWER] += count;
+    }
     const smp_point end = {state->length, (uint32_t)(scan->spelled - scan->offset)};
     state->marker_start = state->mode == SMP_MODE_HEADER ? state->marker_end
                           : marker->is_run
@@ -176,7 +184,7 @@ size_t smp_scan_partial_symbols(const smp_markers *markers, const smp_span_state
                             : 0);
 }
 
-static void scan_symbol(token_scan *scan, smp_symbol symbol, bool is_special) {
+static void take_symbol(token_scan *scan, smp_symbol symbol, bool is_special) {
     smp_span_state *state = scan->state;
     if (state->is_tentative && symbol > ' ') {
         return_to_answer(scan, 0);
@@ -224,10 +232,10 @@ static void scan_spelling(token_scan *scan, sampler_token token, size_t last_mar
     const bool is_special = smp_vocab_is_special(markers->vocab, token);
     if (smp_goes_by_id(markers, token)) {
         scan->offset = scan->spelled;
-        scan_symbol(scan, smp_id_symbol(token), is_special);
+        take_symbol(scan, smp_id_symbol(token), is_special);
     }
     while (scan->offset < scan->spelled && state->turn.markers != last_marker) {
-        scan_symbol(scan, bytes[scan->offset++], is_special);
+        take_symbol(scan, bytes[scan->offset++], is_special);
     }
     if (scan->spelled == 0 && !is_special && state->run_node == 0) {
         state->turn.lacks_answer = false; /* a token without bytes may stand for anything */
@@ -265,16 +273,12 @@ smp_span_step smp_scan_token(const smp_markers *markers, smp_span_state *state, 
         spelled, 0,     {{0, span == SAMPLER_SPAN_REASONING ? 0 : SIZE_MAX}, {0, spelled}, span}};
     follow_turn(&scan);
     state->length++;
+    state->turn.tokens[span] += is_output;
     if ((markers->has_spans || !is_output) && !scan_runs(&scan, token)) {
         scan_spelling(&scan, token, last_marker);
     }
     if (state->mode == SMP_MODE_HEADER) {
         scan.step.text.to = scan.step.text.from;
     }
-    /* The rest of a start marker's longer form is not part of the thought. */
-    const bool extends_start = span == SAMPLER_SPAN_REASONING && state->mode == span &&
-                               state->marker_end.length == state->length &&
-                               scan.step.text.from == scan.step.text.to;
-    state->turn.tokens[extends_start ? SAMPLER_SPAN_ANSWER : span] += is_output;
     return scan.step;
 }

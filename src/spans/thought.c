@@ -63,8 +63,12 @@ static bool is_due_at(const smp_markers *markers, const smp_span_state *state,
                       const sampler_token *tokens, bool close_requested) {
     const smp_closing *closing =
         state->mode == SAMPLER_SPAN_REASONING ? closing_of(markers, state) : NULL;
-    return closing != NULL &&
-           (close_requested || state->turn.overdue > 0 || is_spent(markers, state, closing) ||
+    if (closing == NULL || close_requested || state->turn.overdue > 0) {
+        return closing != NULL;
+    }
+    /* The first thought may finish its start marker, as Gemma's "<|channel>thought\n" does. */
+    return (!state->is_probing || state->turn.first_thought_end > 0) &&
+           (is_spent(markers, state, closing) ||
             (is_softly_spent(markers, state) && ends_sentence_or_line(markers, state, tokens)));
 }
 
@@ -85,12 +89,10 @@ static size_t rest_of_marker(const smp_markers *markers, const smp_span_state *s
     return SMP_NOT_FORCED;
 }
 
-/* Closing waits for a whole character, and for the rest of the first thought's start marker. */
-static bool must_wait(const smp_markers *markers, const smp_span_state *state,
-                      const sampler_token *tokens) {
+static bool awaits_character(const smp_markers *markers, const smp_span_state *state,
+                             const sampler_token *tokens) {
     return state->turn.overdue < LONGEST_WAIT_FOR_CHARACTER &&
-           ((state->is_probing && state->turn.first_thought_end == 0) ||
-            boundary_after(markers, state, tokens) == SMP_BOUNDARY_NONE);
+           boundary_after(markers, state, tokens) == SMP_BOUNDARY_NONE;
 }
 
 /* The step of the script whose token must come next. The thought is due, or closing has begun. */
@@ -102,7 +104,7 @@ static size_t forced_step(const smp_markers *markers, const smp_span_state *stat
         return at;
     }
     const size_t rest = rest_of_marker(markers, state, closing);
-    if (rest != SMP_NOT_FORCED || (at == 0 && must_wait(markers, state, tokens))) {
+    if (rest != SMP_NOT_FORCED || (at == 0 && awaits_character(markers, state, tokens))) {
         return rest;
     }
     const size_t message = markers->script.message_tokens;

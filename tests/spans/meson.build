@@ -1,5 +1,8 @@
-foreach name : ['spans', 'thoughts']
+model_lib = static_library('test_model', 'model.c', dependencies: support_dep)
+
+foreach name : ['formats', 'scan', 'spans', 'thoughts']
   test(name, executable('test_' + name, 'test_' + name + '.c',
-                        link_with: control_lib, dependencies: support_dep),
+                        link_with: [control_lib, model_lib],
+                        dependencies: [support_dep, sampler_internal_dep]),
        suite: 'spans')
 endforeach

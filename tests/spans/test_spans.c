@@ -70,7 +70,7 @@ static void a_special_token_is_matched_and_is_not_text(void **state) {
     rig_close(&rig);
 }
 
-static void a_special_token_is_empty_to_a_snapshot_and_must_exist(void **state) {
+static void a_special_token_is_empty_to_a_snapshot(void **state) {
     (void)state;
     test_rig rig = rig_open_words("");
     const char *pieces[WORDS_SIZE];
@@ -87,59 +87,17 @@ static void a_special_token_is_empty_to_a_snapshot_and_must_exist(void **state) 
     assert_ok(sampler_vocab_create(&def, &spelt.vocab, &error));
     assert_ok(sampler_restore(spelt.vocab, snapshot, size, &spelt.chain, &spelt.sampler, &error));
     rig_close(&spelt);
-    special = WORDS_SIZE;
-    assert_refused(sampler_vocab_create(&def, &spelt.vocab, &error), SAMPLER_ERROR_TOKEN,
-                   "special token 16");
+
     free(snapshot);
     rig_close(&rig);
-}
-
-#define BAR "\xEF\xBD\x9C"
-#define DEEPSEEK(edge)                                                                             \
-    "<" BAR "tool\xE2\x96\x81"                                                                     \
-    "calls\xE2\x96\x81" edge BAR ">"
-#define DSML BAR "DSML" BAR
-
-static void the_known_chat_formats_are_found(void **state) {
-    (void)state;
-    static const struct {
-        const char *special[7];
-        const char *output, *spans;
-    } formats[] = {
-        {{NULL},
-         "<think>\nhm\n</think>\n\n<tool_call>\n{}\n</tool_call>",
-         "reasoning:\nhm\n|answer:\n\n|tool_call:\n{}\n|"},
-        {{DEEPSEEK("begin"), DEEPSEEK("end")},
-         "<think>hm</think>" DEEPSEEK("begin") "f{}" DEEPSEEK("end"),
-         "reasoning:hm|tool_call:f{}|"},
-        {{DSML}, "ok<" DSML "function_calls>f</" DSML "function_calls>", "answer:ok|tool_call:f|"},
-        {{"<|channel>", "<channel|>", "<|tool_call>", "<tool_call|>"},
-         "<|channel>thought\nhm<channel|>ok<|tool_call>call:f{}<tool_call|>",
-         "reasoning:hm|answer:ok|tool_call:call:f{}|"},
-        {{"[THINK]", "[/THINK]", "[TOOL_CALLS]", "[ARGS]"},
-         "[THINK]hm[/THINK]ok[TOOL_CALLS]f[ARGS]{}[TOOL_CALLS]g[ARGS]{}<|im_end|>",
-         "reasoning:hm|answer:ok|tool_call:f{}|tool_call:g{}|"},
-        {{"<|channel|>", "<|message|>", "<|end|>", "<|start|>", "<|call|>"},
-         "<|channel|>analysis<|message|>hm<|end|><|start|>assistant<|channel|>final<|message|>ok",
-         "reasoning:hm|answer:ok|"},
-        {{"<|channel|>", "<|message|>", "<|end|>", "<|start|>", "<|call|>"},
-         "<|channel|>analysis<|message|>hm<|end|><|start|>assistant<|channel|>commentary "
-         "to=functions.f <|message|>{}<|call|>",
-         "reasoning:hm|tool_call:functions.f {}|"},
-    };
-    for (size_t i = 0; i < COUNT_OF(formats); i++) {
-        test_rig rig = chat_open_with(formats[i].special, "spans=auto", NULL);
-        assert_int_equal(sampler_chain_warning_count(rig.chain), 0);
-        say(rig.sampler, formats[i].output);
-        assert_string_equal(safe_spans(rig.sampler), formats[i].spans);
-        rig_close(&rig);
-    }
 }
 
 static void a_setting_that_lacks_its_markers_warns_by_its_own_name(void **state) {
     (void)state;
     static const char *const cases[][2] = {
         {"thinking_token_budget=9", "thinking_token_budget"},
+        {"reasoning_soft_budget=9", "reasoning_soft_budget"},
+        {"answer_tokens=9", "answer_tokens"},
         {"in_reasoning.top_k=1", "in_reasoning"},
         {"in_tool_call.top_k=1", "in_tool_call"},
         {"spans=auto", "spans"},
@@ -189,8 +147,7 @@ int main(void) {
         cmocka_unit_test(the_prompt_leaves_a_span_open_unless_an_end_token_follows),
         cmocka_unit_test(a_stop_string_counts_from_the_byte_where_a_thought_ends),
         cmocka_unit_test(a_special_token_is_matched_and_is_not_text),
-        cmocka_unit_test(a_special_token_is_empty_to_a_snapshot_and_must_exist),
-        cmocka_unit_test(the_known_chat_formats_are_found),
+        cmocka_unit_test(a_special_token_is_empty_to_a_snapshot),
         cmocka_unit_test(a_setting_that_lacks_its_markers_warns_by_its_own_name),
         cmocka_unit_test(a_span_has_its_own_settings_while_it_is_open),
         cmocka_unit_test(without_markers_all_is_one_answer),
