@@ -4,7 +4,6 @@
 #include "base/memory.h"
 #include "config/guard_config.h"
 #include "kernels/kernels.h"
-#include "loop/detector.h"
 #include "settings/store.h"
 #include "stages/custom.h"
 
@@ -26,7 +25,8 @@ sampler_status smp_chain_make_rules(sampler_chain *chain, sampler_error *error) 
     chain->kernels =
         smp_kernels_choose(vocab->cpu_features, smp_settings_string(resolved, SMP_SET_ISA));
     SMP_TRY(smp_stopping_create(resolved, vocab, &chain->stopping, error));
-    SMP_TRY(smp_markers_create((sampler_settings *)resolved, vocab, &chain->markers, error));
+    SMP_TRY(smp_span_config_create((sampler_settings *)resolved, vocab, chain->stopping->end_tokens,
+                                   chain->stopping->loops.reads_text, &chain->markers, error));
     SMP_TRY(smp_warnings_copy(&chain->warnings, &resolved->warnings, error));
     return smp_row_rules_create(&chain->row_rules, resolved, vocab, error);
 }
@@ -46,7 +46,7 @@ void sampler_chain_destroy(sampler_chain *chain) {
         release_stage(&chain->stages[at]);
     }
     smp_row_rules_release(&chain->row_rules, &chain->vocab->allocator);
-    smp_markers_destroy(chain->markers, &chain->vocab->allocator);
+    smp_markers_destroy(chain->markers);
     smp_stopping_destroy(chain->stopping, &chain->vocab->allocator);
     for (size_t at = 0; at < chain->resolved_count; at++) {
         sampler_settings_destroy((sampler_settings *)chain->resolved[at]);
@@ -185,14 +185,6 @@ sampler_status smp_chain_append(sampler_chain *chain, const smp_stage_kind *kind
     return SAMPLER_OK;
 }
 
-sampler_status sampler_detector_create(const sampler_chain *chain, sampler_detector **detector,
-                                       sampler_error *error) {
-    SMP_REQUIRE(detector, error);
-    *detector = NULL;
-    SMP_REQUIRE(chain, error);
-    return smp_detector_create(chain->vocab, &chain->stopping->loops, 1, detector, error);
-}
-
 size_t sampler_chain_stage_count(const sampler_chain *chain) {
     return chain != NULL ? chain->slot_count : 0;
 }
@@ -209,7 +201,7 @@ sampler_stage_role sampler_chain_stage_role(const sampler_chain *chain, size_t i
 }
 
 bool sampler_chain_has_markers(const sampler_chain *chain) {
-    return chain != NULL && chain->markers != NULL;
+    return chain != NULL && smp_markers_found(chain->markers);
 }
 
 const char *sampler_chain_isa(const sampler_chain *chain) {
