@@ -39,7 +39,7 @@ bool smp_spans_reserve(smp_spans *spans, size_t capacity) {
     if (spans->markers == NULL) {
         return true;
     }
-    const sampler_allocator *allocator = &spans->markers->vocab->allocator;
+    const sampler_allocator *allocator = spans->allocator;
     return smp_grow(allocator, &spans->labels, &spans->label_capacity, spans->now.length, capacity,
                     1) &&
            smp_grow(allocator, &spans->checkpoints, &spans->checkpoint_capacity,
@@ -49,8 +49,8 @@ bool smp_spans_reserve(smp_spans *spans, size_t capacity) {
 
 void smp_spans_release(smp_spans *spans) {
     if (spans->markers != NULL) {
-        smp_release(&spans->markers->vocab->allocator, spans->labels);
-        smp_release(&spans->markers->vocab->allocator, spans->checkpoints);
+        smp_release(spans->allocator, spans->labels);
+        smp_release(spans->allocator, spans->checkpoints);
     }
 }
 

@@ -14,9 +14,10 @@
 #include "history/history.h"
 #include "spans/scan.h"
 
-/* It starts as all zero but for `markers`, which may be null. */
+/* It starts as all zero but for the first two. `markers` may be null. */
 typedef struct smp_spans {
     const smp_markers *markers;
+    const sampler_allocator *allocator;
     smp_span_state now;
     smp_span_state *checkpoints;
     size_t checkpoint_capacity;

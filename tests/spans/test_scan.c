@@ -12,7 +12,7 @@ static const sampler_token END = 256;
 static smp_spans open_spans(const test_rig *rig, smp_marker_config config, smp_markers **markers) {
     config.end_tokens = (smp_ids){&END, 1};
     assert_true(smp_markers_compile(&config, rig->vocab, markers));
-    smp_spans spans = {.markers = *markers};
+    smp_spans spans = {.markers = *markers, .allocator = &rig->vocab->allocator};
     assert_true(smp_spans_reserve(&spans, MODEL_MOST_TOKENS));
     return spans;
 }
