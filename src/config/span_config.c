@@ -44,7 +44,7 @@ static bool wants_formats(const sampler_settings *resolved) {
 
 static smp_marker_config read_marker_config(const sampler_settings *resolved, smp_ids end_tokens) {
     const bool has_default = !smp_settings_has(resolved, SMP_SET_REASONING_BUDGET_MESSAGE) &&
-                             smp_settings_integer(resolved, SMP_SET_DIALECT) == SMP_DIALECT_NATIVE;
+                             smp_settings_edge_rules(resolved).closes_thought_with_message;
     return (smp_marker_config){
         .finds_formats = wants_formats(resolved),
         .end_tokens = end_tokens,
