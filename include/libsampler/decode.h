@@ -110,14 +110,20 @@ typedef struct sampler_details {
     /* How many candidates each stage left. */
     size_t *kept;
     size_t kept_count; /* at least the chain's stage count */
+
+    /* The final candidates, in the layout of a row's mask. This costs far less than
+     * `probabilities`. */
+    uint32_t *final_mask;
+    size_t final_mask_words; /* enough for the vocabulary */
 } sampler_details;
 
 static inline sampler_details sampler_details_init(void) {
-    sampler_details details = {sizeof(sampler_details), NULL, NULL, NULL, 0, NULL, 0};
+    sampler_details details = {sizeof(sampler_details), NULL, NULL, NULL, 0, NULL, 0, NULL, 0};
     return details;
 }
 
-/* As sampler_sample, and with the same token. */
+/* As sampler_sample, and with the same token. A host that draws for itself from `final_mask`, and
+ * wants no log-probabilities, may pass a null `token` to skip the draw. */
 SAMPLER_API sampler_status sampler_sample_details(sampler_state *sampler, const sampler_row *row,
                                                   const sampler_details *details,
                                                   sampler_token *token, sampler_error *error);
@@ -179,8 +185,19 @@ static inline sampler_draft sampler_draft_init(const sampler_token *tokens, size
     return draft;
 }
 
+/* Guesses the next tokens from the history, for sampler_speculate, and changes nothing. The setting
+ * `draft_cost` turns this on. That is what one more token adds to a model pass of 1, and the draft
+ * goes only as far as pays. A `draft_cost` of 0 or more here takes the setting's place, for a host
+ * that measures it. With a negative one, drafts that are off give a count of 0.
+ *
+ * Forced tokens are proposed, and tokens that the chain bans are not. A capacity of 16 is enough.
+ * It does not allocate while the history and the draft fit what was reserved. */
+SAMPLER_API sampler_status sampler_propose(sampler_state *sampler, double draft_cost,
+                                           sampler_token *tokens, size_t capacity, size_t *count,
+                                           sampler_error *error);
+
 /* Accepts a prefix of the draft, then draws one more token and accepts that too, stopping early at
- * a finish, or where a loop begins an escape or closes a thought. `tokens`, with room for the
+ * a finish, or where sampler_rewind_loop may have tokens to take back. `tokens`, with room for the
  * draft's count + 1, receives all that were accepted. */
 SAMPLER_API sampler_status sampler_speculate(sampler_state *sampler, const sampler_draft *draft,
                                              sampler_token *tokens, size_t *count,

@@ -4,13 +4,15 @@
 
 #include "chain.h"
 #include "loop.h"
+#include "text_detector.h"
 
 #ifdef __cplusplus
 extern "C" {
 #endif
 
 /* The chain's loop detectors alone, for an engine that samples elsewhere. It never finishes: the
- * host decides what to do once there is a report. */
+ * host decides what to do once there is a report. It knows the chain's spans and roles, so it finds
+ * the loop that a sampler would. */
 typedef struct sampler_detector sampler_detector;
 
 SAMPLER_API sampler_status sampler_detector_create(const sampler_chain *chain,

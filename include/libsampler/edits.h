@@ -1,10 +1,9 @@
-/* For an engine whose logits stay on a GPU, and that draws there. Include <sampler.h>, not this
- * file. */
+/* For an engine whose logits stay on a GPU, and that draws there. Part of <libsampler/sampler.h>.
+ */
 #ifndef LIBSAMPLER_EDITS_H
 #define LIBSAMPLER_EDITS_H
 
 #include "state.h"
-#include "step.h"
 
 #ifdef __cplusplus
 extern "C" {

@@ -58,7 +58,8 @@ SAMPLER_API sampler_status sampler_chain_memory(const sampler_chain *chain, size
 
 /* ---- History ---- */
 
-/* Prompt after some output starts the next turn: that output becomes prompt, and the finish, the
+/* A prompt may hold ids past the vocabulary, such as an image's placeholder; they have no bytes.
+ * Prompt after some output starts the next turn: that output becomes prompt, and the finish, the
  * text and the detectors start afresh. */
 SAMPLER_API sampler_status sampler_accept_prompt(sampler_state *sampler,
                                                  const sampler_token *tokens, size_t count,
@@ -131,12 +132,16 @@ SAMPLER_API sampler_finish sampler_finish_reason(const sampler_state *sampler);
 SAMPLER_API const char *sampler_finish_name(sampler_finish finish, sampler_wire wire);
 
 /* For a host that cannot go on, as when its context is full: finishes an unfinished output with
- * SAMPLER_FINISH_LENGTH, which releases the text that was held back. */
+ * SAMPLER_FINISH_LENGTH, which releases the text that was held back. But under `hide_loops`, four
+ * or more held copies that the prompt does not account for stay hidden, and the finish is
+ * SAMPLER_FINISH_LOOP. */
 SAMPLER_API sampler_status sampler_cut_output(sampler_state *sampler, sampler_error *error);
 
 /* ---- Text ---- */
 
-/* How many bytes of this turn's output are safe to show. Until the output finishes, that leaves
+/* The text is valid UTF-8: bytes that are no character read as U+FFFD, and offsets count that.
+ *
+ * How many bytes of this turn's output are safe to show. Until the output finishes, that leaves
  * out a partial stop string, a partial UTF-8 character, and what `hide_loops` holds. Accepting
  * never shortens it. It is 0 without the vocabulary's bytes. */
 SAMPLER_API size_t sampler_text_length(const sampler_state *sampler);
@@ -164,7 +169,8 @@ SAMPLER_API bool sampler_token_is_hidden(const sampler_state *sampler, size_t in
 SAMPLER_API sampler_status sampler_snapshot(const sampler_state *sampler, void *buffer,
                                             size_t capacity, size_t *size, sampler_error *error);
 
-/* Creates a chain and a sampler that go on exactly as the saved one would have. */
+/* Creates a chain and a sampler that go on as the saved one would have. In a later release, `auto`
+ * and escapes may act at other places. */
 SAMPLER_API sampler_status sampler_restore(const sampler_vocab *vocab, const void *snapshot,
                                            size_t size, sampler_chain **chain,
                                            sampler_state **sampler, sampler_error *error);

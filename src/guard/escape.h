@@ -3,33 +3,50 @@
 #ifndef SMP_ESCAPE_H
 #define SMP_ESCAPE_H
 
-#include "guard/control.h"
+#include "guard/guard.h"
+
+/* Phrases from further back are forgotten, which bounds the cost of a step. */
+enum { SMP_BAN_REACH = 2 * SMP_MAX_PERIOD };
 
 /* How many tokens are searched for a boundary, and awaited for one of the same kind. */
 static inline size_t smp_escape_reach(const sampler_loop *loop) {
     return smp_min_size(2 * loop->period, 128);
 }
 
-/* The token with which the loop would go on, or -1 if the history's last token is not the loop's.
- */
-SMP_INTERNAL sampler_token smp_escape_expected_token(const smp_history *history,
-                                                     const sampler_loop *loop);
+/* The boundary after `length` tokens. At the output's end, it takes the loop to go on. */
+SMP_INTERNAL smp_boundary smp_escape_boundary(const smp_guard *guard, const sampler_loop *loop,
+                                              size_t length);
+
+/* Whether the output's last token is more of the loop. */
+SMP_INTERNAL bool smp_escape_repeats(const smp_guard *guard, const sampler_loop *loop);
+
+/* Whether the text reads well if it goes on after `length` tokens as it would after the cut. */
+SMP_INTERNAL bool smp_escape_is_exit(const smp_guard *guard, const smp_event *event, size_t length);
 
 /* Whether the loop of an event that has just been logged is made of words. */
-SMP_INTERNAL bool smp_escape_has_words(const smp_control *control, const smp_event *event);
+SMP_INTERNAL bool smp_escape_has_words(const smp_guard *guard, const smp_event *event);
 
 /* Whether a waiting escape has come to a place where it can leave the loop. */
-SMP_INTERNAL bool smp_escape_may_begin(const smp_control *control, const smp_event *event);
+SMP_INTERNAL bool smp_escape_may_begin(const smp_guard *guard, const smp_event *event);
 
 /* The latest escape since the detectors last started afresh, or null. */
-SMP_INTERNAL const smp_event *smp_escape_latest(const smp_control *control);
+SMP_INTERNAL const smp_event *smp_escape_latest(const smp_guard *guard);
 
 /* For a token at which a detector holds: whether an escape has begun and has not failed yet. */
-SMP_INTERNAL bool smp_escape_is_under_way(const smp_control *control);
+SMP_INTERNAL bool smp_escape_is_under_way(const smp_guard *guard);
 
-/* Whether an escape began recently enough to ban tokens from the next row. */
-SMP_INTERNAL bool smp_escape_is_banning(const smp_control *control);
-SMP_INTERNAL void smp_escape_ban(const smp_control *control, bool with_phrases,
-                                 const smp_step *edited);
+/* The escape that began recently enough to ban tokens from the next row, or null. */
+SMP_INTERNAL const smp_event *smp_escape_banning(const smp_guard *guard);
+
+/* Adds that escape's two tiers of bans to edits that have the firm ones. */
+SMP_INTERNAL void smp_escape_list_bans(const smp_guard *guard, const smp_event *event,
+                                       smp_guard_edits *edits);
+
+/* Adds a ban after the first `*count`. There is room, unless the events came from other rules. */
+static inline void smp_guard_add_ban(const smp_guard *guard, size_t *count, sampler_token token) {
+    if (*count < guard->ban_capacity) {
+        guard->bans[(*count)++] = token;
+    }
+}
 
 #endif

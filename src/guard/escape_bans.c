@@ -6,20 +6,12 @@
  * that of a JSON key. A loop of digits or layout, or one without bytes, has no such places, and
  * there any token may be banned. */
 #include "guard/escape.h"
-#include "loop/repeat.h"
-#include "stages/edit_list.h"
-#include "text/boundary.h"
+#include "text/words.h"
 
 #include <string.h>
 
-/* How many tokens the bans last. They are all new, unless a mask forces a repeat. */
-enum { BAN_TOKENS = 64 };
-
 /* How long a repeat may grow. Where any token may be banned, one inside a word waits longer. */
 enum { BAN_PHRASE = 2, BAN_PHRASE_IN_WORD = 8 };
-
-/* Phrases from further back are forgotten, which bounds the cost of a step. */
-enum { BAN_REACH = 2 * SMP_MAX_PERIOD };
 
 /* The most tokens in a JSON key, and before an item's first word. */
 enum { LONGEST_KEY_TOKENS = 6, LONGEST_LEAD_IN = 12 };
@@ -28,24 +20,15 @@ enum { LONGEST_KEY_TOKENS = 6, LONGEST_LEAD_IN = 12 };
 #define ESCAPE_END_BONUS 4.0
 
 typedef struct escape_step {
-    const smp_control *control;
+    const smp_guard *guard;
     const smp_event *event;
-    const sampler_token *tokens;
+    const sampler_token *tokens; /* the output */
     size_t length;
-    const smp_step *edited;
-    bool has_banned;
+    size_t ban_count;
 } escape_step;
 
-bool smp_escape_is_banning(const smp_control *control) {
-    const smp_event *event = control->tracker->rules->loop_action == SMP_LOOP_ACTION_ESCAPE
-                                 ? smp_escape_latest(control)
-                                 : NULL;
-    return event != NULL && event->waited_to != SMP_WAITING &&
-           control->history->length - event->waited_to < BAN_TOKENS;
-}
-
 static smp_piece piece_at(const escape_step *step, size_t position) {
-    return smp_vocab_piece(step->control->tracker->vocab, step->tokens[position]);
+    return smp_vocab_piece(step->guard->vocab, step->tokens[position]);
 }
 
 static bool is_word_byte(uint8_t byte) {
@@ -77,7 +60,7 @@ static bool is_json_key(const escape_step *step, size_t position) {
  * without spaces, from U+3000 up, each character does. */
 static bool begins_word(const escape_step *step, size_t position) {
     const smp_piece piece = piece_at(step, position);
-    if (!smp_has_letter(piece) || (piece.bytes[0] & 0xC0) == 0x80) {
+    if (!smp_bytes_have_letter(piece.bytes, piece.length) || (piece.bytes[0] & 0xC0) == 0x80) {
         return false;
     }
     const smp_piece before = position > 0 ? piece_at(step, position - 1) : (smp_piece){NULL, 0};
@@ -89,14 +72,13 @@ static bool begins_word(const escape_step *step, size_t position) {
 static bool begins_item(const escape_step *step, size_t position) {
     const sampler_token next = position < step->length ? step->tokens[position] : -1;
     return step->event->boundary >= SMP_BOUNDARY_VALUE &&
-           smp_boundary_at(step->control, position, next) >=
+           smp_guard_boundary(step->guard, position, next) >=
                smp_min_size(step->event->boundary, SMP_BOUNDARY_SENTENCE);
 }
 
 /* Whether a line, sentence or value has begun, with no word in it yet. */
 static bool awaits_first_word(const escape_step *step) {
-    const size_t first = step->control->history->output_start + 1;
-    for (size_t at = step->length; at >= first && step->length - at < LONGEST_LEAD_IN; at--) {
+    for (size_t at = step->length; at > 0 && step->length - at < LONGEST_LEAD_IN; at--) {
         if (begins_item(step, at)) {
             return true;
         }
@@ -109,27 +91,26 @@ static bool awaits_first_word(const escape_step *step) {
 
 /* After these, JSON and code need something more, so the text cannot end or take another turn. */
 static bool must_go_on(const escape_step *step) {
-    return strchr(",:[{(", smp_last_visible_byte(step->control, step->length)) != NULL;
+    return strchr(",:[{(", smp_last_visible_byte(step->guard->vocab,
+                                                 &step->guard->transcript.history)) != NULL;
 }
 
 static void ban_token(escape_step *step, sampler_token token) {
-    smp_step_ban(step->edited, token);
-    step->has_banned = true;
+    smp_guard_add_ban(step->guard, &step->ban_count, token);
 }
 
 /* Bans each token that would go on with a phrase said since the loop began, and in a loop of words,
  * each word that has opened an item since then from opening another. */
 static void ban_repeated_phrases(escape_step *step) {
     const sampler_token *tokens = step->tokens;
-    const size_t output_start = step->control->history->output_start;
-    const size_t since = step->length - output_start - step->event->loop.start;
+    const size_t since = step->length - step->event->loop.start;
     const bool bans_words = step->event->bans_words;
     const bool bans_openers = bans_words && awaits_first_word(step);
     bool is_opener = false;
-    for (size_t next = step->length - smp_min_size(since, BAN_REACH) + 1; next < step->length;
+    for (size_t next = step->length - smp_min_size(since, SMP_BAN_REACH) + 1; next < step->length;
          next++) {
         size_t matched = 0;
-        while (matched < smp_min_size(next - output_start, BAN_PHRASE_IN_WORD) &&
+        while (matched < smp_min_size(next, BAN_PHRASE_IN_WORD) &&
                tokens[next - 1 - matched] == tokens[step->length - 1 - matched]) {
             matched++;
         }
@@ -149,11 +130,11 @@ static void ban_repeated_phrases(escape_step *step) {
 /* Where an escape begins, a loop of words may also lose a bullet or a comma, which ends its list.
  */
 static bool may_ban_at_start(const escape_step *step, sampler_token token) {
-    const smp_piece piece = smp_vocab_piece(step->control->tracker->vocab, token);
+    const smp_piece piece = smp_vocab_piece(step->guard->vocab, token);
     if (!step->event->bans_words) {
         return true;
     }
-    return smp_has_letter(piece) ||
+    return smp_bytes_have_letter(piece.bytes, piece.length) ||
            !(must_go_on(step) ||
              (piece.length > 0 && smp_is_ascii_digit(piece.bytes[piece.length - 1])));
 }
@@ -162,7 +143,7 @@ static bool may_ban_at_start(const escape_step *step, sampler_token token) {
  * phrase to be back in it. */
 static void ban_next_token(escape_step *step) {
     const size_t period = step->event->loop.period;
-    const size_t since = step->length - step->event->waited_to;
+    const size_t since = step->length - step->event->began_at;
     const size_t from = step->length - smp_min_size(since, BAN_PHRASE_IN_WORD);
     const size_t next = step->length - period;
     if (smp_repeat_extend(step->tokens, period, from, step->length) == from &&
@@ -173,44 +154,33 @@ static void ban_next_token(escape_step *step) {
 }
 
 /* Several escapes may have been rewound to here, and each knows a token that led into a loop. */
-static void ban_entry_tokens(const escape_step *step) {
-    const smp_event_log *log = step->control->log;
-    for (size_t at = log->count; at > 0 && log->events[at - 1].history_length == step->length;
+static void ban_entry_tokens(escape_step *step) {
+    const smp_event_log *log = &step->guard->transcript.log;
+    for (size_t at = log->count; at > 0 && log->events[at - 1].origin == step->event->origin &&
+                                 log->events[at - 1].at == step->length;
          at--) {
         const smp_event *event = &log->events[at - 1];
         if (event->kind == SMP_EVENT_ESCAPE && may_ban_at_start(step, event->entry_token)) {
-            smp_step_ban(step->edited, event->entry_token);
+            ban_token(step, event->entry_token);
         }
     }
 }
 
 /* In a loop of words that has sentences or lines, the output ends only where one does. */
-static void favour_the_end(const escape_step *step) {
-    const smp_stopping *rules = step->control->tracker->rules;
-    if (rules->ignores_end_tokens ||
-        (step->event->bans_words && step->event->boundary >= SMP_BOUNDARY_VALUE &&
-         (must_go_on(step) ||
-          smp_boundary_at(step->control, step->length, -1) < SMP_BOUNDARY_SENTENCE))) {
-        return;
-    }
-    for (size_t at = 0; at < rules->end_tokens.count; at++) {
-        smp_step_add(step->edited, rules->end_tokens.ids[at], ESCAPE_END_BONUS);
-    }
+static bool may_end(const escape_step *step) {
+    return !step->guard->rules->ignores_end_tokens &&
+           (!step->event->bans_words || step->event->boundary < SMP_BOUNDARY_VALUE ||
+            (!must_go_on(step) &&
+             smp_guard_boundary(step->guard, step->length, -1) >= SMP_BOUNDARY_SENTENCE));
 }
 
-void smp_escape_ban(const smp_control *control, bool with_phrases, const smp_step *edited) {
-    escape_step step = {control,
-                        smp_escape_latest(control),
-                        control->history->tokens,
-                        control->history->length,
-                        edited,
-                        false};
+void smp_escape_list_bans(const smp_guard *guard, const smp_event *event, smp_guard_edits *edits) {
+    const size_t firm = edits->ban_counts[SMP_BANS_FIRM];
+    escape_step step = {guard, event, smp_guard_output(guard), smp_guard_length(guard), firm};
     ban_next_token(&step);
-    if (with_phrases) {
-        ban_entry_tokens(&step);
-        ban_repeated_phrases(&step);
-    }
-    if (step.has_banned) {
-        favour_the_end(&step);
-    }
+    edits->ban_counts[SMP_BANS_NEXT_TOKEN] = step.ban_count;
+    ban_repeated_phrases(&step);
+    edits->end_bonus = step.ban_count > firm && may_end(&step) ? ESCAPE_END_BONUS : 0;
+    ban_entry_tokens(&step);
+    edits->ban_counts[SMP_BANS_ALL] = step.ban_count;
 }

@@ -1,90 +1,120 @@
 #include "guard/events.h"
 
 #include "base/bits.h"
-#include "base/memory.h"
 
-#include <string.h>
-
-bool smp_events_reserve(smp_event_log *log, const sampler_allocator *allocator, size_t more) {
-    return smp_grow(allocator, &log->events, &log->capacity, log->count, log->count + more,
-                    sizeof *log->events);
-}
-
-bool smp_events_copy(smp_event_log *copy, const smp_event_log *log,
-                     const sampler_allocator *allocator, size_t more) {
-    *copy = (smp_event_log){0};
-    if (!smp_events_reserve(copy, allocator, log->count + more)) {
-        return false;
-    }
-    if (log->count > 0) {
-        memcpy(copy->events, log->events, log->count * sizeof *log->events);
-    }
-    copy->count = log->count;
-    return true;
-}
-
-smp_event *smp_events_add(smp_event_log *log, const smp_history *history, smp_event_kind kind) {
-    SMP_ASSERT(log->count < log->capacity);
-    const size_t length = history->length;
-    smp_event *before = smp_events_latest(log, history, SMP_EVENTS_STEERING);
-    if (before != NULL && before->waited_to == SMP_WAITING) {
-        before->waited_to = length;
-    }
-    smp_event *event = &log->events[log->count++];
-    *event = (smp_event){.kind = kind,
-                         .history_length = length,
-                         .cut = length,
-                         .hidden_to = length,
-                         .waited_to = length};
-    return event;
-}
-
-size_t smp_events_rewind(smp_event_log *log, size_t length) {
-    size_t shown_from = length;
-    for (; log->count > 0 && log->events[log->count - 1].history_length > length; log->count--) {
-        const smp_event *dropped = &log->events[log->count - 1];
-        shown_from = dropped->hides ? smp_min_size(shown_from, dropped->cut) : shown_from;
-    }
-    smp_event *last = log->count > 0 ? &log->events[log->count - 1] : NULL;
-    if (last != NULL && last->waited_to > length) {
-        last->waited_to = SMP_WAITING;
-        last->hidden_to = smp_min_size(last->hidden_to, length);
-    }
-    return shown_from;
-}
-
-size_t smp_events_of_turn(const smp_event_log *log, const smp_history *history) {
+size_t smp_events_of_turn(const smp_event_log *log, size_t origin) {
     size_t first = log->count;
-    while (first > 0 && log->events[first - 1].history_length >= history->output_start) {
+    while (first > 0 && log->events[first - 1].origin == origin) {
         first--;
     }
     return first;
 }
 
-size_t smp_events_count(const smp_event_log *log, const smp_history *history, unsigned kinds) {
+size_t smp_events_count(const smp_event_log *log, size_t origin, unsigned kinds) {
     size_t count = 0;
-    for (size_t at = smp_events_of_turn(log, history); at < log->count; at++) {
-        count += kinds >> log->events[at].kind & 1;
+    for (size_t at = smp_events_of_turn(log, origin); at < log->count; at++) {
+        count += smp_event_is(&log->events[at], kinds);
     }
     return count;
 }
 
-smp_event *smp_events_at(const smp_event_log *log, const smp_history *history, unsigned kinds,
-                         size_t index) {
-    for (size_t at = smp_events_of_turn(log, history); at < log->count; at++) {
-        if ((kinds >> log->events[at].kind & 1) && index-- == 0) {
+smp_event *smp_events_at(const smp_event_log *log, size_t origin, unsigned kinds, size_t index) {
+    for (size_t at = smp_events_of_turn(log, origin); at < log->count; at++) {
+        if (smp_event_is(&log->events[at], kinds) && index-- == 0) {
             return &log->events[at];
         }
     }
     return NULL;
 }
 
-smp_event *smp_events_latest(const smp_event_log *log, const smp_history *history, unsigned kinds) {
-    for (size_t at = log->count;
-         at > 0 && log->events[at - 1].history_length >= history->output_start; at--) {
-        if (kinds >> log->events[at - 1].kind & 1) {
+smp_event *smp_events_latest(const smp_event_log *log, size_t origin, unsigned kinds) {
+    for (size_t at = log->count; at > 0 && log->events[at - 1].origin == origin; at--) {
+        if (smp_event_is(&log->events[at - 1], kinds)) {
             return &log->events[at - 1];
         }
     }
     return NULL;
+}
+
+void smp_event_place(smp_event *event, size_t at) {
+    event->state = SMP_EVENT_BEGUN;
+    event->cut = event->at = event->hidden_to = event->diverged_at = event->began_at = at;
+    event->loop.resumed_at = at;
+    event->hides = false;
+}
+
+void smp_event_begin(smp_event *event, size_t at) {
+    event->diverged_at = event->state == SMP_EVENT_REPEATING ? at : event->diverged_at;
+    event->began_at = at;
+    event->state = SMP_EVENT_BEGUN;
+}
+
+smp_event *smp_events_add(smp_event_log *log, size_t origin, size_t at, smp_event_kind kind) {
+    SMP_ASSERT(log->count < log->capacity);
+    const smp_event *last = smp_events_latest(log, origin, SMP_EVENTS_ALL);
+    smp_event *steering = smp_events_latest(log, origin, SMP_EVENTS_STEERING);
+    if (steering != NULL && steering->state != SMP_EVENT_BEGUN) {
+        smp_event_begin(steering, at);
+    }
+    smp_event *event = &log->events[log->count++];
+    *event =
+        (smp_event){.kind = kind, .origin = origin, .rewound = last != NULL ? last->rewound : 0};
+    smp_event_place(event, at);
+    return event;
+}
+
+size_t smp_events_rewind(smp_event_log *log, size_t origin, size_t length) {
+    size_t changed_from = length;
+    for (; log->count > 0; log->count--) {
+        const smp_event *last = &log->events[log->count - 1];
+        if (last->origin + last->at <= origin + length) {
+            break;
+        }
+        if (last->origin == origin && last->hides) {
+            changed_from = smp_min_size(changed_from, last->cut);
+        }
+    }
+    smp_event *event = smp_events_latest(log, origin, SMP_EVENTS_STEERING);
+    if (event != NULL && (event->state == SMP_EVENT_REPEATING || event->diverged_at > length)) {
+        event->state = SMP_EVENT_REPEATING;
+        if (event->hides) {
+            changed_from = smp_min_size(changed_from, event->hidden_to);
+            event->hidden_to = length;
+        }
+    } else if (event != NULL && event->state == SMP_EVENT_BEGUN && event->began_at > length) {
+        event->state = SMP_EVENT_DIVERGED;
+    }
+    return changed_from;
+}
+
+static bool event_is_sound(const smp_event *event, size_t length) {
+    const size_t began_at = event->state == SMP_EVENT_BEGUN ? event->began_at : length;
+    const size_t diverged_at = event->state != SMP_EVENT_REPEATING ? event->diverged_at : length;
+    const sampler_loop *loop = &event->loop;
+    return event->cut <= event->at && event->at <= diverged_at && diverged_at <= began_at &&
+           began_at <= length && event->cut <= event->hidden_to &&
+           event->hidden_to <= (event->hides ? diverged_at : event->cut) &&
+           (event->state == SMP_EVENT_BEGUN || smp_event_is(event, SMP_EVENTS_STEERING)) &&
+           (!event->hides || smp_event_is(event, SMP_EVENTS_LOOPS)) &&
+           (!smp_event_is(event, SMP_EVENTS_LOOPS) ||
+            (loop->start <= loop->keep && loop->period <= loop->keep && loop->keep <= event->cut &&
+             event->at <= loop->found_at)) &&
+           (event->kind != SMP_EVENT_ESCAPE || (loop->period > 0 && loop->start < loop->keep));
+}
+
+bool smp_events_are_sound(const smp_event *events, size_t count, size_t length) {
+    const smp_event *before = NULL; /* the latest that is no banned string */
+    for (const smp_event *event = events; count-- > 0; event++) {
+        if (!event_is_sound(event, length) || (event > events && event[-1].at > event->at)) {
+            return false;
+        }
+        if (event->kind != SMP_EVENT_BANNED_STRING) {
+            if (before != NULL &&
+                (before->state != SMP_EVENT_BEGUN || before->began_at > event->cut)) {
+                return false;
+            }
+            before = event;
+        }
+    }
+    return true;
 }

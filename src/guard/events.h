@@ -1,52 +1,76 @@
-/* The log of what the controls decided, which the tokens alone do not tell. An event is keyed by
- * the history's length when it took effect, so a rewind cuts the log just as it cuts the history.
+/* The event log: what the guard decided, which the tokens alone do not tell. A rewind cuts the log
+ * just as it cuts the history.
+ *
+ * Every position counts tokens from the start of the event's own output, as a sampler_loop's do. An
+ * escape or a closing cannot act at once: it waits for the end of a sentence, or of a character.
+ *
+ *                keep   cut                 at   hidden_to  diverged_at     began_at
+ *     ... copy 1 | copy 2 | copy 3 ... copy n | copy | cop NEW | more words . | bans, or forced
+ * tokens
+ *                         |<-- hidden, with `hides` -->|
+ *     state                                   | REPEATING      | DIVERGED     | BEGUN
+ *
+ * While it is REPEATING, each token is more of the loop, and `hidden_to` follows the output. The
+ * first token that is not makes it DIVERGED, and the unfinished copy before that token is shown
+ * again. Most events skip that state, and the other kinds are BEGUN from the start. A rewind leads
+ * back through the same states. If the host takes the repeats back, all five positions become
+ * `cut`.
  */
 #ifndef SMP_EVENTS_H
 #define SMP_EVENTS_H
 
 #include "base/linkage.h"
-#include "history/history.h"
+#include "sampler.h"
 
-/* Snapshots store these numbers. */
+/* Snapshots store these numbers. The first four are loops, and equal their sampler_loop_action. */
 typedef enum smp_event_kind {
-    SMP_EVENT_LOOP,       /* a loop that was only reported, or that finished the output */
-    SMP_EVENT_ESCAPE,     /* a loop that began an escape */
-    SMP_EVENT_LOOP_CLOSE, /* a loop that closed a thought */
-    SMP_EVENT_HOST_CLOSE  /* the host closed a thought; there is no loop */
+    SMP_EVENT_REPORT = SAMPLER_LOOP_REPORTED,
+    SMP_EVENT_STOP = SAMPLER_LOOP_STOPPED,
+    SMP_EVENT_ESCAPE = SAMPLER_LOOP_ESCAPED,
+    SMP_EVENT_LOOP_CLOSE = SAMPLER_LOOP_CLOSED_THOUGHT,
+    SMP_EVENT_HOST_CLOSE,   /* the host closed a thought */
+    SMP_EVENT_BANNED_STRING /* one was completed, and the host is to rewind to `cut` */
 } smp_event_kind;
 
 /* Sets of kinds. */
 enum {
     SMP_EVENTS_ESCAPES = 1 << SMP_EVENT_ESCAPE,
-    SMP_EVENTS_STEERING = 1 << SMP_EVENT_ESCAPE | 1 << SMP_EVENT_LOOP_CLOSE,
-    SMP_EVENTS_LOOPS = 1 << SMP_EVENT_LOOP | SMP_EVENTS_STEERING
+    SMP_EVENTS_BANS = 1 << SMP_EVENT_BANNED_STRING,
+    SMP_EVENTS_CLOSINGS = 1 << SMP_EVENT_LOOP_CLOSE | 1 << SMP_EVENT_HOST_CLOSE,
+    SMP_EVENTS_STEERING = SMP_EVENTS_ESCAPES | 1 << SMP_EVENT_LOOP_CLOSE,
+    SMP_EVENTS_REWINDING = SMP_EVENTS_STEERING | SMP_EVENTS_BANS,
+    SMP_EVENTS_LOOPS = 1 << SMP_EVENT_REPORT | 1 << SMP_EVENT_STOP | SMP_EVENTS_STEERING,
+    SMP_EVENTS_ALL = SMP_EVENTS_LOOPS | SMP_EVENTS_CLOSINGS | SMP_EVENTS_BANS
 };
 
-#define SMP_WAITING SIZE_MAX
+/* Snapshots store these numbers too. Only a turn's latest steering event can be short of BEGUN. */
+typedef enum smp_event_state {
+    SMP_EVENT_REPEATING,
+    SMP_EVENT_DIVERGED,
+    SMP_EVENT_BEGUN
+} smp_event_state;
 
-/* Its positions count the whole history, where those in `details` and `escape` count the output. */
 typedef struct smp_event {
     smp_event_kind kind;
-    size_t history_length;
+    smp_event_state state;
+    size_t origin; /* where its output starts in the history */
 
-    /* Where the loop's repeats may be cut off. Those from there to `hidden_to` are not in the text.
-     */
-    size_t cut;
-    size_t hidden_to;
+    size_t cut;         /* the best place to cut the repeats off */
+    size_t at;          /* the output's length when it took effect */
+    size_t hidden_to;   /* `cut`, if nothing is hidden */
+    size_t diverged_at; /* once it is past REPEATING */
+    size_t began_at;    /* once it is BEGUN */
 
-    /* Steering first waits for a place to leave the loop. This is the history's length when that
-     * came, or SMP_WAITING. Only the latest event can be waiting. */
-    size_t waited_to;
-
+    size_t rewound; /* the tokens that this and all earlier events of the turn have taken back */
     sampler_loop loop;
-    sampler_token entry_token; /* the one with which the loop went on from `history_length` */
-    uint8_t boundary;          /* the kind that lies at `cut` */
+    sampler_token entry_token; /* the one that led from `at` into the loop or the banned string */
+    uint8_t boundary;          /* the smp_boundary at `cut` */
     bool hides;
     bool bans_words; /* the escape bans only the beginnings of words */
 } smp_event;
 
-static inline bool smp_event_closes_thought(const smp_event *event) {
-    return event->kind == SMP_EVENT_LOOP_CLOSE || event->kind == SMP_EVENT_HOST_CLOSE;
+static inline bool smp_event_is(const smp_event *event, unsigned kinds) {
+    return kinds >> event->kind & 1;
 }
 
 /* The events of every turn, in the order of the history. All zero is a valid, empty log. */
@@ -56,33 +80,29 @@ typedef struct smp_event_log {
     size_t capacity;
 } smp_event_log;
 
-/* Makes room for `more` events, so that adding them cannot fail. If it fails, nothing changes. */
-SMP_INTERNAL bool smp_events_reserve(smp_event_log *log, const sampler_allocator *allocator,
-                                     size_t more);
-
-/* Makes `copy`, with room for `more` events. It must be released even if this fails. */
-SMP_INTERNAL bool smp_events_copy(smp_event_log *copy, const smp_event_log *log,
-                                  const sampler_allocator *allocator, size_t more);
-
-/* Adds an event that waits for nothing and hides nothing, and ends the wait of the one before it.
- */
-SMP_INTERNAL smp_event *smp_events_add(smp_event_log *log, const smp_history *history,
-                                       smp_event_kind kind);
-
-/* Forgets what came after the history had `length` tokens. Returns the position from which tokens
- * that were hidden are so no longer, or `length`. */
-SMP_INTERNAL size_t smp_events_rewind(smp_event_log *log, size_t length);
-
-/* The index of the first event of the history's last turn, or the log's count. */
-SMP_INTERNAL size_t smp_events_of_turn(const smp_event_log *log, const smp_history *history);
+/* The index of the first event of the last turn, whose output starts at `origin`. */
+SMP_INTERNAL size_t smp_events_of_turn(const smp_event_log *log, size_t origin);
 
 /* Among the last turn's events whose kind is in the set `kinds`: how many there are, the one with
  * this index, and the latest. Null if there is no such event. */
-SMP_INTERNAL size_t smp_events_count(const smp_event_log *log, const smp_history *history,
-                                     unsigned kinds);
-SMP_INTERNAL smp_event *smp_events_at(const smp_event_log *log, const smp_history *history,
-                                      unsigned kinds, size_t index);
-SMP_INTERNAL smp_event *smp_events_latest(const smp_event_log *log, const smp_history *history,
-                                          unsigned kinds);
+SMP_INTERNAL size_t smp_events_count(const smp_event_log *log, size_t origin, unsigned kinds);
+SMP_INTERNAL smp_event *smp_events_at(const smp_event_log *log, size_t origin, unsigned kinds,
+                                      size_t index);
+SMP_INTERNAL smp_event *smp_events_latest(const smp_event_log *log, size_t origin, unsigned kinds);
+
+/* Puts all of an event's positions at `at`, so that it hides nothing and waits for nothing. */
+SMP_INTERNAL void smp_event_place(smp_event *event, size_t at);
+SMP_INTERNAL void smp_event_begin(smp_event *event, size_t at);
+
+/* Adds an event that is placed at `at`, and ends the wait of an earlier one. The log has room. */
+SMP_INTERNAL smp_event *smp_events_add(smp_event_log *log, size_t origin, size_t at,
+                                       smp_event_kind kind);
+
+/* Forgets what came after the output at `origin` had `length` tokens. Returns the position from
+ * which other tokens are hidden than were, or `length`. */
+SMP_INTERNAL size_t smp_events_rewind(smp_event_log *log, size_t origin, size_t length);
+
+/* Whether `count` events, all of one output of `length` tokens, are as drawn above. */
+SMP_INTERNAL bool smp_events_are_sound(const smp_event *events, size_t count, size_t length);
 
 #endif

@@ -1,2 +1,3 @@
-core_sources += files('control.c', 'counter.c', 'escape.c', 'escape_bans.c', 'events.c', 'hold.c', 'names.c',
-                      'stopping.c', 'tracker.c')
+core_sources += files('accept.c', 'detectors.c', 'edits.c', 'escape.c', 'escape_bans.c', 'events.c',
+                      'follow.c', 'guard.c', 'hold.c', 'loops.c', 'names.c', 'pattern.c', 'repeat.c',
+                      'shown.c', 'transcript.c')

@@ -1,10 +1,12 @@
-/* A chain's rules for when an output is over. */
+/* A chain's rules for when an output is over, and for what a loop leads to. */
 #ifndef SMP_STOPPING_H
 #define SMP_STOPPING_H
 
-#include "history/matcher.h"
-#include "loop/detectors.h"
+#include "base/id_set.h"
+#include "guard/detectors.h"
 #include "text/stop_strings.h"
+
+enum { SMP_MAX_ESCAPES = 1024 };
 
 typedef struct smp_stopping {
     sampler_token *end_token_storage;
@@ -13,21 +15,18 @@ typedef struct smp_stopping {
     bool ignores_end_tokens;
     smp_stop_strings stop_strings;
     bool stops_in_reasoning;
-    size_t min_tokens;
-    size_t max_tokens;       /* 0 is no limit */
-    size_t max_length;       /* likewise; it counts the prompt too */
     size_t stop_string_from; /* the shortest output that a stop string finishes */
-    smp_loop_config loops;
-    smp_loop_action loop_action;
-    size_t max_escapes; /* also the most thoughts that loops may close in a turn */
-    bool hides_loops;   /* false if there is nothing to hide */
-} smp_stopping;
+    size_t min_tokens;
+    size_t max_tokens;        /* 0 is no limit */
+    size_t max_length;        /* likewise; it counts the prompt too */
+    bool refuses_full_prompt; /* one that reaches `max_length` */
 
-/* The result points into `settings`. */
-SMP_INTERNAL sampler_status smp_stopping_create(const sampler_settings *settings,
-                                                const sampler_vocab *vocab, smp_stopping **stopping,
-                                                sampler_error *error);
-SMP_INTERNAL void smp_stopping_destroy(smp_stopping *stopping, const sampler_allocator *allocator);
+    smp_loop_config loops;
+    sampler_loop_action on_loop; /* reported, stopped or escaped */
+    size_t max_escapes;          /* also the most thoughts that loops may close in a turn */
+    size_t max_reports;
+    bool host_rewinds;
+} smp_stopping;
 
 /* Whether an output of `output_length` tokens, in a history of `length`, is as long as it may be.
  */

@@ -1,9 +1,82 @@
-/* Making an existing sampler a copy of another. Beams share most of their history, so the copy is
- * rewound to where the two part, and takes in only the rest. */
+/* One sampler from another: a clone, a copy into an existing one, and the same under a new chain.
+ */
 #include "base/error.h"
-#include "base/memory.h"
 #include "sequence/sequence.h"
 #include "stages/custom.h"
+
+/* How many tokens the two have indexed alike. Beams share most of their history. */
+static size_t shared_length(const smp_history *a, const smp_history *b) {
+    const size_t prompt = a->output_start;
+    if (prompt != b->output_start ||
+        memcmp(a->tokens, b->tokens, prompt * sizeof(sampler_token)) != 0) {
+        return 0;
+    }
+    size_t length = prompt;
+    while (length < smp_min_size(a->length, b->length) && a->tokens[length] == b->tokens[length]) {
+        length++;
+    }
+    return length;
+}
+
+static void copy_learned(sampler_state *to, const sampler_state *from) {
+    smp_copy_items(to->learned, from->learned, smp_history_of(from)->length + 1, sizeof(double));
+    to->pending = from->pending;
+}
+
+/* They have the same chain, and `to` has room. The guard is copied as it is. The indexes, which may
+ * be far larger, go back to where the two part, and take in only the rest. */
+static sampler_status copy_into(sampler_state *to, const sampler_state *from,
+                                sampler_error *error) {
+    const smp_history *history = smp_history_of(to);
+    const size_t shared = shared_length(history, smp_history_of(from));
+    smp_indexes_sync(&to->indexes, &(smp_history){history->tokens, shared,
+                                                  smp_min_size(history->output_start, shared)});
+    const bool is_copied = smp_guard_copy(&to->guard, &from->guard);
+    smp_indexes_sync(&to->indexes, history);
+    if (!is_copied) {
+        return smp_out_of_memory(error, "the sampler");
+    }
+    to->seed = from->seed;
+    copy_learned(to, from);
+    return SAMPLER_OK;
+}
+
+/* The caller destroys `clone` even if this fails. */
+static sampler_status make_clone(const sampler_state *from, size_t capacity, sampler_state **clone,
+                                 sampler_error *error) {
+    SMP_TRY(smp_sampler_new(smp_chain_of(from), &from->indexes, smp_history_of(from)->length,
+                            capacity, clone, error));
+    return copy_into(*clone, from, error);
+}
+
+sampler_status sampler_clone(const sampler_state *sampler, sampler_state **clone,
+                             sampler_error *error) {
+    SMP_REQUIRE(clone, error);
+    *clone = NULL;
+    SMP_TRY(smp_check_sampler(sampler, error));
+    const bool was_reserved = sampler->buffers.reserved > 0;
+    const size_t reserved = sampler->buffers.reserved - was_reserved;
+    sampler_status status = make_clone(sampler, reserved, clone, error);
+    if (status == SAMPLER_OK && was_reserved) {
+        status = sampler->buffers.owns_workspace ? sampler_reserve(*clone, reserved, error)
+                                                 : smp_reserve_buffers(*clone, reserved, error);
+    }
+    if (status != SAMPLER_OK) {
+        sampler_destroy(*clone);
+        *clone = NULL;
+    }
+    return status;
+}
+
+/* Moves all but its buffers from `made` into `sampler`, and destroys the rest. */
+static void replace_sampler(sampler_state *sampler, sampler_state *made) {
+    const sampler_state old = *sampler;
+    *sampler = *made;
+    *made = old;
+    made->buffers = sampler->buffers;
+    sampler->buffers = old.buffers;
+    sampler_destroy(made);
+}
 
 /* Only a stage's own callback can copy its state, and that makes a new one. A stage that follows
  * the history is treated alike, since a clone tells it nothing. */
@@ -15,92 +88,6 @@ static bool has_custom_state(const sampler_chain *chain) {
         }
     }
     return false;
-}
-
-static sampler_status replace_with_clone(sampler_state *to, const sampler_state *from,
-                                         sampler_error *error) {
-    sampler_state *clone = NULL;
-    SMP_TRY(smp_clone_with_room(from, to->capacity, &clone, error));
-    const sampler_state old = *to;
-    *to = *clone;
-    *clone = old;
-    to->reserved = old.reserved;
-    to->edit_list = old.edit_list;
-    clone->edit_list = NULL;
-    to->step = old.step;
-    to->deltas = old.deltas;
-    to->delta_bytes = old.delta_bytes;
-    clone->deltas = NULL;
-    to->workspace = old.workspace;
-    to->owns_workspace = old.owns_workspace;
-    clone->workspace = NULL;
-    sampler_destroy(clone);
-    return SAMPLER_OK;
-}
-
-/* The log of `from` has room for all that can happen within its capacity, so a copy needs no more
- * than that, and what its own larger capacity adds. */
-static size_t events_needed(const sampler_state *to, const sampler_state *from) {
-    const sampler_chain *chain = smp_chain_of(from);
-    const smp_event_log *log = &from->record.log;
-    const size_t room = smp_control_event_room(chain->stopping, chain->markers, to->capacity);
-    const size_t had = smp_control_event_room(chain->stopping, chain->markers, from->capacity);
-    return smp_min_size(log->count + room, log->capacity + room - smp_min_size(room, had));
-}
-
-static sampler_status make_room_for(sampler_state *to, const sampler_state *from,
-                                    sampler_error *error) {
-    smp_record *record = &to->record;
-    const size_t length = from->record.history.length;
-    SMP_TRY(smp_make_room(to, length - smp_min_size(length, record->history.length), error));
-    const sampler_allocator *allocator = smp_allocator_of(to);
-    return smp_grow(allocator, &record->turns, &to->turn_capacity, record->turn_count,
-                    from->record.turn_count, sizeof *record->turns) &&
-                   smp_grow(allocator, &record->log.events, &record->log.capacity,
-                            record->log.count, events_needed(to, from), sizeof(smp_event))
-               ? SAMPLER_OK
-               : smp_out_of_memory(error, "the sampler");
-}
-
-static bool turn_has_events(const smp_record *record) {
-    return smp_events_of_turn(&record->log, &record->history) < record->log.count;
-}
-
-/* How far the two have the same derived state. An event can change the text before it, so with any
- * in the turn that is only as far as the prompt. */
-static size_t shared_length(const smp_record *a, const smp_record *b) {
-    const size_t prompt = a->history.output_start;
-    const size_t most = turn_has_events(a) || turn_has_events(b)
-                            ? prompt
-                            : smp_min_size(a->history.length, b->history.length);
-    if (prompt != b->history.output_start ||
-        memcmp(a->history.tokens, b->history.tokens, prompt * sizeof(sampler_token)) != 0) {
-        return 0;
-    }
-    size_t length = prompt;
-    while (length < most && a->history.tokens[length] == b->history.tokens[length]) {
-        length++;
-    }
-    return length;
-}
-
-static void *copy_items(void *to, const void *from, size_t count, size_t size) {
-    return count > 0 ? memcpy(to, from, count * size) : to;
-}
-
-/* `to` keeps its own arrays, which have room. */
-static void copy_record(smp_record *to, const smp_record *from) {
-    const smp_record old = *to;
-    const size_t length = from->history.length;
-    *to = *from;
-    to->history.tokens =
-        copy_items(old.history.tokens, from->history.tokens, length, sizeof(sampler_token));
-    to->learned = copy_items(old.learned, from->learned, from->learned != NULL ? length + 1 : 0,
-                             sizeof *from->learned);
-    to->turns = copy_items(old.turns, from->turns, from->turn_count, sizeof *from->turns);
-    to->log.events =
-        copy_items(old.log.events, from->log.events, from->log.count, sizeof(smp_event));
-    to->log.capacity = old.log.capacity;
 }
 
 sampler_status sampler_copy(sampler_state *to, const sampler_state *from, sampler_error *error) {
@@ -117,12 +104,42 @@ sampler_status sampler_copy(sampler_state *to, const sampler_state *from, sample
     }
     if (chain != smp_chain_of(to) || smp_check_sampler(to, NULL) != SAMPLER_OK ||
         has_custom_state(chain)) {
-        return replace_with_clone(to, from, error);
+        sampler_state *clone = NULL;
+        const sampler_status status = make_clone(from, to->guard.capacity, &clone, error);
+        if (status != SAMPLER_OK) {
+            sampler_destroy(clone);
+            return status;
+        }
+        replace_sampler(to, clone);
+        return SAMPLER_OK;
     }
-    SMP_TRY(make_room_for(to, from, error));
-    smp_rewind_to(to, shared_length(&to->record, &from->record));
-    const smp_history shared = to->record.history;
-    copy_record(&to->record, &from->record);
-    smp_derived_catch_up(&to->derived, &shared, &to->record.history, &to->record.log);
+    const size_t length = smp_history_of(from)->length;
+    SMP_TRY(smp_make_room(to, length - smp_min_size(length, smp_history_of(to)->length), error));
+    return copy_into(to, from, error);
+}
+
+/* What was learned carries over only to a stage of the same kind and aim. */
+static bool learns_alike(const sampler_state *sampler, const sampler_chain *chain) {
+    const smp_stage *old = smp_chain_adaptive_stage(smp_chain_of(sampler));
+    const smp_stage *next = smp_chain_adaptive_stage(chain);
+    return sampler->learned != NULL && old != NULL && next != NULL && old->kind == next->kind &&
+           old->kind->first_value(old) == next->kind->first_value(next);
+}
+
+sampler_status sampler_set_chain(sampler_state *sampler, const sampler_chain *chain,
+                                 sampler_error *error) {
+    SMP_REQUIRE(sampler, error);
+    SMP_REQUIRE(chain, error);
+    if (chain->vocab != smp_chain_of(sampler)->vocab) {
+        return SMP_FAIL(error, SAMPLER_ERROR_ARGUMENT, "the chain was made for another vocabulary");
+    }
+    sampler_state *made = NULL;
+    SMP_TRY(
+        smp_sampler_load(chain, &sampler->guard.transcript, sampler->guard.capacity, &made, error));
+    made->seed = sampler->seed;
+    if (learns_alike(sampler, chain)) {
+        copy_learned(made, sampler);
+    }
+    replace_sampler(sampler, made);
     return SAMPLER_OK;
 }

@@ -43,6 +43,11 @@ sampler_status smp_read_details(const sampler_chain *chain, const sampler_detail
                         "probability_count is %zu, and the vocabulary's size is %zu",
                         details->probability_count, chain->vocab->size);
     }
+    if (details->final_mask != NULL && details->final_mask_words < (chain->vocab->size + 31) / 32) {
+        return SMP_FAIL(error, SAMPLER_ERROR_ARGUMENT,
+                        "final_mask_words is %zu, too few for a vocabulary of %zu tokens",
+                        details->final_mask_words, chain->vocab->size);
+    }
     if (details->kept != NULL && details->kept_count < chain->slot_count) {
         return SMP_FAIL(error, SAMPLER_ERROR_ARGUMENT,
                         "kept_count is %zu, and the chain has %zu stages", details->kept_count,
@@ -93,7 +98,7 @@ static void write_final(smp_candidates *c, sampler_token token, smp_details *who
 void smp_write_raw_logprobs(smp_candidates *c, const sampler_row *row, sampler_token token,
                             sampler_logprobs *raw) {
     smp_candidates_reload_unmasked(c, row);
-    if (smp_candidates_settle(c)) {
+    if (smp_candidates_update_max(c)) {
         write_logprobs(c, token, raw);
         return;
     }
@@ -110,6 +115,12 @@ void smp_write_raw_logprobs(smp_candidates *c, const sampler_row *row, sampler_t
 
 void smp_write_details(smp_candidates *c, const sampler_row *row, sampler_token token,
                        smp_details *whole) {
+    if (whole->wanted.final_mask != NULL) {
+        const size_t words = (smp_candidates_vocab_size(c) + 31) / 32;
+        smp_candidates_write_mask(c, whole->wanted.final_mask);
+        memset(whole->wanted.final_mask + words, 0,
+               (whole->wanted.final_mask_words - words) * sizeof(uint32_t));
+    }
     if (smp_details_want_final(whole)) {
         write_final(c, token, whole);
     }

@@ -1,14 +1,13 @@
 /* Serving a host that keeps the row and draws itself: following its tokens, and listing the edits.
  */
 #include "base/error.h"
-#include "base/memory.h"
-#include "sequence/sequence.h"
+#include "sequence/step.h"
 #include "stages/edit_list.h"
 
 sampler_status sampler_sync(sampler_state *sampler, size_t start, const sampler_token *tokens,
                             size_t count, sampler_error *error) {
     SMP_TRY(smp_check_sampler(sampler, error));
-    const smp_history *history = &sampler->record.history;
+    const smp_history *history = smp_history_of(sampler);
     const size_t length = smp_output_length(history);
     if (start > length) {
         return SMP_FAIL(error, SAMPLER_ERROR_ARGUMENT,
@@ -24,7 +23,7 @@ sampler_status sampler_sync(sampler_state *sampler, size_t start, const sampler_
     }
     /* Growing the history would move the tokens, and accepting would write over them. */
     if (same < count &&
-        (uintptr_t)tokens - (uintptr_t)history->tokens < sampler->capacity * sizeof *tokens) {
+        (uintptr_t)tokens - (uintptr_t)history->tokens < sampler->guard.capacity * sizeof *tokens) {
         return SMP_FAIL(
             error, SAMPLER_ERROR_ARGUMENT,
             "cannot sync to the sampler's own tokens from another place; copy them first");
@@ -35,40 +34,46 @@ sampler_status sampler_sync(sampler_state *sampler, size_t start, const sampler_
                                     "output token", error));
     }
     smp_rewind_to(sampler, history->output_start + start + same);
-    for (; same < count && sampler->record.outcome.finish == SAMPLER_FINISH_NONE; same++) {
+    for (; same < count && !smp_has_finished(sampler); same++) {
         smp_accept(sampler, tokens[same]);
     }
     return SAMPLER_OK;
 }
 
-static sampler_status list_edits(const sampler_state *sampler, smp_edit_list *list,
-                                 sampler_error *error) {
+sampler_status smp_list_edits(const sampler_state *sampler, smp_edit_list *list,
+                              const sampler_token *only, sampler_error *error) {
     const sampler_chain *chain = smp_chain_of(sampler);
-    const smp_control control = smp_control_of(sampler);
-    const sampler_token forced = smp_control_forced_token(&control);
-    sampler_row row = {.length = 1, .ids = &forced};
-    if (forced >= 0 ||
-        smp_row_rules_force(&chain->row_rules, chain->stopping, control.history, &row)) {
-        smp_edit_list_start(list, SAMPLER_EDIT_FORCE, (smp_ids){row.ids, row.length});
+    const smp_guard_edits edits = smp_guard_list_edits(&sampler->guard);
+    sampler_row row = {.length = 1, .ids = &edits.forced};
+    if (edits.forced >= 0 ||
+        smp_row_rules_force(&chain->row_rules, chain->stopping, smp_history_of(sampler), &row)) {
+        smp_edit_list_start(list, SAMPLER_EDIT_FORCE,
+                            (smp_ids){row.ids, only != NULL ? 1 : row.length});
         return SAMPLER_OK;
     }
-    const smp_ids allowed = smp_settings_id_set(chain->resolved[0], SMP_SET_ALLOWED_TOKEN_IDS);
-    smp_edit_list_start(list, allowed.count > 0 ? SAMPLER_EDIT_ALLOW : SAMPLER_EDIT_LISTED,
-                        allowed);
+    smp_ids ids = smp_settings_id_set(chain->resolved[0], SMP_SET_ALLOWED_TOKEN_IDS);
+    const sampler_edit_mode mode =
+        ids.count > 0 || only != NULL ? SAMPLER_EDIT_ALLOW : SAMPLER_EDIT_LISTED;
+    if (only != NULL) {
+        ids = (smp_ids){only, ids.count == 0 || smp_id_set_has(ids, *only)};
+    }
+    smp_edit_list_start(list, mode, ids);
     smp_step step = {.edit_list = list,
-                     .history = control.history,
+                     .history = smp_history_of(sampler),
                      .stopping = chain->stopping,
                      .mask = chain->row_rules.mask,
                      .mask_words = chain->row_rules.mask_words,
                      .error = error};
     list->bans_yield = true;
-    smp_control_constrain(&control, smp_control_constraint(&control), &step);
+    smp_apply_guard_edits(&edits, SMP_BANS_ALL, &step);
     list->bans_yield = false;
-    const smp_stage_slot *slots = smp_chain_slots(chain, sampler_open_span(sampler));
+    const smp_stage_slot *slots = smp_chain_slots(chain, smp_spans_open(&sampler->guard.spans));
     for (size_t at = 0; at < chain->slot_count; at++) {
         const smp_stage *stage = &chain->stages[slots[at].stage];
-        step.state = sampler->derived.states[slots[at].stage];
-        SMP_TRY(smp_only_edits(stage->kind) ? stage->kind->apply(stage, &step) : SAMPLER_OK);
+        step.state = sampler->indexes.states[slots[at].stage];
+        if (only != NULL ? stage->kind->role == SAMPLER_STAGE_BAN : smp_only_edits(stage->kind)) {
+            SMP_TRY(stage->kind->apply(stage, &step));
+        }
     }
     return SAMPLER_OK;
 }
@@ -78,15 +83,9 @@ sampler_status sampler_get_edits(sampler_state *sampler, const sampler_edits **e
     SMP_REQUIRE(edits, error);
     *edits = NULL;
     SMP_TRY(smp_check_running(sampler, error));
-    if (sampler->edit_list == NULL) {
-        const smp_edit_list empty = {.allocator = smp_allocator_of(sampler)};
-        sampler->edit_list = smp_duplicate(empty.allocator, &empty, 1, sizeof empty);
-    }
-    smp_edit_list *list = sampler->edit_list;
-    if (list != NULL) {
-        SMP_TRY(list_edits(sampler, list, error));
-    }
-    if (list == NULL || list->lacks_memory) {
+    smp_edit_list *list = &sampler->buffers.edit_list;
+    SMP_TRY(smp_list_edits(sampler, list, NULL, error));
+    if (list->lacks_memory) {
         return smp_out_of_memory(error, "the list of edits");
     }
     if (list->cannot_fold) {

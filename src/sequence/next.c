@@ -2,20 +2,21 @@
  * after them, their text. */
 #include "base/error.h"
 #include "base/memory.h"
-#include "sequence/safe_text.h"
+#include "sequence/sequence.h"
 
 /* Lists the spans' text from offset `from` on, or only measures it if `deltas` is null. Returns the
  * bytes of text, with their NULs. */
-static uint64_t list_deltas(const sampler_state *sampler, smp_shown shown, uint64_t from,
+static uint64_t list_deltas(const smp_guard *guard, smp_shown shown, uint64_t from,
                             sampler_delta *deltas, size_t *count) {
     char *text = deltas != NULL ? (char *)(deltas + *count) : NULL;
     uint64_t size = 0;
     size_t found = 0;
-    for (size_t index = smp_safe_span_count(sampler, shown); index-- > 0;) {
-        const smp_span_text span = smp_safe_span(sampler, shown, index);
+    for (size_t index = smp_guard_span_count(guard, shown); index-- > 0;) {
+        const smp_span_text span = smp_guard_span(guard, shown, index);
         const uint64_t start = span.start > from ? span.start : from;
         if (span.end > start && deltas != NULL) {
-            const size_t length = smp_copy_text(sampler, start, span.end, text + size, SIZE_MAX);
+            const size_t length = (size_t)(span.end - start);
+            smp_guard_copy_text(guard, start, length, text + size);
             text[size + length] = '\0';
             deltas[*count - 1 - found] = (sampler_delta){span.span, index, text + size, length};
         }
@@ -31,23 +32,25 @@ static uint64_t list_deltas(const sampler_state *sampler, smp_shown shown, uint6
 
 static sampler_status hand_over(sampler_state *sampler, sampler_token token,
                                 const sampler_step **step, sampler_error *error) {
-    smp_outcome *outcome = &sampler->record.outcome;
-    const smp_shown shown = smp_shown_by(sampler);
+    smp_outcome *outcome = &sampler->guard.transcript.outcome;
+    const smp_shown shown = smp_guard_shown(&sampler->guard);
     size_t count = 0;
     if (shown.bytes > outcome->handed_over) {
-        const uint64_t size = list_deltas(sampler, shown, outcome->handed_over, NULL, &count) +
-                              (uint64_t)count * sizeof(sampler_delta);
-        if (!smp_grow(smp_allocator_of(sampler), &sampler->deltas, &sampler->delta_bytes, 0,
-                      (size_t)smp_min_u64(size, SIZE_MAX), 1)) {
+        const uint64_t size =
+            list_deltas(&sampler->guard, shown, outcome->handed_over, NULL, &count) +
+            (uint64_t)count * sizeof(sampler_delta);
+        if (!smp_grow(smp_allocator_of(sampler), &sampler->buffers.deltas,
+                      &sampler->buffers.delta_bytes, 0, (size_t)smp_min_u64(size, SIZE_MAX), 1)) {
             return smp_out_of_memory(error, "a step's text");
         }
         if (count > 0) {
-            list_deltas(sampler, shown, outcome->handed_over, sampler->deltas, &count);
-            outcome->handed_over = smp_safe_spans_end(sampler, shown);
+            list_deltas(&sampler->guard, shown, outcome->handed_over, sampler->buffers.deltas,
+                        &count);
+            outcome->handed_over = smp_guard_spans_end(&sampler->guard, shown);
         }
     }
-    sampler->step = (sampler_step){token, outcome->finish, sampler->deltas, count};
-    *step = &sampler->step;
+    sampler->buffers.step = (sampler_step){token, outcome->finish, sampler->buffers.deltas, count};
+    *step = &sampler->buffers.step;
     return SAMPLER_OK;
 }
 
@@ -65,14 +68,14 @@ sampler_status sampler_next(sampler_state *sampler, const sampler_row *row,
     *step = NULL;
     SMP_TRY(smp_check_running(sampler, error));
     SMP_TRY(smp_make_room(sampler, 1, error));
-    const smp_pending_update pending = sampler->record.pending;
+    const smp_pending_update pending = sampler->pending;
     sampler_token token = -1;
     SMP_TRY(sampler_sample(sampler, row, &token, error));
     smp_accept(sampler, token);
     const sampler_status status = hand_over(sampler, token, step, error);
     if (status != SAMPLER_OK) {
-        smp_rewind_to(sampler, sampler_history_length(sampler) - 1);
-        sampler->record.pending = pending;
+        smp_rewind_to(sampler, smp_history_of(sampler)->length - 1);
+        sampler->pending = pending;
     }
     return status;
 }

@@ -1,67 +1,54 @@
 /* What a caller reads off a sampler: its history, finish, loops and open span. */
 #include "sequence/sequence.h"
 
+const sampler_chain *sampler_get_chain(const sampler_state *sampler) {
+    return sampler != NULL ? smp_chain_of(sampler) : NULL;
+}
+
 const sampler_token *sampler_history(const sampler_state *sampler) {
-    return sampler != NULL ? sampler->record.history.tokens : NULL;
+    return sampler != NULL ? smp_history_of(sampler)->tokens : NULL;
 }
 
 size_t sampler_history_length(const sampler_state *sampler) {
-    return sampler != NULL ? sampler->record.history.length : 0;
+    return sampler != NULL ? smp_history_of(sampler)->length : 0;
 }
 
 size_t sampler_output_length(const sampler_state *sampler) {
-    return sampler != NULL ? smp_output_length(&sampler->record.history) : 0;
+    return sampler != NULL ? smp_guard_length(&sampler->guard) : 0;
 }
 
 sampler_finish sampler_finish_reason(const sampler_state *sampler) {
-    return sampler != NULL ? sampler->record.outcome.finish : SAMPLER_FINISH_NONE;
-}
-
-const sampler_loop *sampler_loop_report(const sampler_state *sampler) {
-    return sampler != NULL && sampler->record.outcome.has_loop ? &sampler->record.outcome.loop
-                                                               : NULL;
-}
-
-static size_t count_events(const sampler_state *sampler, unsigned kinds) {
-    return sampler != NULL ? smp_events_count(&sampler->record.log, &sampler->record.history, kinds)
-                           : 0;
-}
-
-static const smp_event *event_at(const sampler_state *sampler, unsigned kinds, size_t index) {
-    return sampler != NULL
-               ? smp_events_at(&sampler->record.log, &sampler->record.history, kinds, index)
-               : NULL;
+    return sampler != NULL ? sampler->guard.transcript.outcome.finish : SAMPLER_FINISH_NONE;
 }
 
 size_t sampler_loop_count(const sampler_state *sampler) {
-    return count_events(sampler, SMP_EVENTS_LOOPS);
+    return sampler != NULL ? smp_guard_count(&sampler->guard, SMP_EVENTS_LOOPS) : 0;
 }
 
 const sampler_loop *sampler_loop_at(const sampler_state *sampler, size_t index) {
-    const smp_event *event = event_at(sampler, SMP_EVENTS_LOOPS, index);
-    return event != NULL ? &event->loop : NULL;
+    return sampler != NULL ? smp_guard_loop_at(&sampler->guard, SMP_EVENTS_LOOPS, index) : NULL;
+}
+
+const sampler_loop *sampler_loop_report(const sampler_state *sampler) {
+    return sampler_loop_at(sampler, 0);
 }
 
 size_t sampler_escape_count(const sampler_state *sampler) {
-    return count_events(sampler, SMP_EVENTS_ESCAPES);
+    return sampler != NULL ? smp_guard_count(&sampler->guard, SMP_EVENTS_ESCAPES) : 0;
 }
 
 const sampler_loop *sampler_escape_at(const sampler_state *sampler, size_t index) {
-    const smp_event *event = event_at(sampler, SMP_EVENTS_ESCAPES, index);
-    return event != NULL ? &event->loop : NULL;
+    return sampler != NULL ? smp_guard_loop_at(&sampler->guard, SMP_EVENTS_ESCAPES, index) : NULL;
 }
 
 sampler_span sampler_open_span(const sampler_state *sampler) {
-    return sampler != NULL
-               ? smp_spans_open(&sampler->derived.tracker.spans, sampler->record.history.length)
-               : SAMPLER_SPAN_ANSWER;
+    return sampler != NULL ? smp_spans_open(&sampler->guard.spans) : SAMPLER_SPAN_ANSWER;
 }
 
 size_t sampler_span_tokens(const sampler_state *sampler, sampler_span span) {
-    const smp_span_mark *marks = sampler != NULL ? sampler->derived.tracker.spans.marks : NULL;
-    if (marks == NULL || (unsigned)span >= SMP_SPAN_COUNT) {
+    if (sampler == NULL || sampler->guard.spans.markers == NULL ||
+        (unsigned)span >= SMP_SPAN_COUNT) {
         return span == SAMPLER_SPAN_ANSWER ? sampler_output_length(sampler) : 0;
     }
-    const smp_history *history = &sampler->record.history;
-    return marks[history->length].tokens[span] - marks[history->output_start].tokens[span];
+    return smp_spans_tokens(&sampler->guard.spans, span);
 }

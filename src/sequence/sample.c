@@ -15,14 +15,17 @@ static sampler_status sample_in(sampler_state *sampler, sampler_workspace *works
         SMP_TRY(smp_read_details(smp_chain_of(sampler), given_details, details, error));
     }
     SMP_TRY(smp_check_running(sampler, error));
-    SMP_REQUIRE(token, error);
+    if (details == NULL || details->wanted.final_mask == NULL ||
+        details->wanted.raw_logprobs != NULL || details->wanted.final_logprobs != NULL) {
+        SMP_REQUIRE(token, error);
+    }
     sampler_row row;
     SMP_TRY(smp_read_row(given_row, "row", &row, error));
     SMP_TRY(smp_check_row(smp_chain_of(sampler)->vocab, &row, error));
     SMP_TRY(smp_check_workspace(sampler, workspace, error));
     if (workspace == NULL) {
         SMP_TRY(smp_need_workspace(sampler, error));
-        workspace = sampler->workspace;
+        workspace = sampler->buffers.workspace;
     }
     smp_step step;
     SMP_TRY(smp_run_chain(sampler, workspace, &row, details != NULL ? details->wanted.kept : NULL,
@@ -30,10 +33,12 @@ static sampler_status sample_in(sampler_state *sampler, sampler_workspace *works
     if (details != NULL && smp_details_want_final(details)) {
         smp_candidates_force(step.candidates);
     }
-    *token = smp_step_draw(&step);
-    smp_step_choose(sampler, &step, *token);
+    if (token != NULL) {
+        *token = smp_step_draw(&step);
+        smp_step_choose(sampler, &step, *token);
+    }
     if (details != NULL) {
-        smp_write_details(step.candidates, &row, *token, details);
+        smp_write_details(step.candidates, &row, token != NULL ? *token : -1, details);
     }
     return SAMPLER_OK;
 }
@@ -62,7 +67,7 @@ sampler_status sampler_score(sampler_state *sampler, const sampler_row *row,
     SMP_TRY(smp_check_row(chain->vocab, &whole_row, error));
     SMP_TRY(smp_read_logprobs(chain->vocab, raw_logprobs, &raw, "raw_logprobs", error));
     SMP_TRY(smp_need_workspace(sampler, error));
-    smp_candidates *c = sampler->workspace->candidates;
+    smp_candidates *c = sampler->buffers.workspace->candidates;
     SMP_TRY(smp_candidates_load(c, chain->kernels, &whole_row, smp_bans_nan(chain), error));
     smp_write_raw_logprobs(c, &whole_row, -1, &raw);
     smp_write_struct(raw_logprobs, &raw, sizeof raw);

@@ -96,12 +96,11 @@ static sampler_token verify(const smp_step *step, sampler_token drafted, const f
 
 static sampler_status accept_draft(sampler_state *sampler, const sampler_draft *draft,
                                    sampler_error *error) {
-    const smp_control control = smp_control_of(sampler);
     for (size_t at = 0;; at++) {
         smp_step step;
         sampler_row row;
         SMP_TRY(read_draft_row(draft, at, &row, error));
-        SMP_TRY(smp_run_chain(sampler, sampler->workspace, &row, NULL, &step, error));
+        SMP_TRY(smp_run_chain(sampler, sampler->buffers.workspace, &row, NULL, &step, error));
         const bool is_drafted = at < draft->count;
         const sampler_token token = is_drafted && draft->probabilities != NULL
                                         ? verify(&step, draft->tokens[at], draft->probabilities[at])
@@ -109,8 +108,7 @@ static sampler_status accept_draft(sampler_state *sampler, const sampler_draft *
         smp_step_choose(sampler, &step, token);
         smp_accept(sampler, token);
         if (!is_drafted || token != draft->tokens[at] ||
-            smp_control_new_steering(&control) != NULL ||
-            sampler->record.outcome.finish != SAMPLER_FINISH_NONE) {
+            smp_guard_new_steering(&sampler->guard) != NULL || smp_has_finished(sampler)) {
             return SAMPLER_OK;
         }
     }
@@ -129,16 +127,16 @@ sampler_status sampler_speculate(sampler_state *sampler, const sampler_draft *dr
     SMP_TRY(check_draft(smp_chain_of(sampler)->vocab, draft, error));
     SMP_TRY(smp_need_workspace(sampler, error));
 
-    smp_record *record = &sampler->record;
-    const size_t start = record->history.length;
-    const smp_pending_update pending = record->pending;
+    const smp_history *history = smp_history_of(sampler);
+    const size_t start = history->length;
+    const smp_pending_update pending = sampler->pending;
     const sampler_status status = accept_draft(sampler, draft, error);
     if (status != SAMPLER_OK) {
         smp_rewind_to(sampler, start);
-        record->pending = pending;
+        sampler->pending = pending;
         return status;
     }
-    *count = record->history.length - start;
-    memcpy(tokens, record->history.tokens + start, *count * sizeof *tokens);
+    *count = history->length - start;
+    memcpy(tokens, history->tokens + start, *count * sizeof *tokens);
     return SAMPLER_OK;
 }

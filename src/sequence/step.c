@@ -5,6 +5,7 @@
 #include "base/sized_struct.h"
 #include "settings/decimal.h"
 #include "stages/custom.h"
+#include "stages/edit_list.h"
 
 sampler_status smp_read_row(const sampler_row *given, const char *name, sampler_row *row,
                             sampler_error *error) {
@@ -53,9 +54,11 @@ sampler_status smp_check_row(const sampler_vocab *vocab, const sampler_row *row,
                                "the sparse row's token", error);
 }
 
-/* Settles the candidates as the first `done` stages left them. */
-static sampler_status settle_after(const sampler_chain *chain, size_t done, const smp_step *step) {
-    if (smp_candidates_settle(step->candidates)) {
+/* Finds the best of the candidates that the first `done` stages left, and fails if there are none.
+ */
+static sampler_status check_candidates(const sampler_chain *chain, size_t done,
+                                       const smp_step *step) {
+    if (smp_candidates_update_max(step->candidates)) {
         return SAMPLER_OK;
     }
     if (done == 0) {
@@ -79,75 +82,93 @@ static sampler_status leave_only(const sampler_chain *chain, sampler_token token
     for (size_t at = 0; kept != NULL && at < chain->slot_count; at++) {
         kept[at] = 1;
     }
-    return settle_after(chain, 0, step);
+    return check_candidates(chain, 0, step);
 }
 
-static sampler_status run_under(const sampler_state *sampler, smp_constraint constraint,
-                                sampler_workspace *workspace, const sampler_row *row, size_t *kept,
-                                smp_step *step, sampler_error *error) {
+void smp_apply_guard_edits(const smp_guard_edits *edits, size_t tier, const smp_step *step) {
+    for (size_t at = 0; at < edits->ban_counts[tier]; at++) {
+        smp_step_ban(step, edits->bans[at]);
+    }
+    if (edits->end_bonus > 0 && edits->ban_counts[tier] > edits->ban_counts[SMP_BANS_FIRM]) {
+        for (size_t at = 0; at < step->stopping->end_tokens.count; at++) {
+            smp_step_add(step, step->stopping->end_tokens.ids[at], edits->end_bonus);
+        }
+    }
+}
+
+/* What stays the same over the tries of one step. */
+typedef struct step_input {
+    const sampler_state *sampler;
+    sampler_workspace *workspace;
+    const sampler_row *row;
+    size_t *kept;
+    smp_guard_edits edits;
+} step_input;
+
+static sampler_status try_step(const step_input *input, size_t tier, smp_step *step,
+                               sampler_error *error) {
+    const sampler_state *sampler = input->sampler;
     const sampler_chain *chain = smp_chain_of(sampler);
-    const smp_record *record = &sampler->record;
-    const size_t position = record->earlier_output + smp_output_length(&record->history);
+    const smp_history *history = smp_history_of(sampler);
+    const size_t position = sampler->guard.transcript.earlier_output + smp_output_length(history);
     *step = (smp_step){
-        .candidates = workspace->candidates,
-        .history = &record->history,
+        .candidates = input->workspace->candidates,
+        .history = history,
         .stopping = chain->stopping,
-        .random_key = smp_random_of_step(record->seed, position),
-        .learned = record->learned != NULL ? record->learned[record->history.length] : 0,
+        .random_key = smp_random_of_step(sampler->seed, position),
+        .learned = sampler->learned != NULL ? sampler->learned[history->length] : 0,
         .error = error,
     };
-    sampler_row ruled = *row;
-    smp_row_rules_mask(&chain->row_rules, &ruled, workspace->mask);
+    sampler_row ruled = *input->row;
+    smp_row_rules_mask(&chain->row_rules, &ruled, input->workspace->mask);
     step->mask = ruled.mask;
     step->mask_words = ruled.mask_words;
     SMP_TRY(
         smp_candidates_load(step->candidates, chain->kernels, &ruled, smp_bans_nan(chain), error));
-    const smp_control control = smp_control_of(sampler);
-    const sampler_token forced = smp_control_forced_token(&control);
-    if (forced >= 0) {
-        return leave_only(chain, forced, kept, step);
+    if (input->edits.forced >= 0) {
+        return leave_only(chain, input->edits.forced, input->kept, step);
     }
     /* No ban or penalty touches a forced first or last token, but the filters choose among them. */
-    const bool is_forced =
-        smp_row_rules_force(&chain->row_rules, chain->stopping, step->history, &ruled);
+    const bool is_forced = smp_row_rules_force(&chain->row_rules, chain->stopping, history, &ruled);
     if (is_forced) {
         SMP_TRY(smp_candidates_load(step->candidates, chain->kernels, &ruled, false, error));
-    } else {
-        smp_control_constrain(&control, constraint, step);
+    } else if (input->edits.ban_counts[tier] > 0) {
+        smp_apply_guard_edits(&input->edits, tier, step);
     }
-    const smp_stage_slot *slots = smp_chain_slots(chain, sampler_open_span(sampler));
+    const smp_stage_slot *slots = smp_chain_slots(chain, smp_spans_open(&sampler->guard.spans));
     for (size_t at = 0; at < chain->slot_count; at++) {
         const smp_stage *stage = &chain->stages[slots[at].stage];
         if (!smp_only_edits(stage->kind)) {
-            SMP_TRY(settle_after(chain, at, step));
+            SMP_TRY(check_candidates(chain, at, step));
         }
-        step->state = sampler->derived.states[slots[at].stage];
+        step->state = sampler->indexes.states[slots[at].stage];
         step->substream = slots[at].substream;
         SMP_TRY(is_forced && smp_only_edits(stage->kind) ? SAMPLER_OK
                                                          : stage->kind->apply(stage, step));
-        if (kept != NULL) {
-            kept[at] = smp_candidates_count(step->candidates);
+        if (input->kept != NULL) {
+            input->kept[at] = smp_candidates_count(step->candidates);
         }
     }
-    return settle_after(chain, chain->slot_count, step);
+    return check_candidates(chain, chain->slot_count, step);
 }
 
 sampler_status smp_run_chain(const sampler_state *sampler, sampler_workspace *workspace,
                              const sampler_row *row, size_t *kept, smp_step *step,
                              sampler_error *error) {
-    /* The caller's error is written only if the call fails, and a constrained try that fails is not
-     * the last. */
-    const smp_control control = smp_control_of(sampler);
-    for (int level = (int)smp_control_constraint(&control); level > SMP_CONSTRAINT_NONE; level--) {
+    const step_input input = {sampler, workspace, row, kept, smp_guard_list_edits(&sampler->guard)};
+    const size_t *counts = input.edits.ban_counts;
+    for (size_t tier = SMP_BANS_ALL; counts[tier] > 0; tier++) {
+        /* The caller's error is written only if the call fails, and this try is not the last. */
         sampler_error cause;
-        const sampler_status status =
-            run_under(sampler, (smp_constraint)level, workspace, row, kept, step, &cause);
-        step->error = error;
+        const sampler_status status = counts[tier] > counts[tier + 1]
+                                          ? try_step(&input, tier, step, &cause)
+                                          : SAMPLER_ERROR_NO_CANDIDATES;
         if (status != SAMPLER_ERROR_NO_CANDIDATES) {
+            step->error = error;
             return status == SAMPLER_OK ? status : SMP_FAIL(error, status, "%s", cause.message);
         }
     }
-    return run_under(sampler, SMP_CONSTRAINT_NONE, workspace, row, kept, step, error);
+    return try_step(&input, SMP_BANS_NONE, step, error);
 }
 
 sampler_token smp_step_draw(const smp_step *step) {
@@ -156,11 +177,10 @@ sampler_token smp_step_draw(const smp_step *step) {
 
 void smp_step_choose(sampler_state *sampler, const smp_step *step, sampler_token token) {
     const smp_stage *adaptive = smp_chain_adaptive_stage(smp_chain_of(sampler));
-    const smp_control control = smp_control_of(sampler);
     if (adaptive != NULL) {
         /* A forced token was not drawn, so there is nothing to learn from it. */
-        sampler->record.pending =
-            smp_control_forced_token(&control) >= 0
+        sampler->pending =
+            smp_guard_forced(&sampler->guard) >= 0
                 ? SMP_NO_UPDATE
                 : (smp_pending_update){token, adaptive->kind->learn(adaptive, step, token)};
     }

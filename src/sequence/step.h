@@ -16,8 +16,17 @@ static inline bool smp_bans_nan(const sampler_chain *chain) {
     return smp_settings_integer(chain->resolved[0], SMP_SET_NAN_POLICY) == SMP_NAN_BAN;
 }
 
-/* Leaves the final distribution, settled, in `step->candidates`, and changes nothing else. The row
- * has been checked. `kept`, if it is given, receives what each stage left. */
+/* Applies one tier of the guard's edits to the step's candidates, or adds it to its list. */
+SMP_INTERNAL void smp_apply_guard_edits(const smp_guard_edits *edits, size_t tier,
+                                        const smp_step *step);
+
+/* Lists all that the history alone does to the next row. If `only` is given, it lists just that
+ * token, with its biases and bans, or nothing if it cannot come. */
+SMP_INTERNAL sampler_status smp_list_edits(const sampler_state *sampler, smp_edit_list *list,
+                                           const sampler_token *only, sampler_error *error);
+
+/* Leaves the final distribution, with its maximum known, in `step->candidates`, and changes nothing
+ * else. The row has been checked. `kept`, if it is given, receives what each stage left. */
 SMP_INTERNAL sampler_status smp_run_chain(const sampler_state *sampler,
                                           sampler_workspace *workspace, const sampler_row *row,
                                           size_t *kept, smp_step *step, sampler_error *error);

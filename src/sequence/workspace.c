@@ -48,19 +48,20 @@ sampler_status sampler_use_workspace(sampler_state *sampler, sampler_workspace *
     SMP_TRY(smp_check_workspace(sampler, workspace, error));
     if (workspace != NULL) {
         smp_add_owner(&workspace->references);
-    } else if (sampler->owns_workspace) {
+    } else if (sampler->buffers.owns_workspace) {
         return SAMPLER_OK;
     }
-    sampler_workspace_destroy(sampler->workspace);
-    sampler->workspace = workspace;
-    sampler->owns_workspace = false;
+    sampler_workspace_destroy(sampler->buffers.workspace);
+    sampler->buffers.workspace = workspace;
+    sampler->buffers.owns_workspace = false;
     return SAMPLER_OK;
 }
 
 sampler_status smp_need_workspace(sampler_state *sampler, sampler_error *error) {
-    if (sampler->workspace == NULL) {
-        SMP_TRY(sampler_workspace_create(smp_chain_of(sampler)->vocab, &sampler->workspace, error));
-        sampler->owns_workspace = true;
+    if (sampler->buffers.workspace == NULL) {
+        SMP_TRY(sampler_workspace_create(smp_chain_of(sampler)->vocab, &sampler->buffers.workspace,
+                                         error));
+        sampler->buffers.owns_workspace = true;
     }
     return SAMPLER_OK;
 }

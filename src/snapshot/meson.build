@@ -1,1 +1,2 @@
-core_sources += files('bytes.c', 'saved_chain.c', 'saved_events.c', 'saved_record.c', 'snapshot.c')
+core_sources += files('bytes.c', 'old_formats.c', 'saved_chain.c', 'saved_sampler.c',
+                      'saved_transcript.c', 'snapshot.c')

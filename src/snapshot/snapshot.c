@@ -5,7 +5,7 @@
 
 #define SNAPSHOT_MAGIC UINT64_C(0x50414E534C504D53) /* "SMPLSNAP" */
 
-enum { SNAPSHOT_VERSION = 2, SNAPSHOT_HEAD_SIZE = 28, SNAPSHOT_CHECKSUM_SIZE = 4 };
+enum { SNAPSHOT_VERSION = 3, SNAPSHOT_HEAD_SIZE = 28, SNAPSHOT_CHECKSUM_SIZE = 4 };
 
 static void put_snapshot(smp_byte_writer *writer, const sampler_state *sampler, uint64_t size) {
     const sampler_chain *chain = smp_chain_of(sampler);
@@ -15,7 +15,7 @@ static void put_snapshot(smp_byte_writer *writer, const sampler_state *sampler, 
     smp_put(writer, chain->vocab->size, 4);
     smp_put(writer, chain->vocab->fingerprint, 8);
     smp_put_chain(writer, chain);
-    smp_put_record(writer, &sampler->record);
+    smp_put_sampler(writer, sampler);
     smp_put(writer, writer->bytes != NULL ? smp_crc32(writer->bytes, (size_t)writer->size) : 0,
             SNAPSHOT_CHECKSUM_SIZE);
 }

@@ -2,6 +2,7 @@
 
 #include "base/bits.h"
 #include "base/utf8.h"
+#include "text/words.h"
 
 #include <string.h>
 
@@ -14,13 +15,12 @@ typedef struct text_tail {
     size_t end;
 } text_tail;
 
-static text_tail tail_of(const smp_control *control, size_t length) {
+static text_tail tail_of(const sampler_vocab *vocab, const smp_history *history, size_t length) {
     text_tail tail = {.start = TAIL_BYTES, .end = TAIL_BYTES};
     const size_t first =
-        smp_max_size(control->history->output_start, length - smp_min_size(length, TAIL_TOKENS));
+        smp_max_size(history->output_start, length - smp_min_size(length, TAIL_TOKENS));
     for (; length > first && tail.start > 0; length--) {
-        const smp_piece piece =
-            smp_vocab_piece(control->tracker->vocab, control->history->tokens[length - 1]);
+        const smp_piece piece = smp_vocab_piece(vocab, history->tokens[length - 1]);
         const size_t count = smp_min_size(piece.length, tail.start);
         tail.start -= count;
         memcpy(tail.bytes + tail.start, piece.bytes + piece.length - count, count);
@@ -75,21 +75,16 @@ static bool ends_sentence(text_tail tail, uint8_t next) {
            !ends_in_item_number(tail);
 }
 
-smp_boundary smp_boundary_at(const smp_control *control, size_t length, sampler_token next) {
-    const smp_span_mark *marks = control->tracker->spans.marks;
-    if (marks != NULL && length > 0 && marks[length].switched_at == length &&
-        marks[length].span == SAMPLER_SPAN_ANSWER &&
-        marks[length - 1].span != SAMPLER_SPAN_ANSWER) {
-        return SMP_BOUNDARY_SPAN;
-    }
-    text_tail tail = tail_of(control, length);
+smp_boundary smp_text_boundary(const sampler_vocab *vocab, const smp_history *history,
+                               size_t length, sampler_token next) {
+    text_tail tail = tail_of(vocab, history, length);
     if (smp_utf8_partial_length(tail.bytes + tail.start, tail.end - tail.start) > 0) {
         return SMP_BOUNDARY_NONE;
     }
     if (strip_blanks(&tail)) {
         return SMP_BOUNDARY_LINE;
     }
-    const smp_piece following = smp_vocab_piece(control->tracker->vocab, next);
+    const smp_piece following = smp_vocab_piece(vocab, next);
     const uint8_t next_byte = following.length > 0 ? following.bytes[0] : '\0';
     const bool ends_blank = tail.end < TAIL_BYTES;
     if (ends_sentence(tail, ends_blank ? ' ' : next_byte)) {
@@ -107,8 +102,8 @@ smp_boundary smp_boundary_at(const smp_control *control, size_t length, sampler_
                                                                            : SMP_BOUNDARY_CHARACTER;
 }
 
-uint8_t smp_last_visible_byte(const smp_control *control, size_t length) {
-    text_tail tail = tail_of(control, length);
+uint8_t smp_last_visible_byte(const sampler_vocab *vocab, const smp_history *history) {
+    text_tail tail = tail_of(vocab, history, history->length);
     strip_blanks(&tail);
     return tail.end > tail.start ? tail.bytes[tail.end - 1] : ' ';
 }

@@ -96,7 +96,7 @@ static bool gives_valid_distribution(sampler_state *sampler, const float *logits
     double values[3];
     sampler_logprobs raw = sampler_logprobs_init(0, NULL, NULL);
     sampler_logprobs final = sampler_logprobs_init(3, ids, values);
-    const sampler_details details = {sizeof details, &raw, &final, p, size, NULL, 0};
+    const sampler_details details = {sizeof details, &raw, &final, p, size, NULL, 0, NULL, 0};
     sampler_token token = 0;
     if (sampler_sample_details(sampler, &row, &details, &token, NULL) != SAMPLER_OK) {
         return false;

@@ -40,7 +40,4 @@ void accept_forced(sampler_state *sampler);
 const char *safe_text(const sampler_state *sampler);
 const char *safe_spans(const sampler_state *sampler);
 
-/* Until the tests of spans have moved to the one loop type. */
-#define sampler_loop_at(s, i) ((const union { sampler_loop loop; } *)(const void *)sampler_loop_at(s, i))
-
 #endif

@@ -1,11 +1,15 @@
 # The fuzzer takes the walk too.
 control_lib = static_library('test_control', 'chat.c', 'walk.c', dependencies: support_dep)
 
-foreach name : ['edits', 'escape', 'escape_text', 'hiding', 'loop_list', 'next', 'walk']
+foreach name : ['detector', 'edits', 'escape', 'escape_text', 'hiding', 'loop_list', 'next', 'walk']
   test(name, executable('test_' + name, 'test_' + name + '.c',
                         link_with: control_lib, dependencies: support_dep),
        suite: 'guard')
 endforeach
+
+test('pattern',
+  executable('test_pattern', 'test_pattern.c', dependencies: [support_dep, sampler_internal_dep]),
+  suite: 'guard')
 
 test('snapshot_v2',
   executable('test_snapshot_v2', 'test_snapshot_v2.c',

@@ -109,7 +109,7 @@ static void rewinding_a_loop_keeps_one_copy_and_each_way_that_failed(void **stat
     assert_int_equal(rewind_loop(rig.sampler), 9);
     assert_int_equal(rewind_loop(rig.sampler), 0);
     assert_int_equal(sampler_escape_at(rig.sampler, 0)->resumed_at, 3);
-    assert_null(sampler_loop_report(rig.sampler));
+    assert_ptr_equal(sampler_loop_report(rig.sampler), sampler_escape_at(rig.sampler, 0));
     assert_int_equal(step(rig.sampler, NULL), 10);
 
     assert_ok(sampler_rewind(rig.sampler, 1, &error));

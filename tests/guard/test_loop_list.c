@@ -1,6 +1,5 @@
 /* A turn's list of loops, and the name that a cut has on each wire. */
 #include "guard/chat.h"
-#undef sampler_loop_at
 #include "support/ledger.h"
 
 static void report_keeps_every_loop_once_with_its_bytes(void **state) {

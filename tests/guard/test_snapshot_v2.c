@@ -4,7 +4,6 @@
  * Its first turn has an escape that hid repeats, and a thought that the host closed. In its second,
  * a loop is closing a thought, whose message has yet to begin. */
 #include "guard/chat.h"
-#undef sampler_loop_at
 
 #include <stdio.h>
 

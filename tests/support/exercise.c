@@ -28,7 +28,7 @@ static void take_step(sampler_state *sampler, size_t step) {
     float p[WORDS_SIZE];
     fill_row(logits, WORDS_SIZE, (row_shape)(step % ROW_SHAPES), step);
     const sampler_row row = sampler_row_f32(logits, WORDS_SIZE);
-    const sampler_details details = {sizeof details, NULL, NULL, p, WORDS_SIZE, NULL, 0};
+    const sampler_details details = {sizeof details, NULL, NULL, p, WORDS_SIZE, NULL, 0, NULL, 0};
     sampler_token token = 0;
     sampler_error failure;
     const sampler_status status = sampler_sample_details(sampler, &row, &details, &token, &failure);

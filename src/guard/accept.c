@@ -1,0 +1,46 @@
+/* A new output token, and whether it finishes the output. */
+#include "guard/loops.h"
+
+/* `taken_off` is how many of the output's last bytes are no part of its text. */
+static void finish_output(smp_guard *guard, sampler_finish finish, size_t taken_off) {
+    smp_outcome *outcome = &guard->transcript.outcome;
+    outcome->finish = finish;
+    outcome->text_end = guard->text.ends == NULL
+                            ? 0
+                            : smp_text_offset_before(&guard->text, smp_guard_output(guard),
+                                                     smp_guard_length(guard), taken_off);
+}
+
+void smp_guard_cut_output(smp_guard *guard) {
+    finish_output(guard, smp_loops_stop_held(guard) ? SAMPLER_FINISH_LOOP : SAMPLER_FINISH_LENGTH,
+                  0);
+}
+
+void smp_guard_accept(smp_guard *guard, sampler_token token) {
+    const smp_stopping *rules = guard->rules;
+    smp_history *history = &guard->transcript.history;
+    const bool was_in_loop = smp_detectors_in_loop(&guard->detectors);
+    history->tokens[history->length++] = token;
+    const size_t length = smp_output_length(history);
+    const size_t stop_string = smp_guard_follow(guard);
+    smp_text_show(&guard->text, smp_output(history), length - 1, length);
+    if (guard->transcript.log.count > 0) {
+        smp_loops_follow_wait(guard);
+    }
+
+    if (smp_stopping_ends_on(rules, token)) {
+        finish_output(guard, SAMPLER_FINISH_END_TOKEN,
+                      smp_vocab_spelling(guard->vocab, token).length);
+    } else if (stop_string != SMP_NO_STOP_STRING && length >= rules->stop_string_from) {
+        finish_output(guard, SAMPLER_FINISH_STOP_STRING, stop_string);
+    } else if (smp_stopping_is_full(rules, length, history->length)) {
+        smp_guard_cut_output(guard);
+    }
+    if (smp_detectors_in_loop(&guard->detectors)) {
+        if (smp_loops_act(guard, was_in_loop,
+                          guard->transcript.outcome.finish != SAMPLER_FINISH_NONE)) {
+            finish_output(guard, SAMPLER_FINISH_LOOP, 0);
+        }
+        SMP_ASSERT(smp_transcript_is_sound(&guard->transcript));
+    }
+}

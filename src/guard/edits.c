@@ -1,0 +1,30 @@
+/* What the guard does to the next row, as data for a sampler or a host to apply. */
+#include "guard/escape.h"
+#include "spans/thought.h"
+
+sampler_token smp_guard_forced(const smp_guard *guard) {
+    sampler_token token = -1;
+    smp_thought_forced(&guard->spans, &guard->transcript.history,
+                       smp_guard_close_requested(guard, smp_guard_length(guard)), &token, 1);
+    return token;
+}
+
+smp_guard_edits smp_guard_list_edits(const smp_guard *guard) {
+    smp_guard_edits edits = {.forced = -1, .bans = guard->bans};
+    size_t count = 0;
+    if (guard->spans.markers != NULL) {
+        edits.forced = smp_guard_forced(guard);
+        size_t cursor = 0;
+        for (sampler_token ban = 0; (ban = smp_thought_next_ban(&guard->spans, &cursor)) >= 0;) {
+            smp_guard_add_ban(guard, &count, ban);
+        }
+    }
+    for (size_t tier = SMP_BANS_ALL; tier <= SMP_BANS_FIRM; tier++) {
+        edits.ban_counts[tier] = count;
+    }
+    const smp_event *escape = guard->transcript.log.count > 0 ? smp_escape_banning(guard) : NULL;
+    if (escape != NULL) {
+        smp_escape_list_bans(guard, escape, &edits);
+    }
+    return edits;
+}
