@@ -11,6 +11,9 @@
 
 #define SMP_THINK .thought_start = "{<think>}", .thought_end = "{</think>}"
 #define SMP_TEXT_THINK .thought_start = "^<think>", .thought_end = "</think>", .is_fallback = true
+#define SMP_GRANITE_PHRASES                                                                        \
+    .thought_start = "^Here is my thought process:, ^Here's my thought process:",                  \
+    .thought_end = "Here is my response:, Here's my response:", .is_fallback = true
 
 static const smp_chat_format CHAT_FORMATS[] = {
     /* ---- Formats with tokens of their own for thoughts ---- */
@@ -202,7 +205,9 @@ static const smp_chat_format CHAT_FORMATS[] = {
      .call_end = "{<|python_end|>}",
      .turn = "{<|header_start|>}"},
     /* Granite 3 */
-    {.call_start = "{<|tool_call|>}"},
+    {.needs = "{<|tool_call|>}", .call_start = "{<|tool_call|>}, ^<tool_call>"},
+    /* ZAYA1 */
+    {.call_start = "{<zyphra_tool_call>}", .call_end = "{</zyphra_tool_call>}"},
     /* Olmo 3 */
     {.call_start = "{<function_calls>}", .call_end = "{</function_calls>}"},
     /* GLM and Phi */
@@ -217,11 +222,9 @@ static const smp_chat_format CHAT_FORMATS[] = {
 
     /* ---- Formats whose markers are ordinary text ---- */
 
-    /* Granite 3 */
-    {.needs = "{<|start_of_role|>}",
-     .thought_start = "^Here is my thought process:, ^Here's my thought process:",
-     .thought_end = "Here is my response:, Here's my response:",
-     .is_fallback = true},
+    /* Granite 3. Any model may begin an answer with these words, so they need one of its tokens. */
+    {.needs = "{<|start_of_role|>}", SMP_GRANITE_PHRASES},
+    {.needs = "{<|tool_call|>}", SMP_GRANITE_PHRASES},
     /* Hunyuan A13B */
     {.needs = "{<|extra_0|>}{<|eos|>}",
      SMP_TEXT_THINK,

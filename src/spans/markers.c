@@ -49,6 +49,9 @@ static bool build_matchers(smp_markers *markers) {
         for (size_t at = 0; at < list->count; at++) {
             const smp_marker *marker = &list->markers[at];
             const bool counts = marker->is_run == of_runs && counts_in_mode(list, marker, mode);
+            if (counts && list->symbols[marker->at] < SMP_FIRST_ID_SYMBOL) {
+                markers->begins_marker[list->symbols[marker->at]] = true;
+            }
             entries[at] =
                 (smp_list_entry){NULL, list->symbols + marker->at, counts ? marker->length : 0};
         }

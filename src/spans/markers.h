@@ -40,7 +40,8 @@ typedef struct smp_markers {
     smp_marker_list list;
     smp_matcher symbols[SMP_MODE_COUNT]; /* a pattern's index is its marker's in the list */
     smp_matcher runs[SMP_MODE_COUNT];
-    bool has_spans; /* otherwise only a prompt is read, for its roles */
+    bool begins_marker[SMP_FIRST_ID_SYMBOL]; /* by byte, in any mode */
+    bool has_spans;                          /* otherwise only a prompt is read, for its roles */
     smp_ids end_tokens;
 
     smp_thought_limits limits;

@@ -225,6 +225,12 @@ static bool scan_runs(token_scan *scan, sampler_token token) {
     return match->matched > 0;
 }
 
+/* Whether a byte that begins no marker would leave the state as it is. Most bytes are passed so. */
+static bool is_at_rest(const smp_span_state *state) {
+    return state->symbol_node == 0 && !state->is_probing && state->mode != SMP_MODE_HEADER &&
+           !state->is_tentative && !state->turn.lacks_answer;
+}
+
 static void scan_spelling(token_scan *scan, sampler_token token, size_t last_marker) {
     const smp_markers *markers = scan->markers;
     smp_span_state *state = scan->state;
@@ -234,14 +240,20 @@ static void scan_spelling(token_scan *scan, sampler_token token, size_t last_mar
         scan->offset = scan->spelled;
         take_symbol(scan, smp_id_symbol(token), is_special);
     }
-    while (scan->offset < scan->spelled && state->turn.markers != last_marker) {
-        take_symbol(scan, bytes[scan->offset++], is_special);
+    bool may_skip = is_at_rest(state);
+    for (size_t at = scan->offset; at < scan->spelled && state->turn.markers != last_marker; at++) {
+        if (!may_skip || markers->begins_marker[bytes[at]]) {
+            scan->offset = at + 1;
+            take_symbol(scan, bytes[at], is_special);
+            may_skip = is_at_rest(state);
+        }
     }
     if (scan->spelled == 0 && !is_special && state->run_node == 0) {
         state->turn.lacks_answer = false; /* a token without bytes may stand for anything */
     }
     if (state->turn.markers != last_marker && smp_span_of(state) != SAMPLER_SPAN_ANSWER &&
         smp_id_set_has(markers->end_tokens, token)) {
+        scan->offset = scan->spelled;
         return_to_answer(scan, 1);
     }
 }

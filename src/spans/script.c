@@ -16,8 +16,10 @@ typedef struct speller {
     smp_ids by_id;
     smp_ids end_tokens;
     size_t message_length;
-    uint32_t
-        *firsts; /* of each chain. A link is twice an offset, plus 1 in a pair's chain, plus 1 */
+
+    /* Offset n has two links: 2n for its byte and 2n + 1 for its pair. These hold a link's number
+     * plus 1, or 0 at a chain's end. */
+    uint32_t *firsts;
     uint32_t *links;
 } speller;
 

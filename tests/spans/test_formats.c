@@ -98,6 +98,8 @@ static const format FORMATS[] = {
     {"Apertus", "{<|assistant_end|>}", "{<|user_start|>}", "{<|user_end|>}{<|assistant_start|>}",
      "{<|inner_prefix|>}", "{<|inner_suffix|>}", "{<|tools_prefix|>}f{<|tools_suffix|>}", NULL,
      NULL},
+    {"ZAYA1", CHATML, THINK, "{<zyphra_tool_call>}f{</zyphra_tool_call>}", "\n{</think>}\n\n",
+     NULL},
     {"LFM2", CHATML, THINK, "{<|tool_call_start|>}f{<|tool_call_end|>}", NULL, NULL},
     {"Inkling", "{<|content_model_end_sampling|>}", "{<|message_user|>}{<|content_text|>}",
      "{<|end_message|>}{<|message_model|>}", "{<|content_thinking|>}",
@@ -324,6 +326,9 @@ static void text_markers_count_only_where_a_reply_begins(void **state) {
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         assert_reads("{<e>}", "spans=auto", cases[i][0], cases[i][1], cases[i][2]);
     }
+    assert_reads("{<e>}{<|tool_call|>}", "spans=auto", "", "<tool_call>f", "tool_call:f|");
+    assert_reads("{<e>}", "spans=auto", "", "Here is my thought process: a",
+                 "answer:Here is my thought process: a|");
     assert_reads("{<e>}{<mm:think>}{</mm:think>}", "spans=auto", "", "<mm:think>a</mm:think>b",
                  "reasoning:a|answer:b|");
 }

@@ -208,7 +208,7 @@ static void a_loop_closes_so_many_thoughts_and_then_finishes(void **state) {
     for (size_t closed = 0; closed < 2; closed++) {
         say(rig.sampler, "<think>");
         say_until_loop(rig.sampler, " hm ok");
-        assert_int_equal(sampler_loop_at(rig.sampler, closed)->loop.start, 1 + 10 * closed);
+        assert_int_equal(sampler_loop_at(rig.sampler, closed)->start, 1 + 10 * closed);
         assert_int_equal(forced_token(rig.sampler), chat_token("</think>"));
         accept_forced(rig.sampler);
     }
