@@ -29,7 +29,7 @@ static const struct count_word_row {
      "zł złotych metern kilometer gramm grad sekunden minuten stunden jahre jahren "
      "metros kilómetros gramos grados segundos minutos horas años anos mètres "
      "kilomètres grammes degrés secondes heures ans metri anni м км кг г метров "
-     "километров граммов градусов секунд минут часов лет рублей 米 メ キ 円 元 年 秒 分 度 "
+     "километров граммов градусов секунд минут часов лет рублей 米 万  メ キ 円 元 年 秒 分 度 "
      "公 미터 원 년 "},
     {SMP_MEANS_LABEL,
      "port line row error code status http page version id issue ticket number "

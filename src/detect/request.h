@@ -18,7 +18,8 @@ typedef enum smp_count_kind {
 
 typedef struct smp_counts {
     uint32_t most[SMP_COUNT_KINDS]; /* the largest of that kind, or of a later one */
-    uint32_t words;                 /* the largest length in words */
+    uint32_t things; /* the largest count of things, among however many other numbers */
+uint32_t words; /* the largest length in words */
 } smp_counts;
 
 typedef struct smp_request_word {

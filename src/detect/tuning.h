@@ -31,10 +31,13 @@ enum {
 
     /* Gibberish. */
     SMP_SALAD_REACH = 256,   /* a word is rare if it was not among so many before it */
-    SMP_SALAD_WORDS = 200,   /* rare words fill the sum, */
-    SMP_SALAD_COMMON = 8,    /* of which each other word takes back so many */
-    SMP_GARBAGE_MIXES = 48,  /* changes of script within a line fill the sum, */
-    SMP_GARBAGE_SPACING = 8, /* if they come more often than once in so many words */
+    SMP_SALAD_JUMBLED = 24,  /* so many rare words fill the sum if their gaps are rare too, */
+    SMP_SALAD_WORDS = 320,   /* if only blanks part them, */
+    SMP_SALAD_LISTED = 1024, /* or if commas do */
+    SMP_SALAD_ENDED = 32,    /* so many common words, sentences or lines empty it */
+    SMP_GARBAGE_JOINS = 32,  /* so many changes of script fill the sum if they have no gap, */
+    SMP_GARBAGE_SPACED = 160, /* or if only blanks part them */
+    SMP_GARBAGE_ENDED = 512, /* so many other words empty it */
 
     /* Stuck agents. */
     SMP_STUCK_PERCENT = 5, /* a step is idle if at most this share of its word triples is new */

@@ -18,7 +18,8 @@ static int32_t sum_enough(const smp_judgement *judgement, sampler_patience patie
 }
 
 static bool is_repeating(const smp_judgement *judgement) {
-    return judgement->signs.ages[SMP_AGE_THIRD_COPY] < REPEATING_WORDS;
+    return judgement->signs.ages[SMP_AGE_THIRD_COPY] < REPEATING_WORDS ||
+ judgement->runs.exact.length >= REPEATING_WORDS;
 }
 
 /* ---- What excuses a repeat ---- */
@@ -38,7 +39,7 @@ static bool is_asked_for(const smp_judgement *judgement, const smp_run *run, smp
     const smp_run_tally *tally = &run->tally;
     const bool opens_reply =
         judgement->signs.words - run->length <= run->distance + SMP_PREAMBLE_WORDS;
-    const bool is_echo = 4 * tally->foreign <= tally->words;
+    const bool is_echo = tally->foreign == 0;
     const bool has_lines = (tally->lines + 1) * run->distance > tally->words;
     const bool is_data = 2 * tally->prose < tally->words || tally->counted > 0;
     if (!opens_reply && !is_echo) {
@@ -74,7 +75,7 @@ static uint32_t excuses_for_repeat(const smp_judgement *judgement, smp_request *
 /* A long match may reach back over several copies, so its passage is counted as well. */
 static bool awaits_third_copy(const smp_judgement *judgement, const smp_sighting *seen) {
     const smp_run *run = &judgement->runs.exact;
-    return !is_repeating(judgement) ||
+    return judgement->signs.ages[SMP_AGE_THIRD_COPY] >= REPEATING_WORDS ||
            (run->length >= smp_min_size(run->distance, SMP_PROBE_WORDS) &&
             !smp_run_has_copies(run, 3) && seen->entry->passage_seen < 3);
 }
@@ -156,7 +157,7 @@ static bool find_loop(const smp_judgement *judgement, smp_request *request, int3
                                                    : SAMPLER_LOOP_KIND_WORD_SALAD;
     return gibberish->garbage.value >= enough ||
            judgement->signs.words >
-               2 * smp_max_size(counts->words, counts->most[SMP_COUNT_OF_THINGS]);
+               2 * smp_max_size(counts->words, counts->things);
 }
 
 static void end_loop_if_over(smp_judgement *judgement, int32_t enough) {

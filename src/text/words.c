@@ -52,8 +52,9 @@ static const struct unicode_block {
     {0xE00, CLASS_LOWER, 13},     /* Thai, Lao, Tibetan, Myanmar */
     {0x10A0, CLASS_LOWER, 14},    /* Georgian */
     {0x1100, CLASS_LOWER, 15},    /* Hangul */
-    {0x1200, CLASS_LOWER, 16},    /* Ethiopic, Khmer and others */
-    {0x1D00, CLASS_LOWER, 1},     {0x1F00, CLASS_LOWER, 2},
+    {0x1200, CLASS_LOWER, 16},    /* Ethiopic and others */
+    {0x1780, CLASS_LOWER, 13},    /* Khmer */
+    {0x1800, CLASS_LOWER, 16},    {0x1D00, CLASS_LOWER, 1},     {0x1F00, CLASS_LOWER, 2},
     {0x2000, CLASS_SPACE, 0},     {0x2010, CLASS_MARK, 0},      {0x2070, CLASS_SYMBOL, 0},
     {0x2190, CLASS_SYNTAX, 0},    /* arrows and mathematics */
     {0x2300, CLASS_SYMBOL, 0},
@@ -274,8 +275,9 @@ bool smp_split(smp_splitter *splitter, const uint8_t **at, const uint8_t *end, s
         has_word = splitter->open.kind != SMP_WORD_NONE && !goes_on_with_word(splitter, next);
         if (has_word) {
             take_word(splitter, word);
-        }
-        if (next.class < CLASS_LOWER) {
+splitter->open.is_rest = word->kind == SMP_WORD_LETTERS && word->width == SMP_WORD_FULL_WIDTH && next.class == CLASS_LOWER;
+}
+if (next.class < CLASS_LOWER) {
             extend_gap(splitter, next);
         } else {
             extend_word(splitter, next);

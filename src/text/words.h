@@ -42,7 +42,7 @@ enum {
 enum { SMP_WORD_VALUE_BITS = 23, SMP_WORD_MOST_BYTES = 127, SMP_WORD_FULL_WIDTH = 10 };
 
 /* Scripts are numbered from here up to 31. Chinese and Japanese are one script. */
-enum { SMP_SCRIPT_NONE, SMP_SCRIPT_LATIN };
+enum { SMP_SCRIPT_NONE, SMP_SCRIPT_LATIN, SMP_SCRIPT_UNSPACED = 13 /* Thai and the like */ };
 
 typedef struct smp_word {
     uint32_t value; /* a number's value, or a hash that ignores ASCII's case */
@@ -53,6 +53,7 @@ typedef struct smp_word {
 
     /* For a run that was cut: its period in characters, if it is two copies or more; else 0. */
     uint8_t period;
+bool is_rest; /* of a run that was cut */
 
     uint8_t gap;        /* SMP_GAP_* */
     uint8_t gap_hash;   /* of the gap's characters, and of the word's case */
@@ -88,6 +89,10 @@ static inline size_t smp_split_open_length(const smp_splitter *splitter) {
 
 static inline bool smp_word_is_spoken(const smp_word *word) {
     return word->kind == SMP_WORD_LETTERS || word->kind == SMP_WORD_IDEOGRAPH;
+}
+
+static inline bool smp_word_begins_sentence(const smp_word *word) {
+    return (word->gap & SMP_GAP_STOP) != 0 && (word->gap & SMP_GAP_BLANK) != 0;
 }
 
 static inline bool smp_is_blank(uint8_t byte) {

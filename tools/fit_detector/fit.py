@@ -51,8 +51,8 @@ def trace_all(tracer: Tracer, given: list[samples.Sample]) -> list[Trace]:
     repeats = [one for one in given if one.failure != "gibberish"]
     return [
         *map(tracer.trace, repeats),
-        *map(tracer.trace, samples.after_other_turns(repeats[::5])),
-        *(tracer.trace(one, as_ids=True) for one in repeats[1::5]),
+        *map(tracer.trace, samples.after_other_turns(repeats[::8])),
+        *(tracer.trace(one, as_ids=True) for one in repeats[1::8]),
     ]
 
 

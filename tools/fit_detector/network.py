@@ -15,7 +15,7 @@ LEVELS = (-5, 8)  # as in scorer.c
 GAIN_UNIT = 1 / 1024
 WEIGHT_ONE = 256
 
-EPOCHS = 60
+EPOCHS = 80
 BATCHES = 12
 LEARNING_RATE = 0.02
 WEIGHT_DECAY = 0.02
@@ -34,7 +34,7 @@ def costs_of(trace: Trace) -> Costs:
     sample = trace.sample
     share = (0.3 if sample.turns else 1) * (0.3 if trace.is_ids else 1)
     if not sample.is_runaway:
-        return Costs(cut=share * (12 if sample.is_published else 1 if trace.is_ids else 3))
+        return Costs(cut=share * (8 if sample.is_published else 1 if trace.is_ids else 3))
     if sample.is_published:
         return Costs(missed=share, late=share / 5)
     return Costs(missed=share / 2, late=share / 4 if sample.domain == "prose" else 0)
