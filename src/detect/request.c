@@ -154,7 +154,7 @@ static void raise_count(uint32_t *most, uint32_t count) {
     *most = count > *most ? count : *most;
 }
 
-static void note_count(smp_counts *counts, const request_text *text, size_t start, size_t end,
+static void note_count(smp_asked_counts *counts, const request_text *text, size_t start, size_t end,
                        uint32_t number) {
     smp_count_kind kind = kind_of_count(text, start, end);
     const bool is_year = number >= 1900 && number < 2100 && number % 50 != 0;
@@ -180,7 +180,7 @@ static void read_counts(smp_request *request) {
             text.meanings[at] = smp_count_words_mean(&lexicon, text.words[at].value);
         }
     }
-    request->counts = (smp_counts){0};
+    request->counts = (smp_asked_counts){0};
 size_t numbers = 0;
     for (size_t at = 1; at < text.end;) {
         const size_t start = at;
@@ -200,7 +200,7 @@ request->counts.most[SMP_COUNT_OF_THINGS] = request->counts.most[SMP_COUNT_OF_LI
 request->has_counts = true;
 }
 
-const smp_counts *smp_request_counts(smp_request *request) {
+const smp_asked_counts *smp_request_counts(smp_request *request) {
     if (!request->has_counts) {
         read_counts(request);
     }

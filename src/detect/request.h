@@ -16,11 +16,11 @@ typedef enum smp_count_kind {
     SMP_COUNT_KINDS
 } smp_count_kind;
 
-typedef struct smp_counts {
+typedef struct smp_asked_counts {
     uint32_t most[SMP_COUNT_KINDS]; /* the largest of that kind, or of a later one */
     uint32_t things; /* the largest count of things, among however many other numbers */
 uint32_t words; /* the largest length in words */
-} smp_counts;
+} smp_asked_counts;
 
 typedef struct smp_request_word {
     uint32_t value;
@@ -47,7 +47,7 @@ typedef struct smp_request {
     bool has_filter;
     bool has_counts;
     uint8_t filter[SMP_REQUEST_FILTER_BITS / 8];
-    smp_counts counts;
+    smp_asked_counts counts;
 } smp_request;
 
 /* `begins_message` is for a message's first word. */
@@ -56,6 +56,6 @@ SMP_INTERNAL void smp_request_add(smp_request *request, const smp_word *word, bo
 
 /* It errs toward true, for one word in 25 at worst. */
 SMP_INTERNAL bool smp_request_has_word(smp_request *request, uint32_t value);
-SMP_INTERNAL const smp_counts *smp_request_counts(smp_request *request);
+SMP_INTERNAL const smp_asked_counts *smp_request_counts(smp_request *request);
 
 #endif

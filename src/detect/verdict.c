@@ -152,7 +152,7 @@ static bool find_loop(const smp_judgement *judgement, smp_request *request, int3
     }
 
     /* A list of words that was asked for looks like salad. */
-    const smp_counts *counts = smp_request_counts(request);
+    const smp_asked_counts *counts = smp_request_counts(request);
     *kind = 2 * gibberish->garbage.value >= enough ? SAMPLER_LOOP_KIND_GARBAGE
                                                    : SAMPLER_LOOP_KIND_WORD_SALAD;
     return gibberish->garbage.value >= enough ||

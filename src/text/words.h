@@ -10,8 +10,8 @@
  * a gap that does becomes a word itself, so that no text, however strange, goes without words. The
  * splitter knows scripts by their Unicode blocks, and knows no language. A byte that is not UTF-8
  * is a symbol. */
-#ifndef SMP_WORDS_H
-#define SMP_WORDS_H
+#ifndef SMP_TEXT_WORDS_H
+#define SMP_TEXT_WORDS_H
 
 #include "base/linkage.h"
 
