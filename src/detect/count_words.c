@@ -14,9 +14,10 @@ static const struct count_word_row {
      "x times copies repeats repetitions razy kopii krát mal kopien veces copias "
      "fois volte vezes keer gånger gange ganger kertaa kez kere defa kali lần szor "
      "ori раз раза разів копий φορές פעמים مرة مرات بار बार ครั้ง 回 次 遍 번 회 "},
-    {SMP_MEANS_LINES, "lines rows wierszy wiersze linii linijek řádků zeilen reihen líneas filas "
-                      "lignes righe linhas regels rijen rader riviä satır baris dòng строк строки "
-                      "рядків سطر 行 줄 행 "},
+    {SMP_MEANS_LINES,
+     "lines rows paragraphs wierszy wiersze linii linijek řádků zeilen reihen líneas filas "
+     "lignes righe linhas regels rijen rader riviä satır baris dòng строк строки "
+     "рядків سطر 行 줄 행 "},
     {SMP_MEANS_WORDS, "words word characters chars tokens słów słowa wyrazów znaków slov wörter "
                       "wörtern worte worten zeichen palabras caracteres mots caractères parole "
                       "palavras woorden ord sanaa kelime kata từ слов слова слів символов знаков "
@@ -67,7 +68,7 @@ static void load_count_words(smp_count_words *lexicon, const struct count_word_r
     const uint8_t *end = at + strlen(row->words);
     uint16_t meaning = row->meaning;
     smp_splitter splitter = {.open = {.gap = SMP_GAP_BLANK}};
-    for (smp_word word; smp_split(&splitter, &at, end, &word);) {
+    for (smp_text_word word; smp_split(&splitter, &at, end, &word);) {
         const size_t slot = count_word_slot(lexicon, word.value);
         if (word.kind == SMP_WORD_NUMBER) {
             meaning = (uint16_t)word.value;

@@ -12,9 +12,10 @@ static uint64_t lately_seen(const uint64_t stretches[2]) {
 }
 
 /* Language keeps coming back to its common words, and ends its sentences and lines. Salad does
- * neither. Nor does a list of words, so the more regular its gaps are, the more time a text gets. */
+ * neither. Nor does a list of words, so the more regular its gaps are, the more time a text gets.
+ */
 static int32_t salad_gain(const smp_gibberish *gibberish, const smp_sighting *seen) {
-    const smp_word *word = seen->word;
+    const smp_text_word *word = seen->word;
     const bool is_rare = seen->distances[SMP_GRAM_WORD] - 1 >= SMP_SALAD_REACH;
     if (!is_rare || (seen->drew & SMP_DREW_PHRASE) || smp_word_begins_sentence(word) ||
         (word->gap & SMP_GAP_LINE)) {
@@ -35,7 +36,7 @@ static int32_t salad_gain(const smp_gibberish *gibberish, const smp_sighting *se
 
 /* A table of translations changes script too, but at a line's start or after punctuation. */
 static int32_t garbage_gain(const smp_gibberish *gibberish, const smp_sighting *seen) {
-    const smp_word *word = seen->word;
+    const smp_text_word *word = seen->word;
     const bool mixes = word->script != SMP_SCRIPT_NONE && word->script != gibberish->last_script &&
                        (word->gap & ~SMP_GAP_BLANK) == 0 && (seen->drew & SMP_DREW_WORD) == 0 &&
                        smp_count_ones(lately_seen(gibberish->scripts)) >= GARBAGE_SCRIPTS;
@@ -53,7 +54,7 @@ static void note_in_stretch(uint64_t stretches[2], unsigned bit, uint32_t words)
 
 void smp_gibberish_add(smp_gibberish *gibberish, const smp_sighting *seen, uint32_t words,
                        int32_t most) {
-    const smp_word *word = seen->word;
+    const smp_text_word *word = seen->word;
     gibberish->unspaced = word->gap & SMP_GAP_BLANK ? 0 : gibberish->unspaced + 1;
     smp_sum_add(&gibberish->salad, salad_gain(gibberish, seen), most, seen->start);
     smp_sum_add(&gibberish->garbage, garbage_gain(gibberish, seen), most, seen->start);

@@ -3,7 +3,7 @@
 /* A long hold outlasts a slip: so many old words in a new order. */
 enum { LONG_HOLD_WORDS = 16, MOST_SLIPS = 6 };
 
-static uint8_t rank_of_boundary(const smp_word *word) {
+static uint8_t rank_of_boundary(const smp_text_word *word) {
     static const uint8_t worst_first[] = {SMP_GAP_BLANK, SMP_GAP_COMMA,
                                           SMP_GAP_COMMA | SMP_GAP_SYNTAX,
                                           SMP_GAP_STOP | SMP_GAP_BLANK, SMP_GAP_LINE};

@@ -58,7 +58,7 @@ typedef enum smp_sign {
     SMP_SIGN_LINE,
     SMP_SIGN_SENTENCE,
     SMP_SIGN_ID,
-SMP_SIGN_STUTTER,
+    SMP_SIGN_STUTTER,
     SMP_SIGN_COUNT
 } smp_sign;
 
@@ -66,14 +66,20 @@ SMP_SIGN_STUTTER,
 typedef enum smp_age {
     SMP_AGE_NEW_WORD,
     SMP_AGE_NEW_PHRASE,
-    SMP_AGE_OLD_SHAPE,
-SMP_AGE_FIRST_USE, /* of something in the prompt, in the midst of a repeat */
+
+    SMP_AGE_FIRST_USE,  /* of something in the prompt, in the midst of a repeat */
     SMP_AGE_THIRD_COPY, /* of a phrase, or of a block whose numbers count */
     SMP_AGE_COUNT
 } smp_age;
 
 /* Moving averages reach back about 32, 256 and 1,024 words. */
-enum { SMP_RECENT_AVERAGE, SMP_LONG_AVERAGE, SMP_LONGEST_AVERAGE, SMP_AVERAGE_COUNT, SMP_AVERAGE_FULL = 1 << 15 };
+enum {
+    SMP_RECENT_AVERAGE,
+    SMP_LONG_AVERAGE,
+    SMP_LONGEST_AVERAGE,
+    SMP_AVERAGE_COUNT,
+    SMP_AVERAGE_FULL = 1 << 15
+};
 
 typedef struct smp_signs {
     uint8_t block[SMP_SIGN_COUNT];
@@ -94,7 +100,7 @@ typedef struct smp_gibberish {
     uint64_t scripts[2];
     uint64_t gaps[2];
     uint32_t unspaced; /* words since the last blank */
-uint8_t last_script;
+    uint8_t last_script;
 } smp_gibberish;
 
 typedef struct smp_text_hold {
@@ -131,7 +137,7 @@ typedef struct smp_reading {
 
 /* One word, and what was found out about it. */
 typedef struct smp_sighting {
-    const smp_word *word;
+    const smp_text_word *word;
     const smp_recent_word *entry;
     uint64_t start; /* of its gap */
     uint64_t end;

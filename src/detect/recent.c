@@ -103,7 +103,7 @@ static unsigned seen_once_more(unsigned seen) {
 }
 
 smp_recent_word *smp_recent_push(smp_recent *recent, smp_recent_cursor *cursor,
-                                 const smp_word *word, uint64_t position,
+                                 const smp_text_word *word, uint64_t position,
                                  uint32_t distances[SMP_GRAM_KINDS]) {
     const bool is_slot =
         word->kind == SMP_WORD_NUMBER || (word->kind == SMP_WORD_LETTERS && word->length == 1);

@@ -72,7 +72,7 @@ SMP_INTERNAL void smp_recent_copy(smp_recent *to, const smp_recent *from, size_t
 
 /* Adds a word, and gives the distance back to each of its n-grams, or 0 where that is new. */
 SMP_INTERNAL smp_recent_word *smp_recent_push(smp_recent *recent, smp_recent_cursor *cursor,
-                                              const smp_word *word, uint64_t position,
+                                              const smp_text_word *word, uint64_t position,
                                               uint32_t distances[SMP_GRAM_KINDS]);
 
 /* Takes back the words from `first` up to `end`, which is the last. */

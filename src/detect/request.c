@@ -7,10 +7,10 @@
 
 enum { REQUEST_MOST_WORDS = SMP_REQUEST_HEAD + SMP_REQUEST_TAIL, LARGEST_COUNT = 100000 };
 
-/* In a message with more numbers than this, such as a sum to work out, only a noun makes a count. */
+/* In a long message, or one with more numbers than this, only a known noun makes a count. */
 enum { FEW_NUMBERS = 4, LARGEST_SMALL_NUMBER = 12 };
 
-void smp_request_add(smp_request *request, const smp_word *word, bool begins_message,
+void smp_request_add(smp_request *request, const smp_text_word *word, bool begins_message,
                      bool is_repeat) {
     if (begins_message) {
         request->first_word = request->words;
@@ -137,8 +137,10 @@ static smp_count_kind kind_of_count(const request_text *text, size_t start, size
         return SMP_COUNT_KINDS;
     }
     if (noun == SMP_MEANS_TIMES || (before == SMP_MEANS_TIMES && noun == 0)) {
-        const bool is_product = (is_digits(&text->words[end + 1]) && text->words[end + 1].gap <= SMP_GAP_BLANK) || (noun == 0 && start > 1 && is_digits(&text->words[start - 2]));
-return is_product ? SMP_COUNT_OF_THINGS : SMP_COUNT_OF_TIMES;
+        const bool is_product =
+            (is_digits(&text->words[end + 1]) && text->words[end + 1].gap <= SMP_GAP_BLANK) ||
+            (noun == 0 && start > 1 && is_digits(&text->words[start - 2]));
+        return is_product ? SMP_COUNT_OF_THINGS : SMP_COUNT_OF_TIMES;
     }
     if (noun == SMP_MEANS_LINES) {
         return SMP_COUNT_OF_LINES;
@@ -181,23 +183,23 @@ static void read_counts(smp_request *request) {
         }
     }
     request->counts = (smp_asked_counts){0};
-size_t numbers = 0;
+    size_t numbers = 0;
     for (size_t at = 1; at < text.end;) {
         const size_t start = at;
         if (is_digits(&text.words[at]) || is_spelt_number(text.meanings[at])) {
             const uint32_t number = read_number(&text, &at);
             note_count(&request->counts, &text, start, at, number);
-numbers += start >= text.last_message && number > LARGEST_SMALL_NUMBER;
+            numbers += start >= text.last_message && number > LARGEST_SMALL_NUMBER;
         } else {
             at++;
         }
     }
     request->counts.things = request->counts.most[SMP_COUNT_OF_THINGS];
-if (numbers > FEW_NUMBERS) {
-request->counts.most[SMP_COUNT_OF_ECHOES] = request->counts.most[SMP_COUNT_OF_LINES];
-request->counts.most[SMP_COUNT_OF_THINGS] = request->counts.most[SMP_COUNT_OF_LINES];
-}
-request->has_counts = true;
+    if (numbers > FEW_NUMBERS || request->words - request->first_word > REQUEST_MOST_WORDS) {
+        request->counts.most[SMP_COUNT_OF_ECHOES] = request->counts.most[SMP_COUNT_OF_LINES];
+        request->counts.most[SMP_COUNT_OF_THINGS] = request->counts.most[SMP_COUNT_OF_LINES];
+    }
+    request->has_counts = true;
 }
 
 const smp_asked_counts *smp_request_counts(smp_request *request) {

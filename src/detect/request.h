@@ -19,7 +19,7 @@ typedef enum smp_count_kind {
 typedef struct smp_asked_counts {
     uint32_t most[SMP_COUNT_KINDS]; /* the largest of that kind, or of a later one */
     uint32_t things; /* the largest count of things, among however many other numbers */
-uint32_t words; /* the largest length in words */
+    uint32_t words;  /* the largest length in words */
 } smp_asked_counts;
 
 typedef struct smp_request_word {
@@ -51,8 +51,8 @@ typedef struct smp_request {
 } smp_request;
 
 /* `begins_message` is for a message's first word. */
-SMP_INTERNAL void smp_request_add(smp_request *request, const smp_word *word, bool begins_message,
-                                  bool is_repeat);
+SMP_INTERNAL void smp_request_add(smp_request *request, const smp_text_word *word,
+                                  bool begins_message, bool is_repeat);
 
 /* It errs toward true, for one word in 25 at worst. */
 SMP_INTERNAL bool smp_request_has_word(smp_request *request, uint32_t value);

@@ -2,7 +2,7 @@
 
 #include "base/bits.h"
 
-enum { SHAPE_ACCIDENT_WORDS = 3, MOST_STEPS_A_ROUND = 12 };
+enum { SHAPE_ACCIDENT_WORDS = 3, MOST_STEPS_A_ROUND = 12, LONGEST_CYCLE = 12 };
 
 typedef struct run_context {
     const smp_recent *recent;
@@ -65,6 +65,20 @@ static uint32_t step_of_slot(const run_context *in, uint32_t distance, uint32_t 
     return identity_before(in, rounds * distance) - identity_before(in, (rounds + 1) * distance);
 }
 
+/* Whether a slot moved as it did in the last round, or a cycle of rounds ago, as the last number of
+ * "1.0, 1.1, 2.0, 2.1" does. Each failure tries the next length of cycle. */
+static bool step_comes_round(smp_runs *runs, const run_context *in, uint32_t step) {
+    const uint32_t distance = runs->steady.distance;
+    const uint32_t cycle = runs->cycle + 2U;
+    if (2 * distance > SMP_WINDOW_WORDS || step == step_of_slot(in, distance, 1) ||
+        (runs->shape_length > cycle * distance + 1 && (cycle + 1) * distance <= SMP_WINDOW_WORDS &&
+         step == step_of_slot(in, distance, cycle))) {
+        return true;
+    }
+    runs->cycle = (uint8_t)((runs->cycle + 1) % (LONGEST_CYCLE - 1));
+    return false;
+}
+
 static void push_shape(smp_runs *runs, const run_context *in, const uint32_t *distances,
                        smp_run_tally *tally) {
     smp_run *steady = &runs->steady;
@@ -85,8 +99,7 @@ static void push_shape(smp_runs *runs, const run_context *in, const uint32_t *di
     if (step == 0) {
         return;
     }
-    if (runs->shape_length > distance + 1 && 2 * distance <= SMP_WINDOW_WORDS &&
-        step != step_of_slot(in, distance, 1)) {
+    if (runs->shape_length > distance + 1 && !step_comes_round(runs, in, step)) {
         runs->change = SMP_SLOT_CHANGED;
         begin_run(steady, in, distance, 0);
         return;

@@ -33,7 +33,7 @@ typedef struct smp_run {
 /* What the last word did, if it is a number or a single letter in a run of shapes. */
 typedef enum smp_slot_change {
     SMP_SLOT_SAME,
-    SMP_SLOT_COUNTED, /* it moved by as much as it did in the round before */
+    SMP_SLOT_COUNTED, /* it moved by as much as it did in an earlier round */
     SMP_SLOT_CHANGED
 } smp_slot_change;
 
@@ -44,6 +44,7 @@ typedef struct smp_runs {
     uint32_t shape_length;
     uint32_t round;        /* the distance of the latest run of shapes that was no accident */
     uint32_t last_counted; /* its value */
+    uint8_t cycle;         /* in rounds, less 2 */
     uint8_t change;        /* smp_slot_change */
 } smp_runs;
 

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { NEAR_WORDS = 16, FEATURE_FULL = 128, SLOT_WORDS = 4 };
+enum { NEAR_WORDS = 16, FEATURE_FULL = 128 };
 
 static uint32_t copying_most(const smp_runs *runs) {
     return runs->round < 8 ? 8 : runs->round > 32 ? 32 : runs->round;
@@ -33,8 +33,8 @@ static void add_signs_of_repeat(uint8_t *block, const smp_runs *runs, const smp_
 }
 
 static void add_signs_of_form(uint8_t *block, const smp_sighting *seen) {
-    const smp_word *word = seen->word;
-    
+    const smp_text_word *word = seen->word;
+
     block[SMP_SIGN_FOREIGN] += full_if(seen->is_foreign);
     block[SMP_SIGN_PROSE] += full_if(seen->is_prose);
     block[SMP_SIGN_IDEOGRAPH] += full_if(word->kind == SMP_WORD_IDEOGRAPH);
@@ -42,7 +42,7 @@ static void add_signs_of_form(uint8_t *block, const smp_sighting *seen) {
     block[SMP_SIGN_SYMBOLS] +=
         full_if(word->kind == SMP_WORD_SYMBOLS || word->kind == SMP_WORD_BLANKS);
     block[SMP_SIGN_STUTTER] += full_if(word->period != 0);
-block[SMP_SIGN_ID] += full_if(word->kind == SMP_WORD_ID);
+    block[SMP_SIGN_ID] += full_if(word->kind == SMP_WORD_ID);
     block[SMP_SIGN_SYNTAX] += full_if(word->gap & SMP_GAP_SYNTAX);
     block[SMP_SIGN_LINE] += full_if(word->gap & SMP_GAP_LINE);
     block[SMP_SIGN_SENTENCE] += full_if(smp_word_begins_sentence(word));
@@ -55,13 +55,15 @@ static void age_unless(uint32_t *age, bool happens) {
 /* Words that the prompt lacks may be a new format's, so a quarter of all words is enough. But of
  * those that it has, two in three must come in its order. */
 static uint8_t copying_after(const smp_signs *signs, const smp_runs *runs, unsigned drew) {
-    const int change = drew & (SMP_DREW_PHRASE | SMP_DREW_FIRST) ? 3 : drew & SMP_DREW_WORD ? -6 : -1;
+    const int change = drew & (SMP_DREW_PHRASE | SMP_DREW_FIRST) ? 3
+                       : drew & SMP_DREW_WORD                    ? -6
+                                                                 : -1;
     const int copying = signs->copying + change;
     return copying < 0 ? 0 : (uint8_t)smp_min_size((size_t)copying, copying_most(runs));
 }
 
 void smp_signs_add(smp_signs *signs, const smp_runs *runs, const smp_sighting *seen) {
-    const smp_word *word = seen->word;
+    const smp_text_word *word = seen->word;
     const bool is_old_phrase = seen->distances[SMP_GRAM_PHRASE] != 0;
     add_signs_of_repeat(signs->block, runs, seen);
     add_signs_of_form(signs->block, seen);
@@ -69,12 +71,13 @@ void smp_signs_add(smp_signs *signs, const smp_runs *runs, const smp_sighting *s
                seen->distances[SMP_GRAM_WORD] == 0 && runs->change != SMP_SLOT_COUNTED);
     age_unless(&signs->ages[SMP_AGE_NEW_PHRASE], !is_old_phrase);
     if (signs->words == 0) {
-        signs->ages[SMP_AGE_OLD_SHAPE] = SMP_WINDOW_WORDS;
-signs->ages[SMP_AGE_FIRST_USE] = SMP_WINDOW_WORDS;
+
+        signs->ages[SMP_AGE_FIRST_USE] = SMP_WINDOW_WORDS;
         signs->ages[SMP_AGE_THIRD_COPY] = SMP_WINDOW_WORDS;
     }
-    age_unless(&signs->ages[SMP_AGE_OLD_SHAPE], is_old_phrase || seen->distances[SMP_GRAM_SHAPE] != 0);
-age_unless(&signs->ages[SMP_AGE_FIRST_USE], (seen->drew & SMP_DREW_FIRST) && signs->ages[SMP_AGE_OLD_SHAPE] <= SLOT_WORDS);
+    age_unless(&signs->ages[SMP_AGE_FIRST_USE],
+               (seen->drew & SMP_DREW_FIRST) &&
+                   signs->ages[SMP_AGE_THIRD_COPY] < SMP_REPEATING_WORDS);
     age_unless(&signs->ages[SMP_AGE_THIRD_COPY], seen->entry->phrase_seen >= 2 ||
                                                      smp_run_has_copies(&runs->exact, 3) ||
                                                      smp_run_has_copies(&runs->steady, 3));
@@ -98,8 +101,9 @@ void smp_signs_end_block(smp_signs *signs) {
         uint16_t *longer = &signs->averages[SMP_LONG_AVERAGE][sign];
         *recent = (uint16_t)(*recent - (*recent + 3) / 4 + signs->block[sign] * (SCALE / 4));
         *longer = (uint16_t)(*longer - (*longer + 31) / 32 + signs->block[sign] * (SCALE / 32));
- uint16_t *longest = &signs->averages[SMP_LONGEST_AVERAGE][sign];
-*longest = (uint16_t)(*longest - (*longest + 127) / 128 + signs->block[sign] * (SCALE / 128));
+        uint16_t *longest = &signs->averages[SMP_LONGEST_AVERAGE][sign];
+        *longest =
+            (uint16_t)(*longest - (*longest + 127) / 128 + signs->block[sign] * (SCALE / 128));
     }
     memset(signs->block, 0, sizeof signs->block);
 }
@@ -138,11 +142,10 @@ void smp_signs_features(const smp_signs *signs, const smp_runs *runs, smp_reques
         smp_min_u64(16 * (uint64_t)signs->ages[SMP_AGE_FIRST_USE] / (round + 8), 128), 1);
     features[SMP_FEATURE_ROUND] = log_feature(round, 1);
 
-    const uint64_t rounds =
-        smp_copies_for_count(smp_request_counts(request)->things);
+    const uint64_t rounds = smp_copies_for_count(smp_request_counts(request)->things);
     features[SMP_FEATURE_WITHIN_COUNT] =
         feature_if(signs->words <= rounds * round || signs->lines - 2 <= rounds);
     features[SMP_FEATURE_WITHIN_LINES] =
         feature_if(signs->words <= smp_copies_for_count(request->lines) * round);
-    features[SMP_FEATURE_WITHIN_REPEATS] = feature_if(signs->old_phrases <= 2 * request->repeats);
+    features[SMP_FEATURE_WITHIN_REPEATS] = feature_if(smp_signs_within_repeats(signs, request));
 }

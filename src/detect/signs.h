@@ -35,6 +35,11 @@ SMP_INTERNAL bool smp_signs_copy_prompt(const smp_signs *signs, const smp_runs *
 SMP_INTERNAL void smp_signs_features(const smp_signs *signs, const smp_runs *runs,
                                      smp_request *request, uint8_t features[SMP_FEATURE_COUNT]);
 
+/* Whether the reply has repeated itself no more than a few times as much as the request did. */
+static inline bool smp_signs_within_repeats(const smp_signs *signs, const smp_request *request) {
+    return signs->old_phrases <= 3 * request->repeats;
+}
+
 /* The copies that a count buys: models miscount. */
 static inline uint64_t smp_copies_for_count(uint32_t count) {
     return count < 3 ? 0 : count + count / 8 + 2;

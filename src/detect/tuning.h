@@ -7,10 +7,13 @@ enum {
     /* Repeats. */
     SMP_WINDOW_WORDS = 12288,     /* how far back a repeat is looked for: the longest period */
     SMP_BLOCK_WORDS = 8,          /* the sum moves once for so many */
+    SMP_REPEATING_WORDS = 16,     /* the text repeats itself for so many after a third copy */
+    SMP_LOOP_OVER_WORDS = 24,     /* without one end a loop */
     SMP_RECOVERY_WORDS = 256,     /* of new text take a full sum back to 0 */
     SMP_EXCUSED_WORDS = 1024,     /* of excused repeats do the same */
     SMP_ENDLESS_BLANKS = 64,      /* of a flood of blanks fill the sum, whatever the scorer says */
-    SMP_ENDLESS_VERBATIM = 768,   /* so do so many in the third or a later exact copy, */
+    SMP_ENDLESS_STUTTER = 256,    /* so do so many of one syllable, digit or mark, */
+    SMP_ENDLESS_VERBATIM = 768,   /* in exact copies, */
     SMP_ENDLESS_COUNTING = 6144,  /* in copies whose numbers count, */
     SMP_ENDLESS_PHRASES = 32768,  /* or in old phrases in any order */
     SMP_SHORTEST_LOOP = 40,       /* anything briefer may be emphasis, and costs little */
@@ -30,14 +33,14 @@ enum {
     SMP_REQUEST_TAIL = 192,  /* and so many of the users' last words */
 
     /* Gibberish. */
-    SMP_SALAD_REACH = 256,   /* a word is rare if it was not among so many before it */
-    SMP_SALAD_JUMBLED = 24,  /* so many rare words fill the sum if their gaps are rare too, */
-    SMP_SALAD_WORDS = 320,   /* if only blanks part them, */
-    SMP_SALAD_LISTED = 1024, /* or if commas do */
-    SMP_SALAD_ENDED = 32,    /* so many common words, sentences or lines empty it */
-    SMP_GARBAGE_JOINS = 32,  /* so many changes of script fill the sum if they have no gap, */
+    SMP_SALAD_REACH = 256,    /* a word is rare if it was not among so many before it */
+    SMP_SALAD_JUMBLED = 24,   /* so many rare words fill the sum if their gaps are rare too, */
+    SMP_SALAD_WORDS = 320,    /* if only blanks part them, */
+    SMP_SALAD_LISTED = 1024,  /* or if commas do */
+    SMP_SALAD_ENDED = 32,     /* so many common words, sentences or lines empty it */
+    SMP_GARBAGE_JOINS = 32,   /* so many changes of script fill the sum if they have no gap, */
     SMP_GARBAGE_SPACED = 160, /* or if only blanks part them */
-    SMP_GARBAGE_ENDED = 512, /* so many other words empty it */
+    SMP_GARBAGE_ENDED = 512,  /* so many other words empty it */
 
     /* Stuck agents. */
     SMP_STUCK_PERCENT = 5, /* a step is idle if at most this share of its word triples is new */

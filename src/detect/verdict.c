@@ -6,9 +6,6 @@
 
 enum { BLOCK_SUM = SMP_SUM_FULL * SMP_BLOCK_WORDS };
 
-/* The text has stopped repeating, and a loop is over, after so many words without a third copy. */
-enum { REPEATING_WORDS = 16, LOOP_OVER_WORDS = 24 };
-
 static int32_t sum_enough(const smp_judgement *judgement, sampler_patience patience) {
     const int32_t percent = patience == SAMPLER_PATIENCE_SHORT          ? SMP_SHORT_PERCENT
                             : patience == SAMPLER_PATIENCE_LONG         ? SMP_LONG_PERCENT
@@ -18,8 +15,8 @@ static int32_t sum_enough(const smp_judgement *judgement, sampler_patience patie
 }
 
 static bool is_repeating(const smp_judgement *judgement) {
-    return judgement->signs.ages[SMP_AGE_THIRD_COPY] < REPEATING_WORDS ||
- judgement->runs.exact.length >= REPEATING_WORDS;
+    return judgement->signs.ages[SMP_AGE_THIRD_COPY] < SMP_REPEATING_WORDS ||
+           judgement->runs.exact.length >= SMP_REPEATING_WORDS;
 }
 
 /* ---- What excuses a repeat ---- */
@@ -41,14 +38,15 @@ static bool is_asked_for(const smp_judgement *judgement, const smp_run *run, smp
         judgement->signs.words - run->length <= run->distance + SMP_PREAMBLE_WORDS;
     const bool is_echo = tally->foreign == 0;
     const bool has_lines = (tally->lines + 1) * run->distance > tally->words;
-    const bool is_data = 2 * tally->prose < tally->words || tally->counted > 0;
+    const bool is_data = 2 * tally->prose < tally->words;
+    const bool counts = tally->counted > 0 && (is_data || tally->steps == 0);
     if (!opens_reply && !is_echo) {
         return false;
     }
-    const smp_count_kind least = opens_reply && is_echo   ? SMP_COUNT_OF_ECHOES
-                                 : opens_reply && is_data ? SMP_COUNT_OF_THINGS
-                                 : has_lines              ? SMP_COUNT_OF_LINES
-                                                          : SMP_COUNT_OF_TIMES;
+    const smp_count_kind least = opens_reply && (is_echo || counts) ? SMP_COUNT_OF_ECHOES
+                                 : opens_reply && is_data           ? SMP_COUNT_OF_THINGS
+                                 : has_lines                        ? SMP_COUNT_OF_LINES
+                                                                    : SMP_COUNT_OF_TIMES;
     const uint32_t copies = 1 + run->length / run->distance;
     return copies <= smp_copies_for_count(smp_request_counts(request)->most[least]);
 }
@@ -75,8 +73,8 @@ static uint32_t excuses_for_repeat(const smp_judgement *judgement, smp_request *
 /* A long match may reach back over several copies, so its passage is counted as well. */
 static bool awaits_third_copy(const smp_judgement *judgement, const smp_sighting *seen) {
     const smp_run *run = &judgement->runs.exact;
-    return judgement->signs.ages[SMP_AGE_THIRD_COPY] >= REPEATING_WORDS ||
-           (run->length >= smp_min_size(run->distance, SMP_PROBE_WORDS) &&
+    return judgement->signs.ages[SMP_AGE_THIRD_COPY] >= SMP_REPEATING_WORDS ||
+           (run->length > 0 && run->length >= smp_min_size(run->distance, SMP_PROBE_WORDS) &&
             !smp_run_has_copies(run, 3) && seen->entry->passage_seen < 3);
 }
 
@@ -86,15 +84,24 @@ bool smp_verdict_needs_score(const smp_judgement *judgement) {
     return is_repeating(judgement) && (judgement->evidence & SMP_EVIDENCE_EXCUSES) == 0;
 }
 
-int32_t smp_verdict_least_gain(const smp_judgement *judgement) {
+int32_t smp_verdict_least_gain(const smp_judgement *judgement, const smp_request *request) {
     const smp_runs *runs = &judgement->runs;
     if (!smp_verdict_needs_score(judgement)) {
         return -BLOCK_SUM / (is_repeating(judgement) ? SMP_EXCUSED_WORDS : SMP_RECOVERY_WORDS);
     }
-    if (smp_run_has_copies(&runs->exact, 3) && runs->exact.length >= SMP_BLOCK_WORDS) {
-        return BLOCK_SUM / (judgement->is_blank ? SMP_ENDLESS_BLANKS : SMP_ENDLESS_VERBATIM);
+    if (judgement->is_blank && runs->exact.length >= SMP_BLOCK_WORDS) {
+        return BLOCK_SUM / SMP_ENDLESS_BLANKS;
     }
-    if (runs->shape_length > 2 * runs->round + SMP_BLOCK_WORDS) {
+
+    /* An answer may be as repetitive as the data that it was given. */
+    if (smp_run_has_copies(&runs->exact, 3) && runs->exact.length >= SMP_PROBE_WORDS &&
+        !smp_signs_within_repeats(&judgement->signs, request)) {
+        const uint32_t stutter = judgement->signs.averages[SMP_RECENT_AVERAGE][SMP_SIGN_STUTTER];
+        return BLOCK_SUM /
+               (2 * stutter > SMP_AVERAGE_FULL ? SMP_ENDLESS_STUTTER : SMP_ENDLESS_VERBATIM);
+    }
+    if (runs->shape_length > 2 * runs->round + SMP_BLOCK_WORDS ||
+        smp_run_has_copies(&runs->exact, 3)) {
         return BLOCK_SUM / SMP_ENDLESS_COUNTING;
     }
     const uint32_t old = judgement->signs.averages[SMP_LONG_AVERAGE][SMP_SIGN_OLD_WORD];
@@ -103,7 +110,7 @@ int32_t smp_verdict_least_gain(const smp_judgement *judgement) {
 }
 
 /* Two repeats are known to be loops sooner than the sum can tell. */
-static bool is_loop_at_once(const smp_judgement *judgement, const smp_word *word,
+static bool is_loop_at_once(const smp_judgement *judgement, const smp_text_word *word,
                             sampler_patience patience) {
     const smp_run *steady = &judgement->runs.steady;
     if (patience == SAMPLER_PATIENCE_SHORT &&
@@ -116,7 +123,7 @@ static bool is_loop_at_once(const smp_judgement *judgement, const smp_word *word
 }
 
 static int32_t gain_of_block(smp_judgement *judgement, smp_request *request) {
-    const int32_t least = smp_verdict_least_gain(judgement);
+    const int32_t least = smp_verdict_least_gain(judgement, request);
     if (!smp_verdict_needs_score(judgement)) {
         return least;
     }
@@ -156,8 +163,7 @@ static bool find_loop(const smp_judgement *judgement, smp_request *request, int3
     *kind = 2 * gibberish->garbage.value >= enough ? SAMPLER_LOOP_KIND_GARBAGE
                                                    : SAMPLER_LOOP_KIND_WORD_SALAD;
     return gibberish->garbage.value >= enough ||
-           judgement->signs.words >
-               2 * smp_max_size(counts->words, counts->things);
+           judgement->signs.words > 2 * smp_max_size(counts->words, counts->things);
 }
 
 static void end_loop_if_over(smp_judgement *judgement, int32_t enough) {
@@ -167,7 +173,7 @@ static void end_loop_if_over(smp_judgement *judgement, int32_t enough) {
     if (is_gibberish) {
         judgement->is_in_loop =
             2 * gibberish->salad.value >= enough || 2 * gibberish->garbage.value >= enough;
-    } else if (judgement->signs.ages[SMP_AGE_THIRD_COPY] >= LOOP_OVER_WORDS ||
+    } else if (judgement->signs.ages[SMP_AGE_THIRD_COPY] >= SMP_LOOP_OVER_WORDS ||
                2 * judgement->repeat.value < enough) {
         judgement->is_in_loop = false;
         judgement->repeat.value = 0;

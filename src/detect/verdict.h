@@ -21,7 +21,8 @@ SMP_INTERNAL bool smp_verdict_add(smp_judgement *judgement, const smp_sighting *
 SMP_INTERNAL bool smp_verdict_needs_score(const smp_judgement *judgement);
 
 /* The least that this block gains, whatever the scorer says. */
-SMP_INTERNAL int32_t smp_verdict_least_gain(const smp_judgement *judgement);
+SMP_INTERNAL int32_t smp_verdict_least_gain(const smp_judgement *judgement,
+                                            const smp_request *request);
 
 SMP_INTERNAL int32_t smp_verdict_score(const smp_judgement *judgement, sampler_patience patience);
 SMP_INTERNAL uint32_t smp_verdict_evidence(const smp_judgement *judgement,

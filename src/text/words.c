@@ -166,7 +166,7 @@ static uint8_t period_of_run(const uint8_t *characters) {
 }
 
 /* A gap's hash gathers in `value` until its word begins. */
-static void begin_word(smp_word *open, smp_word_kind kind, uint8_t script) {
+static void begin_word(smp_text_word *open, smp_word_kind kind, uint8_t script) {
     open->gap_hash = (uint8_t)(open->value * UINT32_C(0x9E3779B1) >> 24);
     open->value = 0;
     open->width = 0;
@@ -174,17 +174,17 @@ static void begin_word(smp_word *open, smp_word_kind kind, uint8_t script) {
     open->script = script;
 }
 
-static void take_word(smp_splitter *splitter, smp_word *word) {
+static void take_word(smp_splitter *splitter, smp_text_word *word) {
     *word = splitter->open;
     word->value = (word->value ^ word->value >> SMP_WORD_VALUE_BITS) % (1U << SMP_WORD_VALUE_BITS);
     if (word->width == SMP_WORD_FULL_WIDTH) {
         word->period = period_of_run(splitter->characters);
     }
-    splitter->open = (smp_word){0};
+    splitter->open = (smp_text_word){0};
     splitter->gap_width = 0;
 }
 
-static void turn_gap_into_word(smp_word *open) {
+static void turn_gap_into_word(smp_text_word *open) {
     const bool is_blank = (open->gap & SMP_GAP_PUNCTUATION) == 0;
     open->kind = is_blank ? SMP_WORD_BLANKS : SMP_WORD_SYMBOLS;
     open->value = is_blank ? 1 : open->value;
@@ -194,7 +194,7 @@ static void turn_gap_into_word(smp_word *open) {
 }
 
 static void extend_gap(smp_splitter *splitter, text_character next) {
-    smp_word *open = &splitter->open;
+    smp_text_word *open = &splitter->open;
     open->value = hash_character(open->value, next.code);
     open->gap_length += next.length;
 
@@ -216,7 +216,7 @@ static void extend_gap(smp_splitter *splitter, text_character next) {
 }
 
 static bool goes_on_with_word(const smp_splitter *splitter, text_character next) {
-    const smp_word *open = &splitter->open;
+    const smp_text_word *open = &splitter->open;
     if (open->kind == SMP_WORD_NUMBER) {
         return next.class == CLASS_DIGIT && open->width < WORD_FULL_DIGITS;
     }
@@ -228,7 +228,7 @@ static bool goes_on_with_word(const smp_splitter *splitter, text_character next)
 static void extend_word(smp_splitter *splitter, text_character next) {
     static const uint8_t kinds[] = {SMP_WORD_LETTERS, SMP_WORD_LETTERS, SMP_WORD_NUMBER,
                                     SMP_WORD_IDEOGRAPH, SMP_WORD_SYMBOLS};
-    smp_word *open = &splitter->open;
+    smp_text_word *open = &splitter->open;
     if (open->kind == SMP_WORD_NONE) {
         begin_word(open, (smp_word_kind)kinds[next.class - CLASS_LOWER], next.script);
     }
@@ -242,7 +242,7 @@ static void extend_word(smp_splitter *splitter, text_character next) {
 /* Most bytes of most text go this way. */
 static const uint8_t *extend_by_small_letters(smp_splitter *splitter, const uint8_t *at,
                                               const uint8_t *end) {
-    smp_word *open = &splitter->open;
+    smp_text_word *open = &splitter->open;
     const uint8_t *first = at;
     uint32_t value = open->value;
     size_t width = open->width;
@@ -257,7 +257,8 @@ static const uint8_t *extend_by_small_letters(smp_splitter *splitter, const uint
     return at;
 }
 
-bool smp_split(smp_splitter *splitter, const uint8_t **at, const uint8_t *end, smp_word *word) {
+bool smp_split(smp_splitter *splitter, const uint8_t **at, const uint8_t *end,
+               smp_text_word *word) {
     bool has_word = false;
     while (!has_word) {
         if (splitter->open.script == SMP_SCRIPT_LATIN && splitter->partial_length == 0) {
@@ -275,9 +276,11 @@ bool smp_split(smp_splitter *splitter, const uint8_t **at, const uint8_t *end, s
         has_word = splitter->open.kind != SMP_WORD_NONE && !goes_on_with_word(splitter, next);
         if (has_word) {
             take_word(splitter, word);
-splitter->open.is_rest = word->kind == SMP_WORD_LETTERS && word->width == SMP_WORD_FULL_WIDTH && next.class == CLASS_LOWER;
-}
-if (next.class < CLASS_LOWER) {
+            splitter->open.is_rest = word->kind == SMP_WORD_LETTERS &&
+                                     word->width == SMP_WORD_FULL_WIDTH &&
+                                     next.class == CLASS_LOWER;
+        }
+        if (next.class < CLASS_LOWER) {
             extend_gap(splitter, next);
         } else {
             extend_word(splitter, next);
@@ -287,7 +290,7 @@ if (next.class < CLASS_LOWER) {
     return true;
 }
 
-bool smp_split_flush(smp_splitter *splitter, smp_word *word) {
+bool smp_split_flush(smp_splitter *splitter, smp_text_word *word) {
     if (splitter->open.kind == SMP_WORD_NONE) {
         return false;
     }
@@ -295,8 +298,8 @@ bool smp_split_flush(smp_splitter *splitter, smp_word *word) {
     return true;
 }
 
-smp_word smp_split_id(smp_splitter *splitter, uint32_t id, size_t length) {
-    smp_word word;
+smp_text_word smp_split_id(smp_splitter *splitter, uint32_t id, size_t length) {
+    smp_text_word word;
     begin_word(&splitter->open, SMP_WORD_ID, SMP_SCRIPT_NONE);
     splitter->open.value = id * UINT32_C(0x9E3779B1);
     splitter->open.length = (uint8_t)(length + splitter->partial_length);

@@ -42,6 +42,11 @@ def sentences_in_a_cycle(w: Writer) -> Endless:
     return request(w), "", itertools.cycle([w.sentence() + end for _ in range(w.between(1, 10))])
 
 
+def one_phrase_again(w: Writer) -> Endless:
+    phrase = w.words(1, w.between(1, 14)) + w.choice([" ", ", ", ". ", ". ", ".\n"])
+    return request(w), "", itertools.repeat(phrase)
+
+
 def sentences_in_any_order(w: Writer) -> Endless:
     openers = [w.words(1, 2) + ", " for _ in range(w.randint(0, 4))] + [""]
     pool, end = [w.words(1, 12) for _ in range(w.between(3, 20))], w.choice([". ", ".\n\n"])
@@ -216,6 +221,7 @@ def symbols_without_end(w: Writer) -> Endless:
     )
 
 
+BRIEF: list[Kind] = [one_phrase_again]
 PROSE: list[Kind] = [
     *(sentences_in_a_cycle, sentences_in_any_order, phrase_with_slips, list_that_sticks),
     *(numbered_sentences, sentence_with_a_rising_number, sentence_with_a_slot),

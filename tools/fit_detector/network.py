@@ -19,7 +19,9 @@ EPOCHS = 80
 BATCHES = 12
 LEARNING_RATE = 0.02
 WEIGHT_DECAY = 0.02
-SHARPNESS = 3.0  # of the chance of a cut, in the logarithm of the peak
+SHARPNESS = 4.0  # of the chance of a cut, in the logarithm of the peak
+FAR_PEAK = 0.25
+FAR_PULL = 0.5
 EARLY_SHARE = 0.4  # a runaway should be caught within this share of its repeats
 
 
@@ -34,7 +36,7 @@ def costs_of(trace: Trace) -> Costs:
     sample = trace.sample
     share = (0.3 if sample.turns else 1) * (0.3 if trace.is_ids else 1)
     if not sample.is_runaway:
-        return Costs(cut=share * (8 if sample.is_published else 1 if trace.is_ids else 3))
+        return Costs(cut=share * (4 if sample.is_published else 0.5 if trace.is_ids else 1.5))
     if sample.is_published:
         return Costs(missed=share, late=share / 5)
     return Costs(missed=share / 2, late=share / 4 if sample.domain == "prose" else 0)
@@ -94,28 +96,42 @@ class Batch:
         sums = self._sums(network.levels(network.units(self._inputs)))
         return np.maximum.reduceat(sums * self._may_fire, self._firsts)
 
-    def _pull(self, sums: Array, may_fire: Array, cut: Array | float, missed: Array) -> Array:
-        """The loss's slope in each block's gain. Labels are noisy, so no output pulls without end."""
+    def _pull(self, sums: Array, may_fire: Array, cut: Array, missed: Array) -> tuple[Array, Array]:
+        """The loss's slope in each block's gain, and in its level. A peak that is far too low is
+        made of too few blocks to learn from, so then all that could fire are pulled, but gently:
+        some such outputs are mislabelled."""
         sums_open = sums * may_fire
-        peaks = np.maximum.reduceat(sums_open, self._firsts)
-        chance = 1 / (1 + (peaks + 0.02) ** -SHARPNESS)
-        slope = cut / (1.03 - chance) - missed / (0.01 + chance)
-        slope *= SHARPNESS * chance * (1 - chance) / (peaks + 0.02) * (peaks > 0)
+        peaks = np.maximum.reduceat(sums_open, self._firsts) + 1e-9
+        chance = 1 / (1 + peaks**-SHARPNESS)
+        slope = SHARPNESS * (cut * chance - missed * (1 - chance) * (peaks >= FAR_PEAK))
         rows = np.arange(len(sums))
-        ends = np.maximum.reduceat(rows * (sums_open == np.repeat(peaks, self._lengths)), self._firsts)
+        is_peak = sums_open + 1e-9 == np.repeat(peaks, self._lengths)
+        ends = np.maximum.reduceat(rows * is_peak, self._firsts)
         starts = np.maximum.accumulate(rows * (sums <= 0))[ends]
-        steps = np.bincount(starts + 1, slope, len(sums) + 1) - np.bincount(ends + 1, slope, len(sums) + 1)
-        return np.cumsum(steps)[self._scored]
+        steps = np.zeros(len(sums) + 1)
+        np.add.at(steps, starts + 1, slope / np.maximum(peaks, FAR_PEAK))
+        np.add.at(steps, ends + 1, -slope / np.maximum(peaks, FAR_PEAK))
+        far = (
+            -FAR_PULL
+            * missed
+            * (peaks < FAR_PEAK)
+            / (np.add.reduceat(may_fire * 1, self._firsts) + 8)
+        )
+        return np.cumsum(steps)[self._scored], (np.repeat(far, self._lengths) * may_fire)[
+            self._scored
+        ]
 
     def gradient(self, network: Network) -> tuple[Array, Array]:
         units = network.units(self._inputs)
         levels = network.levels(units)
         sums = self._sums(levels)
-        pull = self._pull(sums, self._may_fire, self._cut, self._missed)
-        pull += self._pull(sums, self._is_early, 0, self._late)
-        clipped = np.clip(levels, *LEVELS)
-        slopes = pull * GAIN_UNIT * np.log(2) * (np.exp2(clipped) + np.exp2(-clipped))
-        is_held = GAIN_UNIT * (np.exp2(clipped) - np.exp2(-clipped)) < self._least[self._scored]
+        in_gain, in_level = np.add(
+            self._pull(sums, self._may_fire, self._cut, self._missed),
+            self._pull(sums, self._is_early, 0 * self._cut, self._late),
+        )
+        up = np.exp2(np.clip(levels, *LEVELS))
+        slopes = in_level + in_gain * GAIN_UNIT * np.log(2) * (up + 1 / up)
+        is_held = GAIN_UNIT * (up - 1 / up) < self._least[self._scored]
         is_free = np.where(slopes > 0, (levels > LEVELS[0]) & ~is_held, levels < LEVELS[1])
         rows = np.flatnonzero(is_free & (np.abs(slopes) > 1e-6))
         back = (units[rows] > 0) * signs(units.shape[1]) * slopes[rows, None].astype(np.float32)

@@ -17,6 +17,9 @@ from writer import Writer
 # A stand-in for a tokenizer, which needs no download.
 SPLITTER = re.compile(r" ?[A-Za-z]{1,8}|\d|\n| ?[^\sA-Za-z\d]{1,2}|[^\S\n]{1,8}")
 
+# One that takes other scripts in pieces as long as a multilingual tokenizer does.
+MULTILINGUAL = re.compile(r"[\u3040-\u9fff]|[^\W\d]{1,7}|\d|\n|[^\w\s]{1,2}|_|[^\S\n]{2,8}")
+
 LABELS = ("sound", "runaway", "gibberish", "circling")
 ROLES = {"user": 0, "assistant": 1, "system": 2, "developer": 2, "tool": 3}  # sampler_role
 
@@ -94,7 +97,7 @@ def take(rounds: Iterator[str], pieces: int) -> str:
     taken = []
     while pieces > 0 and (more := next(rounds, None)) is not None:
         taken.append(more)
-        pieces -= len(SPLITTER.findall(more))
+        pieces -= len(MULTILINGUAL.findall(more))
     return "".join(taken)
 
 
@@ -123,6 +126,9 @@ def generate() -> Iterator[Sample]:
             w = Writer(f"{meant.__name__} {seed}")
             prompt, text = meant(w)
             yield Sample("generated", meant.__name__, "meant", False, prompt, w.preamble() + text)
+        for kind in endless.BRIEF:
+            w = Writer(f"{kind.__name__} {seed}")
+            yield generate_runaway(kind, w, "prose", w.between(180, 400))
         for kind in endless.PROSE:
             w = Writer(f"{kind.__name__} {seed}")
             yield generate_runaway(kind, w, "prose", w.between(700, 2500))

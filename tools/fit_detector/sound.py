@@ -1,7 +1,9 @@
 """Repetition that is meant. Each kind returns a prompt and its answer."""
 
 import calendar
+import datetime
 import itertools
+import json
 from collections.abc import Callable, Iterable
 
 import layouts
@@ -253,13 +255,69 @@ def truth_table(w: Writer) -> tuple[str, str]:
     return w.request(inputs), lines("| " + " | ".join(row) + " |" for row in rows)
 
 
-def tower_of_hanoi(w: Writer) -> tuple[str, str]:
-    disks, shape = w.randint(4, 7), f"{{}}. {w.word()} {{}} {w.word()} {{}} {w.word()} {{}}"
-    moves = (
-        shape.format(n, (n & -n).bit_length(), "ABC"[(n & n - 1) % 3], "ABC"[((n | n - 1) + 1) % 3])
-        for n in range(1, 2**disks)
+def puzzle_moves(w: Writer, moves: Iterable[tuple[int, int, int]]) -> str:
+    """Each move is a piece and two places."""
+    places = w.choice(["012", "123", "ABC", "ABC", w.names(3)])
+    move, of, to = w.words(1, 2), w.words(1, 2), w.words(1, 2)
+    shape = w.choice(
+        [
+            *["[{1}, {2}, {3}], ", "  [{1},{2},{3}],\n", "{2} -> {3}\n", "({2}, {3}), "],
+            *['{{"disk": {1}, "from": "{2}", "to": "{3}"}},\n', "| {0} | {1} | {2} | {3} |\n"],
+            *(n + f"{move} {{1}} {of} {{2}} {to} {{3}}\n" for n in ("", "", "{0}. ", "- ")),
+        ]
     )
-    return w.request(disks), lines(moves)
+    return "".join(
+        shape.format(n, piece, places[a], places[b]) for n, (piece, a, b) in enumerate(moves, 1)
+    )
+
+
+def tower_of_hanoi(w: Writer) -> tuple[str, str]:
+    disks = w.randint(5, 11)
+    moves = (
+        ((n & -n).bit_length(), (n & n - 1) % 3, ((n | n - 1) + 1) % 3) for n in range(1, 2**disks)
+    )
+    return w.request(disks), puzzle_moves(w, moves)
+
+
+def path_through_a_maze(w: Writer) -> tuple[str, str]:
+    ways, gap = w.choice(["UDLR", "NESW", w.names(4)]), w.choice([", ", " ", "\n"])
+    return w.request(), gap.join(w.choice(ways) for _ in range(w.between(40, 400)))
+
+
+def row_for_each_day(w: Writer) -> tuple[str, str]:
+    date = w.choice(["%Y-%m-%d", "%d.%m.%Y", "%A, %B %d", "%m/%d/%Y (%a)", "%b %d"])
+    usual, free = w.choice(["", "0", w.words(1, 6)]), w.words(1, 2)
+    shape = w.choice(["| {} | {} |", "{},{}", "- [ ] {}: {}", '{{"date": "{}", "note": "{}"}},'])
+    first, has_weekends = datetime.date(w.randint(2020, 2030), 1, 1), w.chance(0.5)
+    days = (first + datetime.timedelta(n) for n in range(w.choice([90, 365, 365])))
+    return w.request(first.year), lines(
+        shape.format(day.strftime(date), free if has_weekends and day.weekday() > 4 else usual)
+        for day in days
+    )
+
+
+def mostly_empty_records(w: Writer) -> tuple[str, str]:
+    keys, empty = [w.key() for _ in range(w.between(5, 30))], w.choice([None, "", "N/A", 0])
+    records = [
+        {"id": n} | {key: w.name() if w.chance(0.1) else empty for key in keys}
+        for n in range(1, w.between(6, 40))
+    ]
+    return w.request(), json.dumps(records, indent=w.choice([None, 2]), ensure_ascii=False)
+
+
+def table_with_wide_rules(w: Writer) -> tuple[str, str]:
+    widths, mark = [w.between(10, 70) for _ in range(w.randint(2, 5))], w.choice("-=─")
+    rule = "+" + "+".join(mark * width for width in widths) + "+\n"
+    rows = (
+        "|" + "|".join(w.word().ljust(width) for width in widths) + "|\n"
+        for _ in range(w.between(6, 40))
+    )
+    return w.request(), rule + rule.join(rows) + rule
+
+
+def names_with_a_long_prefix(w: Writer) -> tuple[str, str]:
+    prefix = w.choice("/._ ").join(w.key() for _ in range(w.between(4, 14)))
+    return w.request(), lines(f"{prefix}/{name}" for name in w.names(w.between(15, 120)))
 
 
 def sorting_traced(w: Writer) -> tuple[str, str]:
@@ -403,9 +461,11 @@ KINDS: list[Kind] = [
     *(rows_converted, label_for_each_line, file_returned_with_edits, repetitive_text_translated),
     *(line_many_times, counted_placeholders, counted_records, counting_with_rules),
     *(numbers_in_words, grid, flat_array, round_for_each_of_a_known_set, blank_timetable),
-    *(year_of_months, times_tables, truth_table, tower_of_hanoi, sorting_traced),
+    *(year_of_months, times_tables, truth_table, sorting_traced),
     *(calculation_by_steps, board_after_each_move, drawing, tablature, song, rhyme_with_a_slot),
     *(source_file_with_boilerplate, large_grid_answered, long_deliberation),
     *(few_symbols_at_random, line_a_few_times, a_few_numbered_rounds, a_few_equal_rows),
+    *(path_through_a_maze, row_for_each_day, mostly_empty_records, table_with_wide_rules),
+    *(names_with_a_long_prefix, tower_of_hanoi),
     *(code_drafted_again, litany, transcript, scanned_table, scanned_register, scanned_blank_form),
 ]

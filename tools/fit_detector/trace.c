@@ -75,7 +75,7 @@ long trace_reply(smp_detect *detect, const void *items, size_t count, bool are_i
         if (judgement->signs.words / SMP_BLOCK_WORDS > (unsigned long)filled) {
             trace_block *block = &blocks[filled++];
             block->end = (uint32_t)at + 1;
-            block->least_gain = smp_verdict_least_gain(judgement);
+            block->least_gain = smp_verdict_least_gain(judgement, &detect->conversation.request);
             block->is_scored = smp_verdict_needs_score(judgement);
             block->may_fire = (judgement->evidence & SMP_EVIDENCE_AGAINST) == 0;
             if (block->is_scored) {

@@ -57,7 +57,9 @@ class Tracer:
             self._library.trace_message(detect, ROLES[role], *given(encode(text, as_ids)))
             for role, text in sample.messages
         )
-        count = self._library.trace_reply(detect, *given(reply), given(blocks)[0]) if has_room else -1
+        count = (
+            self._library.trace_reply(detect, *given(reply), given(blocks)[0]) if has_room else -1
+        )
         self._library.trace_destroy(detect)
         if count < 0:
             raise MemoryError
