@@ -25,9 +25,10 @@ sampler_status smp_chain_make_rules(sampler_chain *chain, sampler_error *error) 
     chain->kernels =
         smp_kernels_choose(vocab->cpu_features, smp_settings_string(resolved, SMP_SET_ISA));
     SMP_TRY(smp_stopping_create(resolved, vocab, &chain->stopping, error));
-    SMP_TRY(smp_span_config_create((sampler_settings *)resolved, vocab, chain->stopping->end_tokens,
-                                   chain->stopping->loops.reads_text, &chain->markers, error));
     SMP_TRY(smp_warnings_copy(&chain->warnings, &resolved->warnings, error));
+    SMP_TRY(smp_span_config_create(resolved, vocab, chain->stopping->end_tokens,
+                                   chain->stopping->loops.reads_text, &chain->markers,
+                                   &chain->warnings, error));
     return smp_row_rules_create(&chain->row_rules, resolved, vocab, error);
 }
 

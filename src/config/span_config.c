@@ -1,7 +1,6 @@
 #include "config/span_config.h"
 
 #include "base/error.h"
-#include "settings/store.h"
 
 /* Said before a forced close, so that the model turns to its answer and does not think on in it. */
 static const char DEFAULT_BUDGET_MESSAGE[] = "\n\nI have thought enough, and will answer now.";
@@ -12,30 +11,27 @@ static const smp_setting MARKER_SETTINGS[SMP_GIVEN_KINDS] = {
     [SMP_MARKER_CALL_START] = SMP_SET_TOOL_CALL_START,
     [SMP_MARKER_CALL_END] = SMP_SET_TOOL_CALL_END};
 
-/* The settings that do nothing without the markers of thoughts. */
-static const smp_setting THOUGHT_SETTINGS[] = {SMP_SET_REASONING_BUDGET,
-                                               SMP_SET_REASONING_SOFT_BUDGET, SMP_SET_ANSWER_TOKENS,
-                                               SMP_SET_IN_REASONING};
-
-static bool thought_setting_is_on(const sampler_settings *resolved, smp_setting setting) {
-    return smp_settings_has(resolved, setting) &&
-           (setting == SMP_SET_IN_REASONING ||
-            smp_settings_integer(resolved, setting) >= (setting == SMP_SET_ANSWER_TOKENS));
+/* Whether it is set, and not to the number that means none. */
+static bool span_setting_is_on(const sampler_settings *resolved, smp_setting setting) {
+    const bool is_budget =
+        setting == SMP_SET_REASONING_BUDGET || setting == SMP_SET_REASONING_SOFT_BUDGET;
+    return is_budget                          ? smp_settings_integer(resolved, setting) >= 0
+           : setting == SMP_SET_ANSWER_TOKENS ? smp_settings_integer(resolved, setting) > 0
+                                              : smp_settings_has(resolved, setting);
 }
 
 static size_t budget_of(const sampler_settings *resolved, smp_setting setting) {
-    return thought_setting_is_on(resolved, setting) ? smp_settings_count(resolved, setting)
-                                                    : SIZE_MAX;
+    return span_setting_is_on(resolved, setting) ? smp_settings_count(resolved, setting) : SIZE_MAX;
 }
 
 static bool wants_formats(const sampler_settings *resolved) {
     if (smp_settings_has(resolved, SMP_SET_SPANS)) {
         return smp_settings_integer(resolved, SMP_SET_SPANS) != 0;
     }
-    bool needs_thoughts = false;
-    for (size_t at = 0; at < SMP_COUNT_OF(THOUGHT_SETTINGS); at++) {
-        needs_thoughts |= thought_setting_is_on(resolved, THOUGHT_SETTINGS[at]);
-    }
+    const bool needs_thoughts = span_setting_is_on(resolved, SMP_SET_REASONING_BUDGET) ||
+                                span_setting_is_on(resolved, SMP_SET_REASONING_SOFT_BUDGET) ||
+                                span_setting_is_on(resolved, SMP_SET_ANSWER_TOKENS) ||
+                                span_setting_is_on(resolved, SMP_SET_IN_REASONING);
     return (needs_thoughts && !(smp_settings_has(resolved, SMP_SET_REASONING_START) &&
                                 smp_settings_has(resolved, SMP_SET_REASONING_END))) ||
            (smp_settings_has(resolved, SMP_SET_IN_TOOL_CALL) &&
@@ -86,48 +82,46 @@ static sampler_status check_message(const sampler_settings *resolved,
     return SAMPLER_OK;
 }
 
-/* Formats whose markers are text can only be told from the output, so `may_be_text` tempers it. */
-static sampler_status warn_if_lacking(sampler_settings *resolved, smp_setting setting, bool lacks,
-                                      const char *markers, bool may_be_text, sampler_error *error) {
-    if (lacks && smp_settings_has(resolved, setting)) {
-        SMP_WARN(resolved, error, "%s has no effect without %s%s",
-                 smp_settings_shown(resolved, setting).text, markers,
-                 may_be_text ? ", unless a reply opens with a marker in plain text" : "");
-    }
-    return SAMPLER_OK;
-}
-
-static sampler_status warn_of_missing_markers(sampler_settings *resolved,
-                                              const smp_marker_config *config,
-                                              const smp_markers *markers, sampler_error *error) {
-    const bool text = config->finds_formats && markers != NULL;
+static sampler_status warn_of_missing_markers(const sampler_settings *resolved, bool finds_formats,
+                                              const smp_markers *markers, smp_warnings *warnings,
+                                              sampler_error *error) {
+    static const char thoughts[] =
+        "reasoning_start and reasoning_end, given or found in the vocabulary";
     const bool lacks_thoughts = markers == NULL || !markers->list.found[SMP_MARKER_THOUGHT_START];
     const bool lacks_calls = markers == NULL || !markers->list.found[SMP_MARKER_CALL_START];
     const bool cannot_close = lacks_thoughts || markers->script.closing_count == 0 ||
                               markers->script.closings[0].token_count == 0;
-    for (size_t at = 0; at < SMP_COUNT_OF(THOUGHT_SETTINGS); at++) {
-        const smp_setting setting = THOUGHT_SETTINGS[at];
-        SMP_TRY(
-            warn_if_lacking(resolved, setting,
-                            thought_setting_is_on(resolved, setting) &&
-                                (setting == SMP_SET_IN_REASONING ? lacks_thoughts : cannot_close),
-                            "reasoning_start and reasoning_end, given or found in the vocabulary",
-                            text && lacks_thoughts, error));
+    const struct {
+        smp_setting setting;
+        bool is_idle;
+        const char *needs;
+    } checks[] = {
+        {SMP_SET_REASONING_BUDGET, cannot_close, thoughts},
+        {SMP_SET_REASONING_SOFT_BUDGET, cannot_close, thoughts},
+        {SMP_SET_ANSWER_TOKENS, cannot_close, thoughts},
+        {SMP_SET_IN_REASONING, lacks_thoughts, thoughts},
+        {SMP_SET_IN_TOOL_CALL, lacks_calls, "tool_call_start, given or found in the vocabulary"},
+        {SMP_SET_REASONING_END, lacks_thoughts, "reasoning_start"},
+        {SMP_SET_TOOL_CALL_END, lacks_calls, "tool_call_start"},
+        {SMP_SET_SPANS, finds_formats && !smp_markers_found(markers),
+         "the tokens of a known chat format in the vocabulary"}};
+    /* A format whose markers are text can only be told from the output. */
+    const char *unless = finds_formats && markers != NULL && lacks_thoughts
+                             ? ", unless a reply opens with a marker in plain text"
+                             : "";
+    for (size_t at = 0; at < SMP_COUNT_OF(checks); at++) {
+        if (checks[at].is_idle && span_setting_is_on(resolved, checks[at].setting)) {
+            SMP_TRY(smp_warn(warnings, error, "%s has no effect without %s%s",
+                             smp_settings_shown(resolved, checks[at].setting).text,
+                             checks[at].needs, unless));
+        }
     }
-    SMP_TRY(warn_if_lacking(resolved, SMP_SET_IN_TOOL_CALL, lacks_calls,
-                            "tool_call_start, given or found in the vocabulary", text, error));
-    SMP_TRY(warn_if_lacking(resolved, SMP_SET_REASONING_END, lacks_thoughts, "reasoning_start",
-                            text, error));
-    SMP_TRY(warn_if_lacking(resolved, SMP_SET_TOOL_CALL_END, lacks_calls, "tool_call_start", text,
-                            error));
-    return warn_if_lacking(resolved, SMP_SET_SPANS,
-                           config->finds_formats && !smp_markers_found(markers),
-                           "the tokens of a known chat format in the vocabulary", text, error);
+    return SAMPLER_OK;
 }
 
-sampler_status smp_span_config_create(sampler_settings *resolved, const sampler_vocab *vocab,
+sampler_status smp_span_config_create(const sampler_settings *resolved, const sampler_vocab *vocab,
                                       smp_ids end_tokens, bool wants_roles, smp_markers **markers,
-                                      sampler_error *error) {
+                                      smp_warnings *warnings, sampler_error *error) {
     *markers = NULL;
     smp_marker_config config = read_marker_config(resolved, end_tokens);
     sampler_status status = compile_markers(resolved, vocab, &config, wants_roles, markers, error);
@@ -135,7 +129,7 @@ sampler_status smp_span_config_create(sampler_settings *resolved, const sampler_
         status = check_message(resolved, &config, *markers, error);
     }
     if (status == SAMPLER_OK) {
-        status = warn_of_missing_markers(resolved, &config, *markers, error);
+        status = warn_of_missing_markers(resolved, config.finds_formats, *markers, warnings, error);
     }
     if (status != SAMPLER_OK) {
         smp_markers_destroy(*markers);
