@@ -13,7 +13,7 @@ sampler_status sampler_chain_add_stage(sampler_chain *chain, const char *name,
     const smp_config_input input = {.layers = {.request_settings = settings},
                                     .vocab = chain->vocab,
                                     .scope = SMP_ONE_STAGE,
-                                    .stage = smp_stage_kind_named(smp_word_trimmed(name)),
+                                    .stage = smp_stage_kind_named(smp_slice_trimmed(name)),
                                     .chain_settings = chain->resolved[0]};
     if (input.stage == NULL) {
         return SMP_FAIL(error, SAMPLER_ERROR_SETTING, "there is no stage named \"%.80s\"", name);

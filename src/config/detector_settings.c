@@ -30,7 +30,7 @@ static sampler_status put_auto(const smp_resolver *r, smp_source source) {
 
 /* Gemma 4 is known to collapse into loops. */
 sampler_status smp_add_family_detectors(const smp_resolver *r, const char *family) {
-    return smp_word_index(smp_word_trimmed(family), "gemma4 gemma4_text gemma4_unified") >= 0
+    return smp_slice_index(smp_slice_trimmed(family), "gemma4 gemma4_text gemma4_unified") >= 0
                ? put_auto(r, SMP_FROM_FAMILY)
                : SAMPLER_OK;
 }
@@ -38,7 +38,7 @@ sampler_status smp_add_family_detectors(const smp_resolver *r, const char *famil
 /* Reads digits and the separator after them, which may be the NUL. */
 static bool take_pattern_field(const char **text, char separator, double *field) {
     const char *start = *text + strspn(*text, " \t");
-    const smp_word digits = {start, strspn(start, "0123456789")};
+    const smp_slice digits = {start, strspn(start, "0123456789")};
     const char *end = start + digits.length + strspn(start + digits.length, " \t");
     smp_number number;
     if (*end != separator || !smp_number_parse(digits, &number)) {
@@ -80,12 +80,12 @@ static sampler_status report_malformed(const smp_resolver *r, const sampler_sett
 static sampler_status apply_loop_string(const smp_resolver *r, const sampler_settings *layer,
                                         smp_source source) {
     const char *text = smp_settings_string(layer, SMP_SET_LOOP_DETECTION);
-    const smp_word word = smp_word_trimmed(text);
-    const bool automatic = smp_word_index(word, "auto") >= 0;
+    const smp_slice word = smp_slice_trimmed(text);
+    const bool automatic = smp_slice_index(word, "auto") >= 0;
     pattern_fields fields = {0, 0, 0};
-    if (smp_word_index(word, "on default true enabled") >= 0) {
+    if (smp_slice_index(word, "on default true enabled") >= 0) {
         fields = DEFAULT_PATTERN;
-    } else if (!automatic && smp_word_index(word, "off 0 none false disabled") < 0 &&
+    } else if (!automatic && smp_slice_index(word, "off 0 none false disabled") < 0 &&
                !parse_pattern(text, &fields)) {
         return report_malformed(r, layer, source);
     }

@@ -33,13 +33,13 @@ sampler_status smp_too_many_stages(const smp_resolver *r) {
 /* Each of the engine's stages brings along those that it lacks and that precede it natively. */
 static void list_engines_order(const char *own, smp_stage_list *listed) {
     const char *rest = own;
-    for (smp_word name; (name = smp_word_next(&rest, " ")).length > 0;) {
+    for (smp_slice name; (name = smp_slice_next(&rest, " ")).length > 0;) {
         const smp_stage_kind *wanted = smp_stage_kind_named(name);
         size_t first = 0;
         size_t last = 0;
         for (; smp_stage_kind_at(last) != wanted; last++) {
-            const smp_word earlier = smp_word_trimmed(smp_stage_kind_at(last)->name);
-            first = smp_word_index(earlier, own) >= 0 ? last + 1 : first;
+            const smp_slice earlier = smp_slice_trimmed(smp_stage_kind_at(last)->name);
+            first = smp_slice_index(earlier, own) >= 0 ? last + 1 : first;
         }
         while (first <= last) {
             listed->kinds[listed->count++] = smp_stage_kind_at(first++);
@@ -47,7 +47,7 @@ static void list_engines_order(const char *own, smp_stage_list *listed) {
     }
 }
 
-static sampler_status list_named_stage(const smp_resolver *r, smp_word name,
+static sampler_status list_named_stage(const smp_resolver *r, smp_slice name,
                                        smp_stage_list *listed) {
     const char *key = smp_settings_key(r->values, SMP_SET_ORDER);
     const smp_stage_kind *kind = smp_stage_kind_named(name);
@@ -61,13 +61,13 @@ static sampler_status list_named_stage(const smp_resolver *r, smp_word name,
     if (!smp_name_is_among(name, MISSING_STAGES) &&
         (r->dialect->tolerated_faults & SMP_FAULT_UNKNOWN_STAGE) == 0) {
         return SMP_FAIL(r->error, SAMPLER_ERROR_SETTING, "%s names \"%.*s\", which is not a stage",
-                        key, smp_word_shown(name), name.text);
+                        key, smp_slice_shown(name), name.text);
     }
     return smp_warn(r->warnings, r->error, "%s names %.*s, which is not supported", key,
-                    smp_word_shown(name), name.text);
+                    smp_slice_shown(name), name.text);
 }
 
-static bool is_letter_sequence(smp_word word) {
+static bool is_letter_sequence(smp_slice word) {
     for (size_t at = 0; at < word.length; at++) {
         if (stage_of_letter(word.text[at]) == NULL) {
             return false;
@@ -80,13 +80,13 @@ static sampler_status list_given_order(const smp_resolver *r, smp_stage_list *li
     const smp_list order = smp_settings_list(r->values, SMP_SET_ORDER);
     for (size_t index = 0; index < order.count; index++) {
         const smp_list_entry entry = smp_list_at(order, index);
-        const smp_word word = {(const char *)entry.bytes, entry.length};
+        const smp_slice word = {(const char *)entry.bytes, entry.length};
         if (order.count > 1 || !is_letter_sequence(word)) {
             SMP_TRY(list_named_stage(r, word, listed));
             continue;
         }
         for (size_t at = 0; at < word.length; at++) {
-            SMP_TRY(list_named_stage(r, smp_word_trimmed(stage_of_letter(word.text[at])), listed));
+            SMP_TRY(list_named_stage(r, smp_slice_trimmed(stage_of_letter(word.text[at])), listed));
         }
     }
     return SAMPLER_OK;

@@ -140,7 +140,7 @@ static smp_number number_from(const long_decimal *decimal, uint64_t bits, bool n
     return number;
 }
 
-static bool take_sign(smp_word *word) {
+static bool take_sign(smp_slice *word) {
     const bool negative = word->length > 0 && word->text[0] == '-';
     if (negative || (word->length > 0 && word->text[0] == '+')) {
         word->text++;
@@ -149,7 +149,7 @@ static bool take_sign(smp_word *word) {
     return negative;
 }
 
-static bool take_significand(smp_word *word, long_decimal *decimal) {
+static bool take_significand(smp_slice *word, long_decimal *decimal) {
     bool has_digit = false;
     bool has_point = false;
     for (; word->length > 0; word->text++, word->length--) {
@@ -174,7 +174,7 @@ static bool take_significand(smp_word *word, long_decimal *decimal) {
     return has_digit;
 }
 
-static bool take_exponent(smp_word word, int *point) {
+static bool take_exponent(smp_slice word, int *point) {
     if (word.length == 0 || (word.text[0] != 'e' && word.text[0] != 'E')) {
         return word.length == 0;
     }
@@ -193,10 +193,10 @@ static bool take_exponent(smp_word word, int *point) {
     return word.length > 0;
 }
 
-bool smp_number_parse(smp_word word, smp_number *number) {
+bool smp_number_parse(smp_slice word, smp_number *number) {
     long_decimal decimal = {{0}, 0, 0, false};
     const bool negative = take_sign(&word);
-    const int special = smp_word_index(word, "nan inf infinity");
+    const int special = smp_slice_index(word, "nan inf infinity");
     if (special >= 0) {
         const uint64_t quiet = special == 0 ? UINT64_C(1) << (FRACTION_BITS - 1) : 0;
         *number = number_from(&decimal, SMP_INFINITY_BITS | quiet, negative);

@@ -3,7 +3,7 @@
 #ifndef SMP_DECIMAL_H
 #define SMP_DECIMAL_H
 
-#include "settings/words.h"
+#include "settings/slice.h"
 
 typedef struct smp_number {
     double value;  /* the nearest double */
@@ -14,7 +14,7 @@ typedef struct smp_number {
 } smp_number;
 
 /* Reads a whole word: a sign, digits with a point, an exponent; or inf, infinity or nan. */
-SMP_INTERNAL bool smp_number_parse(smp_word word, smp_number *number);
+SMP_INTERNAL bool smp_number_parse(smp_slice word, smp_number *number);
 SMP_INTERNAL smp_number smp_number_of_double(double value);
 SMP_INTERNAL smp_number smp_number_of_integer(int64_t value);
 

@@ -84,15 +84,15 @@ sampler_status smp_target_add_bias(const smp_target *to, smp_ids ids, double bia
     return SAMPLER_OK;
 }
 
-static sampler_status add_spelled_id(const smp_target *to, smp_value *value, smp_word word) {
+static sampler_status add_spelled_id(const smp_target *to, smp_value *value, smp_slice word) {
     smp_number number;
     if (!smp_number_parse(word, &number) || !number.is_whole) {
         return SMP_FAIL(to->error, SAMPLER_ERROR_SETTING, "%s takes token ids; got \"%.*s\"",
-                        to->key, smp_word_shown(word), word.text);
+                        to->key, smp_slice_shown(word), word.text);
     }
     if (number.value < 0 || number.magnitude >= SAMPLER_MAX_VOCAB_SIZE) {
         return SMP_FAIL(to->error, SAMPLER_ERROR_TOKEN, "%s id %.*s is outside the vocabulary",
-                        to->key, smp_word_shown(word), word.text);
+                        to->key, smp_slice_shown(word), word.text);
     }
     const sampler_token id = (sampler_token)number.magnitude;
     return smp_value_add_items(to, value, &id, 1, sizeof id);
@@ -113,7 +113,7 @@ static sampler_status add_spelled_items(const smp_target *to, smp_value *value, 
         return smp_value_add_entry(to, value,
                                    (smp_list_entry){(const uint8_t *)text, NULL, strlen(text)});
     }
-    for (smp_word word; (word = smp_word_next(&text, LIST_SEPARATORS)).length > 0;) {
+    for (smp_slice word; (word = smp_slice_next(&text, LIST_SEPARATORS)).length > 0;) {
         const smp_list_entry entry = {(const uint8_t *)word.text, NULL, word.length};
         SMP_TRY(is_set ? add_spelled_id(to, value, word) : smp_value_add_entry(to, value, entry));
     }

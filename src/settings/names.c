@@ -53,7 +53,7 @@ static const struct client_names {
      "max_think_tokens max_reasoning_tokens reasoning_config.budget_tokens"},
 };
 
-static smp_setting setting_spelled(smp_word given, smp_name_kind *kind) {
+static smp_setting setting_spelled(smp_slice given, smp_name_kind *kind) {
     *kind = SMP_NAME_PLAIN;
     for (size_t at = 0; at < SMP_COUNT_OF(SPECIAL_ALIASES); at++) {
         *kind =
@@ -76,7 +76,7 @@ static smp_setting setting_spelled(smp_word given, smp_name_kind *kind) {
 
 const char *smp_without_namespace(const char *name) {
     const char *spaces = "general.sampling. llm.prediction.llama. llm.prediction.";
-    for (smp_word space; (space = smp_word_next(&spaces, " ")).length > 0;) {
+    for (smp_slice space; (space = smp_slice_next(&spaces, " ")).length > 0;) {
         if (strncmp(name, space.text, space.length) == 0) {
             return name + space.length;
         }
@@ -86,7 +86,7 @@ const char *smp_without_namespace(const char *name) {
 
 smp_named smp_setting_named(const char *name) {
     smp_named named = {SMP_SETTING_COUNT, SMP_SETTING_COUNT, SMP_NAME_PLAIN};
-    const smp_word first = {name, strcspn(name, ".")};
+    const smp_slice first = {name, strcspn(name, ".")};
     const smp_setting outer =
         name[first.length] == '.' ? setting_spelled(first, &named.kind) : SMP_SETTING_COUNT;
     if (outer != SMP_SETTING_COUNT && smp_setting_type_of(outer) == SMP_TYPE_OBJECT) {
@@ -94,9 +94,9 @@ smp_named smp_setting_named(const char *name) {
         name += first.length + 1;
     }
     const char *bare = smp_without_namespace(name);
-    named.setting = setting_spelled((smp_word){name, strlen(name)}, &named.kind);
+    named.setting = setting_spelled((smp_slice){name, strlen(name)}, &named.kind);
     if (named.setting == SMP_SETTING_COUNT && bare != name) {
-        named.setting = setting_spelled((smp_word){bare, strlen(bare)}, &named.kind);
+        named.setting = setting_spelled((smp_slice){bare, strlen(bare)}, &named.kind);
     }
     if (named.setting > SMP_SET_RULES_REVISION && named.object != SMP_SET_CEILINGS) {
         named.setting = SMP_SETTING_COUNT; /* it is only a ceiling */
@@ -129,14 +129,14 @@ static bool is_within_typos(const char *a, const char *b, int typos) {
 /* NOLINTEND(misc-no-recursion) */
 
 smp_name smp_nearest_name(const char *name) {
-    const smp_name given = smp_name_folded(smp_word_trimmed(name), '\0');
+    const smp_name given = smp_name_folded(smp_slice_trimmed(name), '\0');
     smp_name nearest = {""};
     int typos = 2;
     const sampler_setting_info *info = NULL;
     for (size_t index = 0; (info = sampler_setting_at(index)) != NULL; index++) {
         const char *aliases = info->aliases;
-        for (smp_word known = smp_word_trimmed(info->name); known.length > 0;
-             known = smp_word_next(&aliases, " ")) {
+        for (smp_slice known = smp_slice_trimmed(info->name); known.length > 0;
+             known = smp_slice_next(&aliases, " ")) {
             const smp_name plain = smp_name_folded(known, '\0');
             /* Every letter is one typo from a name of one letter, so that gets none. */
             const int allowed = strlen(plain.text) >= LONG_NAME ? 2 : plain.text[1] != '\0';

@@ -2,8 +2,8 @@
 #ifndef SMP_NAMES_H
 #define SMP_NAMES_H
 
+#include "settings/slice.h"
 #include "settings/table.h"
-#include "settings/words.h"
 
 /* How a value in a request is read, by the name that it comes under. Where two names of one setting
  * disagree, the later kind wins. */

@@ -55,7 +55,7 @@ static sampler_status store_number(const smp_target *to, const given_scalar *giv
 }
 
 static sampler_status store_flag(const smp_target *to, given_scalar given) {
-    const int index = smp_word_index(smp_word_trimmed(given.text), "false true off on no yes");
+    const int index = smp_slice_index(smp_slice_trimmed(given.text), "false true off on no yes");
     if (index >= 0) {
         given.is_number = true;
         given.number = smp_number_of_integer(index % 2);
@@ -63,28 +63,28 @@ static sampler_status store_flag(const smp_target *to, given_scalar given) {
     return store_number(to, &given);
 }
 
-static sampler_status store_word(const smp_target *to, smp_word word, int index) {
+static sampler_status store_word(const smp_target *to, smp_slice word, int index) {
     smp_value value = {.number = index, .integer = index};
     return smp_target_replace(to, &value,
                               smp_value_add_items(to, &value, word.text, word.length, 1));
 }
 
 static sampler_status store_text(const smp_target *to, const char *text) {
-    const smp_word whole = {text, strlen(text)};
+    const smp_slice whole = {text, strlen(text)};
     if (whole.length > SAMPLER_MAX_ENTRY_LENGTH) {
         return SMP_FAIL(to->error, SAMPLER_ERROR_LIMIT, "%s has %zu bytes; the limit is %d",
                         to->key, whole.length, SAMPLER_MAX_ENTRY_LENGTH);
     }
     const bool keeps_space = smp_setting_has_trait(to->setting, SMP_KEEPS_SPACE);
-    return store_word(to, keeps_space ? whole : smp_word_trimmed(text), 0);
+    return store_word(to, keeps_space ? whole : smp_slice_trimmed(text), 0);
 }
 
 static sampler_status store_choice(const smp_target *to, const given_scalar *given) {
     const char *names = smp_setting_row_of(to->setting)->info.values;
-    const int index = smp_word_index(smp_word_trimmed(given->text), names);
-    smp_word name = smp_word_next(&names, ", ");
+    const int index = smp_slice_index(smp_slice_trimmed(given->text), names);
+    smp_slice name = smp_slice_next(&names, ", ");
     for (int skipped = 0; skipped < index; skipped++) {
-        name = smp_word_next(&names, ", ");
+        name = smp_slice_next(&names, ", ");
     }
     return index >= 0 ? store_word(to, name, index) : refuse_scalar(to, given);
 }
@@ -140,7 +140,7 @@ sampler_status smp_target_set_number(const smp_target *to, smp_number number) {
 
 sampler_status smp_target_set_string(const smp_target *to, const char *text) {
     given_scalar given = {.text = text, .is_string = true};
-    given.is_number = smp_number_parse(smp_word_trimmed(text), &given.number);
+    given.is_number = smp_number_parse(smp_slice_trimmed(text), &given.number);
     return store_scalar(to, &given);
 }
 

@@ -1,6 +1,6 @@
 #include "settings/table.h"
 
-#include "settings/words.h"
+#include "settings/slice.h"
 
 #include <float.h>
 #include <string.h>
@@ -54,8 +54,8 @@ bool smp_setting_is_in(smp_setting setting, const char *group) {
 }
 
 bool smp_setting_is_of_a_stage(smp_setting setting) {
-    const smp_word group = smp_word_trimmed(SETTING_ROWS[setting].info.group);
-    return smp_word_index(group, "chain stopping loops spans") < 0;
+    const smp_slice group = smp_slice_trimmed(SETTING_ROWS[setting].info.group);
+    return smp_slice_index(group, "chain stopping loops spans") < 0;
 }
 
 bool smp_setting_may_differ_by_span(smp_setting setting) {

@@ -292,7 +292,7 @@ static sampler_status take_next_settings(smp_reader *reader, sampler_chain *chai
 static sampler_status take_stage(smp_reader *reader, sampler_chain *chain, sampler_error *error) {
     char name[LONGEST_SAVED_NAME + 1];
     const size_t length = take_text(reader, name, LONGEST_SAVED_NAME);
-    const smp_stage_kind *kind = smp_stage_kind_named((smp_word){name, length});
+    const smp_stage_kind *kind = smp_stage_kind_named((smp_slice){name, length});
     SMP_TRY(smp_reader_status(reader, error));
     if (kind == NULL) {
         return SMP_FAIL(error, SAMPLER_ERROR_SETTING, "the stage \"%s\" is unknown", name);

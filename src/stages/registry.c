@@ -7,7 +7,7 @@ const smp_stage_kind *smp_stage_kind_at(size_t index) {
     return index < SMP_COUNT_OF(getters) ? getters[index]() : NULL;
 }
 
-const smp_stage_kind *smp_stage_kind_named(smp_word name) {
+const smp_stage_kind *smp_stage_kind_named(smp_slice name) {
     const smp_stage_kind *kind = NULL;
     for (size_t index = 0; (kind = smp_stage_kind_at(index)) != NULL; index++) {
         if (smp_name_is_among(name, kind->name) ||
@@ -19,6 +19,7 @@ const smp_stage_kind *smp_stage_kind_named(smp_word name) {
 }
 
 sampler_stage_role sampler_stage_role_of(const char *name) {
-    const smp_stage_kind *kind = name != NULL ? smp_stage_kind_named(smp_word_trimmed(name)) : NULL;
+    const smp_stage_kind *kind =
+        name != NULL ? smp_stage_kind_named(smp_slice_trimmed(name)) : NULL;
     return kind != NULL ? kind->role : SAMPLER_STAGE_NONE;
 }

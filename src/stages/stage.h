@@ -9,7 +9,7 @@
 #define SMP_STAGE_H
 
 #include "settings/settings.h"
-#include "settings/words.h"
+#include "settings/slice.h"
 #include "vocab/vocab.h"
 
 typedef struct smp_candidates smp_candidates;
@@ -120,11 +120,11 @@ static inline size_t smp_stage_min_keep(const smp_stage *stage) {
 SMP_INTERNAL const smp_stage_kind *smp_stage_kind_at(size_t index);
 
 /* By its name or an alias. Null for an unknown one. */
-SMP_INTERNAL const smp_stage_kind *smp_stage_kind_named(smp_word name);
+SMP_INTERNAL const smp_stage_kind *smp_stage_kind_named(smp_slice name);
 
 /* Null for a setting that is no stage's. */
 static inline const smp_stage_kind *smp_stage_of_setting(smp_setting setting) {
-    return smp_stage_kind_named(smp_word_trimmed(smp_setting_row_of(setting)->info.group));
+    return smp_stage_kind_named(smp_slice_trimmed(smp_setting_row_of(setting)->info.group));
 }
 
 /* Whether the setting can change what the stage does. */

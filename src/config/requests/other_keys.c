@@ -88,10 +88,10 @@ smp_scope smp_scope_of_key(const char *key) {
 
 static bool sounds_like_sampling(const smp_name *key) {
     const char *words = key->text;
-    for (smp_word word; (word = smp_word_next(&words, "_")).length > 0;) {
-        bool tells = smp_word_index(word, TELLING_WORDS) >= 0;
+    for (smp_slice word; (word = smp_slice_next(&words, "_")).length > 0;) {
+        bool tells = smp_slice_index(word, TELLING_WORDS) >= 0;
         for (; !tells && word.length > 2; word.length--) {
-            tells = smp_word_index(word, TELLING_STARTS) >= 0;
+            tells = smp_slice_index(word, TELLING_STARTS) >= 0;
         }
         if (tells) {
             return true;
@@ -134,7 +134,8 @@ static const struct unsupported_keys *unsupported_row(const char *key) {
 sampler_status smp_report_key(const smp_tree *tree, const sampler_value *object, smp_scope scope,
                               const char *path, const sampler_value *member,
                               bool *is_about_sampling) {
-    const smp_name key = smp_name_folded(smp_word_trimmed(smp_without_namespace(member->key)), '_');
+    const smp_name key =
+        smp_name_folded(smp_slice_trimmed(smp_without_namespace(member->key)), '_');
     const struct unsupported_keys *row = unsupported_row(path);
     row = row != NULL ? row : unsupported_row(key.text);
     const char *fault = "it is not supported";
@@ -155,7 +156,7 @@ sampler_status smp_report_key(const smp_tree *tree, const sampler_value *object,
         *is_about_sampling = scope == SMP_SCOPE_SAMPLING || sounds_like_sampling(&key);
         is_idle = !*is_about_sampling || smp_tree_is_false(member) ||
                   value_is_idle(tree, member, 0) ||
-                  smp_word_index(smp_word_trimmed(member->text), "off none auto") >= 0;
+                  smp_slice_index(smp_slice_trimmed(member->text), "off none auto") >= 0;
     }
     return is_idle
                ? SAMPLER_OK

@@ -38,7 +38,7 @@ sampler_value smp_tree_member(const smp_tree *tree, const sampler_value *object,
 bool smp_tree_number(const sampler_value *value, smp_number *number) {
     if (value->type == SAMPLER_VALUE_STRING) {
         return strlen(value->text) == value->length &&
-               smp_number_parse(smp_word_trimmed(value->text), number);
+               smp_number_parse(smp_slice_trimmed(value->text), number);
     }
     *number = value->type == SAMPLER_VALUE_NUMBER ? smp_number_of_double(value->number)
                                                   : smp_number_of_integer(value->integer);

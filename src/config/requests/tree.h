@@ -34,7 +34,7 @@ SMP_INTERNAL sampler_value smp_tree_member(const smp_tree *tree, const sampler_v
                                            const char *keys);
 
 static inline bool smp_key_is_among(const char *key, const char *keys) {
-    return smp_name_is_among(smp_word_trimmed(key), keys);
+    return smp_name_is_among(smp_slice_trimmed(key), keys);
 }
 
 /* Reads a number, also from a string. */

@@ -194,7 +194,7 @@ static sampler_status read_scalar(const smp_member *m, const sampler_value *valu
         return smp_target_set_string(to, value->integer != 0 ? "true" : "false");
     }
     if (smp_tree_is_false(value) && !to->owner->are_ceilings &&
-        smp_word_index(smp_word_trimmed(row->info.name), OFF_WHEN_FALSE) >= 0) {
+        smp_slice_index(smp_slice_trimmed(row->info.name), OFF_WHEN_FALSE) >= 0) {
         /* A limit of 0 is none only in the native dialect. */
         const double off = to->setting == SMP_SET_MAX_TOKENS ? -1 : row->fallback;
         return smp_target_set_number(to, smp_number_of_double(off));

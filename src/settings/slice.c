@@ -1,11 +1,11 @@
-#include "settings/words.h"
+#include "settings/slice.h"
 
 #include <string.h>
 
 static const char SPACE_CHARACTERS[] = " \t\r\n\v\f";
 
-smp_word smp_word_trimmed(const char *text) {
-    smp_word word = {text + strspn(text, SPACE_CHARACTERS), 0};
+smp_slice smp_slice_trimmed(const char *text) {
+    smp_slice word = {text + strspn(text, SPACE_CHARACTERS), 0};
     word.length = strlen(word.text);
     while (word.length > 0 && strchr(SPACE_CHARACTERS, word.text[word.length - 1]) != NULL) {
         word.length--;
@@ -13,8 +13,8 @@ smp_word smp_word_trimmed(const char *text) {
     return word;
 }
 
-smp_word smp_word_next(const char **list, const char *separators) {
-    smp_word word = {*list + strspn(*list, separators), 0};
+smp_slice smp_slice_next(const char **list, const char *separators) {
+    smp_slice word = {*list + strspn(*list, separators), 0};
     word.length = strcspn(word.text, separators);
     *list = word.text + word.length;
     return word;
@@ -28,7 +28,7 @@ static bool joins_words(char letter) {
     return letter == '_' || letter == '-' || letter == '.' || letter == ' ';
 }
 
-static bool equals_lower_case(smp_word word, smp_word lower, bool skips_joints) {
+static bool equals_lower_case(smp_slice word, smp_slice lower, bool skips_joints) {
     for (size_t at = 0, other = 0;; at++, other++) {
         while (skips_joints && at < word.length && joins_words(word.text[at])) {
             at++;
@@ -45,25 +45,25 @@ static bool equals_lower_case(smp_word word, smp_word lower, bool skips_joints) 
     }
 }
 
-static int place_in_list(smp_word word, const char *list, bool skips_joints) {
+static int place_in_list(smp_slice word, const char *list, bool skips_joints) {
     for (int index = 0; *list != '\0'; index++) {
-        if (equals_lower_case(word, smp_word_next(&list, ", "), skips_joints)) {
+        if (equals_lower_case(word, smp_slice_next(&list, ", "), skips_joints)) {
             return index;
         }
     }
     return -1;
 }
 
-int smp_word_index(smp_word word, const char *list) {
+int smp_slice_index(smp_slice word, const char *list) {
     return place_in_list(word, list, false);
 }
 
-bool smp_name_is_among(smp_word name, const char *list) {
+bool smp_name_is_among(smp_slice name, const char *list) {
     /* The bound on its length bounds the joints that each comparison skips. */
     return name.length < sizeof(smp_name) && place_in_list(name, list, true) >= 0;
 }
 
-smp_name smp_name_folded(smp_word name, char joint) {
+smp_name smp_name_folded(smp_slice name, char joint) {
     smp_name folded = {""};
     size_t length = 0;
     for (size_t at = 0; at < name.length && length + 2 < sizeof folded.text; at++) {
