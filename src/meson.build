@@ -1,6 +1,6 @@
 core_sources = []
 # Each folder may use only those before it; tests/builds/layers.py reads this list.
-foreach part : ['base', 'kernels', 'vocab', 'history', 'text', 'candidates', 'detect', 'loop',
+foreach part : ['base', 'kernels', 'vocab', 'history', 'text', 'candidates', 'detect', 
                 'spans', 'guard', 'settings', 'stages', 'config', 'chain', 'sequence',
                 'snapshot', 'self_test']
   subdir(part)

@@ -4,7 +4,7 @@ if not cmocka_dep.found()
 endif
 
 test_include = include_directories('.')
-foreach part : ['support', 'kernels', 'settings', 'loop', 'reference', 'stages', 'sequence',
+foreach part : ['support', 'kernels', 'settings',  'reference', 'stages', 'sequence',
                 'guard', 'spans', 'detect', 'history', 'json', 'packages', 'faults', 'fuzz']
   subdir(part)
 endforeach

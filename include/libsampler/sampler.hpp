@@ -800,6 +800,15 @@ class state : public detail::owner<sampler_state, sampler_destroy> {
     bool accept(token_id which, error &failure) noexcept {
         return which.check(failure) && failure.call(sampler_accept, get(), which.get());
     }
+    // A draft from the history. A negative `draft_cost` means the setting's.
+    [[nodiscard]] std::vector<token> propose(double draft_cost, std::size_t most, error &failure) {
+        std::vector<token> draft(most);
+        std::size_t count = 0;
+        const bool succeeded =
+            failure.call(sampler_propose, get(), draft_cost, draft.data(), most, &count);
+        draft.resize(succeeded ? count : 0);
+        return draft;
+    }
     // Returns the tokens that were accepted. `probabilities` may be empty.
     [[nodiscard]] std::vector<token> speculate(const token_ids &drafted, view<row> rows,
                                                view<const float *> probabilities, error &failure) {

@@ -218,6 +218,10 @@ void batches_and_drafts_take_containers(void ** /*state*/) {
                 (token_list{1, 1}));
     assert_true(states[0].speculate({1}, {first}, {}, error).empty());
     assert_failed(error, SAMPLER_ERROR_ARGUMENT, "n + 1 rows");
+
+    sampler::state copying(9, "draft_cost=0.01", 1, error);
+    copying.accept_prompt({1, 2, 3, 4, 5, 6, 7, 8, 1, 2, 3, 4, 5}, error);
+    assert_true(copying.propose(-1, 2, error) == (token_list{6, 7}));
 }
 
 void a_state_is_saved_copied_and_given_another_chain(void ** /*state*/) {

@@ -136,6 +136,17 @@ class Conversations(unittest.TestCase):
         self.assertIn("messages or output", ask(messages=[], output=[1])["error"])
 
 
+class Drafts(unittest.TestCase):
+    def test_copy_of_the_prompt_takes_few_passes_and_new_tokens_one_each(self):
+        words = list(range(200))
+        copy = ask(prompt=words, output=words, replay_drafts=True)
+        self.assertLess(copy["passes"], 50)
+        self.assertGreaterEqual(copy["passes"] + copy["drafted"], 200)
+        self.assertEqual(ask(output=words, replay_drafts=True)["passes"], 200)
+        dear = ask(prompt=words, output=words, replay_drafts=True, settings={"draft_cost": 1})
+        self.assertEqual((dear["passes"], dear["drafted"]), (200, 0))
+
+
 class Replies(WithFiles):
     def test_reply_has_the_distribution_and_what_each_stage_kept(self):
         reply = ask(

@@ -5,6 +5,8 @@
 
 #include <stdlib.h>
 
+enum { LONGEST_DRAFT = 64 };
+
 /* `shown` is null, or has an entry for each token of the output. */
 static bool accept_until_finished(sampler_state *sampler, id_list tokens, json_t *shown,
                                   sampler_error *error) {
@@ -22,6 +24,33 @@ static bool accept_until_finished(sampler_state *sampler, id_list tokens, json_t
     return true;
 }
 
+/* Each pass accepts as much of a draft as the output goes on with, and one token more. */
+static bool replay_drafts(sampler_state *sampler, id_list output, json_t *reply,
+                          sampler_error *error) {
+    json_int_t passes = 0;
+    json_int_t drafted = 0;
+    for (size_t at = 0; at < output.count && !sampler_finish_reason(sampler); passes++) {
+        sampler_token draft[LONGEST_DRAFT];
+        size_t count = 0;
+        if (sampler_propose(sampler, -1, draft, LONGEST_DRAFT, &count, error)) {
+            return false;
+        }
+        drafted += (json_int_t)count;
+        size_t right = 0;
+        while (right < count && at + right + 1 < output.count &&
+               draft[right] == output.ids[at + right]) {
+            right++;
+        }
+        if (!accept_until_finished(sampler, (id_list){output.ids + at, right + 1},
+                                   json_object_get(reply, "shown"), error)) {
+            return false;
+        }
+        at += right + 1;
+    }
+    json_object_update_new(reply, json_pack("{sIsI}", "passes", passes, "drafted", drafted));
+    return true;
+}
+
 bool feed_stream(const request *asked, sampler_state *sampler, json_t *reply,
                  sampler_error *error) {
     if (asked->trace) {
@@ -30,7 +59,8 @@ bool feed_stream(const request *asked, sampler_state *sampler, json_t *reply,
     json_t *shown = json_object_get(reply, "shown");
     return (asked->prompt.count == 0 ||
             !sampler_accept_prompt(sampler, asked->prompt.ids, asked->prompt.count, error)) &&
-           accept_until_finished(sampler, asked->output, shown, error) &&
+           (asked->replay_drafts ? replay_drafts(sampler, asked->output, reply, error)
+                                 : accept_until_finished(sampler, asked->output, shown, error)) &&
            (asked->rewind == ABSENT || !sampler_rewind(sampler, asked->rewind, error)) &&
            accept_until_finished(sampler, asked->then, shown, error);
 }
