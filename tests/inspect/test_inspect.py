@@ -308,7 +308,7 @@ class CommandLine(WithFiles):
         for arguments, words in [
             (["--top-q", "1"], "--top-q"),
             (["--top-k"], "needs a value"),
-            (["--top-p", "7"], "top_p"),
+            (["--top-p", "high"], "top_p"),
             (["--settings", self.save(b"{\n,")], "line 2"),
             (["a", "b"], "one FILE"),
             (["/no/such"], "/no/such"),
