@@ -1,4 +1,4 @@
-"""Times the plug-in's two calls in a step, on vLLM's own objects, without a model in between.
+"""Times the plug-in's three calls in a step, on vLLM's own objects, without a model in between.
 
 The sequences are stretches of this project's manual in SmolLM2's tokens, and its rows are real.
 The scheduler's share is what `check_stop` takes beyond what it takes without the plug-in.
@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 import torch
 from libsampler.for_vllm import hooks
+from libsampler.for_vllm.outputs import OutputFilter
 from libsampler.for_vllm.plans import Plans
 from libsampler.for_vllm.processor import LogitsProcessor
 from vllm import SamplingParams
@@ -19,6 +20,7 @@ from vllm.engine.arg_utils import EngineArgs
 from vllm.sampling_params import RepetitionDetectionParams
 from vllm.tokenizers import cached_tokenizer_from_config
 from vllm.v1.core.sched import scheduler, utils
+from vllm.v1.engine import EngineCoreOutput
 from vllm.v1.request import Request
 from vllm.v1.worker.gpu.sample.logits_processor import LogitsContext
 
@@ -28,6 +30,7 @@ THOUGHTS = "reasoning_start=<think> reasoning_end=</think>"
 CASES = [
     None,
     "loop_detection=auto",
+    "loop_detection=auto hide_loops=true",
     "loop_detection=auto loop_action=escape",
     f"loop_detection=auto {THOUGHTS}",
     "dry_multiplier=0.8",
@@ -59,6 +62,20 @@ def time_scheduler(plans: Plans, params: Any, tokens: Any) -> float:
             spent += sign * (time.perf_counter_ns() - start) * (step > 0)
             assert params.repetition_detection or not any(stops), "a sequence was cut"
     return spent / (STEPS - 1) / len(tokens)
+
+
+def time_front_end(plans: Plans, params: Any, tokens: Any) -> float:
+    if (plan := plans.of(params)) is None:
+        return 0
+    filters = [OutputFilter(plan, new_request(row[:PROMPT], params)) for row in tokens.tolist()]
+    spent = 0
+    for column in tokens.T.tolist()[PROMPT:]:
+        outputs = [EngineCoreOutput("", [token]) for token in column]
+        start = time.perf_counter_ns()
+        for output_filter, output in zip(filters, outputs, strict=True):
+            output_filter.filter(output)
+        spent += time.perf_counter_ns() - start
+    return spent / STEPS / len(tokens)
 
 
 def time_worker(config: Any, params: Any, tokens: Any, filters: bool) -> float:
@@ -102,11 +119,15 @@ def show(name: str, config: Any, params: Any, text: Any) -> None:
     cells = []
     for batch in (1, 64):
         rounds = [
-            (time_scheduler(plans, params, tokens), time_worker(config, params, tokens, filters))
+            (
+                time_front_end(plans, params, tokens),
+                time_scheduler(plans, params, tokens),
+                time_worker(config, params, tokens, filters),
+            )
             for tokens in (stretches.roll(13 * turn, 0)[:batch] for turn in range(ROUNDS))
         ]
-        in_scheduler, in_worker = np.median(rounds, axis=0) / 1000
-        cells.append(f"{in_scheduler:.1f} + {in_worker:.1f} = {in_scheduler + in_worker:.1f}")
+        shares = np.median(rounds, axis=0) / 1000
+        cells.append(" + ".join(f"{share:.1f}" for share in shares) + f" = {shares.sum():.1f}")
     print(f"| {name} | {' | '.join(cells)} |", flush=True)
 
 
@@ -117,7 +138,7 @@ def main() -> None:
     manual = "".join(page.read_text() for page in sorted(Path("docs").glob("*.md")))
     text = torch.tensor(cached_tokenizer_from_config(model_config).encode(manual))
 
-    print("Microseconds a sequence and step, as scheduler + worker\n")
+    print("Microseconds a sequence and step, as front end + scheduler + worker\n")
     print("| settings | batch 1 | batch 64 |\n|---|---|---|")
     for settings in CASES:
         extra = settings and {"libsampler": settings}

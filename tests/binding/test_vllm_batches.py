@@ -262,7 +262,7 @@ class PlugIn(unittest.TestCase):
             self.assertIn(closed - on_time, range(3 * 5 + 1))  # steps of five tokens at most
 
     def filtered(self, settings, text, finish, step=1, **others):
-        """What vLLM's detokenizer is given for each of the engine's outputs, and the stop reason."""
+        """What vLLM's detokenizer gets of each of the engine's outputs, and the stop reason."""
         params = parameters(settings, **others)
         request = Object(request_id="r", sampling_params=params, prompt_token_ids=[0])
         output_filter = outputs.OutputFilter(plans.Plans(config()).of(params), request)

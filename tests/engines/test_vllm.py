@@ -12,8 +12,8 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from unittest import mock
 
-import numpy as np
 import anthropic
+import numpy as np
 import openai
 import torch
 from libsampler import Chain, Sampler, Vocab

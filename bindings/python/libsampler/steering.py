@@ -103,9 +103,8 @@ class Plan:
 
     def start(self, prompt: Iterable[int], seed: int = 0) -> Sampler:
         """Leaves out the negative ids that stand for images or sound in some prompts."""
-        size = self.chain.vocab.size
         sampler = Sampler(self.chain, seed % 2**64)
-        sampler.accept_prompt([token for token in prompt if 0 <= token < size])
+        sampler.accept_prompt([token for token in prompt if token >= 0])
         return sampler
 
 
