@@ -35,11 +35,11 @@ struct llama_model *load_model(const char *path) {
     return model;
 }
 
-static void decode(decoder *sequence, llama_token *tokens, size_t count) {
-    if (llama_decode(sequence->context, llama_batch_get_one(tokens, (int32_t)count))) {
+static void decode(decoder *sequence, llama_batch batch) {
+    if (llama_decode(sequence->context, batch)) {
         die("llama_decode failed", "");
     }
-    sequence->room -= count;
+    sequence->room -= (size_t)batch.n_tokens;
 }
 
 decoder decoder_start(struct llama_model *model, const char *prompt, int threads) {
@@ -52,21 +52,30 @@ decoder decoder_start(struct llama_model *model, const char *prompt, int threads
         die("cannot create a context", "");
     }
     int32_t count = llama_tokenize(llama_model_get_vocab(model), prompt, (int32_t)strlen(prompt),
-                                   sequence.prompt, CONTEXT_LENGTH, true, false);
+                                   sequence.prompt, CONTEXT_LENGTH, true, true);
     if (count <= 0) {
         die("the prompt is ", count ? "longer than the context" : "empty");
     }
     sequence.prompt_length = (size_t)count;
-    decode(&sequence, sequence.prompt, sequence.prompt_length);
+    decode(&sequence, llama_batch_get_one(sequence.prompt, count));
     return sequence;
 }
 
 void decoder_feed(decoder *sequence, llama_token token) {
-    decode(sequence, &token, 1);
+    decoder_feed_batch(sequence, &token, 1);
+}
+
+void decoder_feed_batch(decoder *sequence, llama_token *tokens, size_t count) {
+    int8_t wants_row[MOST_BATCHED];
+    memset(wants_row, true, sizeof wants_row);
+    llama_batch batch = llama_batch_get_one(tokens, (int32_t)count);
+    batch.logits = wants_row;
+    decode(sequence, batch);
 }
 
 void decoder_rewind(decoder *sequence, size_t length) {
-    if (!llama_memory_seq_rm(llama_get_memory(sequence->context), 0, (llama_pos)length, -1)) {
+    if (length < CONTEXT_LENGTH - sequence->room &&
+        !llama_memory_seq_rm(llama_get_memory(sequence->context), 0, (llama_pos)length, -1)) {
         die("this model's cache cannot be rewound", "");
     }
     sequence->room = CONTEXT_LENGTH - length;

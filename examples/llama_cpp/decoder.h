@@ -22,6 +22,10 @@ struct llama_model *load_model(const char *path);
 decoder decoder_start(struct llama_model *model, const char *prompt, int threads);
 void decoder_feed(decoder *sequence, llama_token token);
 
+/* Runs these tokens in one pass, after which llama_get_logits_ith(context, i) follows tokens[i]. */
+enum { MOST_BATCHED = 32 };
+void decoder_feed_batch(decoder *sequence, llama_token *tokens, size_t count);
+
 /* Drops all but the first `length` tokens from the cache. The next row needs one to be fed again.
  */
 void decoder_rewind(decoder *sequence, size_t length);

@@ -1,8 +1,10 @@
 /* Generates text with llama.cpp, with every token drawn by libsampler, and says why it stopped. */
 #include "decoder.h"
+#include "pass_cost.h"
 #include "sampler_llama.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <time.h>
 
@@ -11,12 +13,16 @@ static const char usage[] =
     "  --adapter  sample through llama_sampler_sample, instead of straight from the logits\n"
     "  --ids      print the output's ids instead of its text\n"
     "  --compare  run the prompt twice: with nothing against loops, then with the settings\n"
-    "Settings start from llama.cpp's defaults, max_tokens=256 and loop_detection=auto.\n";
+    "Settings start from llama.cpp's defaults, max_tokens=256 and loop_detection=auto.\n"
+    "draft_cost=0.5 turns on drafts, from that first guess; the runner measures the true cost.\n";
 
 typedef struct output {
     bool as_ids;
     size_t shown;   /* tokens or bytes */
     size_t rewound; /* tokens */
+    size_t passes;
+    size_t drafted; /* tokens */
+    double started; /* seconds */
 } output;
 
 static void show_more(output *out, const sampler_state *sampler) {
@@ -38,15 +44,14 @@ static void show_more(output *out, const sampler_state *sampler) {
     fflush(stdout);
 }
 
-/* Takes a loop's repeats out of the history and the model's cache, if it is being left. */
-static void rewind_loop(decoder *sequence, sampler_state *sampler, output *out) {
+/* Takes a loop's repeats or a banned string out of the history, if there is one. */
+static void rewind_loop(sampler_state *sampler, output *out) {
     sampler_error error;
     size_t count;
     check(sampler_rewind_loop(sampler, &count, &error), &error);
     if (!count) {
         return;
     }
-    decoder_rewind(sequence, sampler_history_length(sampler) - 1);
     out->rewound += count;
 
     /* Under hide_loops the reader has seen none of them. */
@@ -57,17 +62,19 @@ static void rewind_loop(decoder *sequence, sampler_state *sampler, output *out) 
     }
 }
 
-/* Shows what is new, and runs the model on the last token unless the output has finished. */
-static void advance(decoder *sequence, sampler_state *sampler, output *out) {
+/* Shows what is new. The model's cache is left with all of the history but its last token. */
+static void catch_up(decoder *sequence, sampler_state *sampler, output *out) {
     sampler_error error;
-    rewind_loop(sequence, sampler, out);
+    rewind_loop(sampler, out);
+    decoder_rewind(sequence, sampler_history_length(sampler) - 1);
     if (!sequence->room) {
         check(sampler_cut_output(sampler, &error), &error);
     }
     show_more(out, sampler);
-    if (!sampler_finish_reason(sampler)) {
-        decoder_feed(sequence, sampler_history(sampler)[sampler_history_length(sampler) - 1]);
-    }
+}
+
+static sampler_token last_token(const sampler_state *sampler) {
+    return sampler_history(sampler)[sampler_history_length(sampler) - 1];
 }
 
 static void report_finish(const sampler_state *sampler, const output *out) {
@@ -84,6 +91,46 @@ static void report_finish(const sampler_state *sampler, const output *out) {
     if (out->rewound) {
         fprintf(stderr, "rewound: %zu tokens\n", out->rewound);
     }
+    fprintf(stderr, "speed: %.2f tokens a second, in %zu passes with %zu drafted tokens\n",
+            (double)sampler_output_length(sampler) / (seconds_now() - out->started), out->passes,
+            out->drafted);
+}
+
+/* One pass of the model, over the last token and a draft of the next ones. The draft is empty
+ * unless `draft_cost` is set, and then this is plain decoding. */
+static void run_pass(decoder *sequence, sampler_state *sampler, size_t vocab_size, double guess,
+                     pass_cost *cost, output *out) {
+    sampler_error error;
+    sampler_token fed[MOST_BATCHED] = {last_token(sampler)};
+    size_t drafted = 0;
+    if (guess >= 0 && cost->plain_seconds > 0) {
+        const size_t room = sequence->room < MOST_BATCHED ? sequence->room : MOST_BATCHED;
+        check(sampler_propose(sampler, pass_cost_of_draft(cost, guess), fed + 1, room - 1, &drafted,
+                              &error),
+              &error);
+    }
+    const double start = seconds_now();
+    decoder_feed_batch(sequence, fed, drafted + 1);
+    sampler_row rows[MOST_BATCHED];
+    for (size_t i = 0; i <= drafted; i++) {
+        rows[i] = sampler_row_f32(llama_get_logits_ith(sequence->context, (int32_t)i), vocab_size);
+    }
+    pass_cost_add(cost, drafted, seconds_now() - start);
+    out->passes++;
+    out->drafted += drafted;
+
+    const sampler_draft draft = sampler_draft_init(fed + 1, drafted, rows);
+    sampler_token accepted[MOST_BATCHED];
+    size_t count;
+    check(sampler_speculate(sampler, &draft, accepted, &count, &error), &error);
+}
+
+/* The `draft_cost` setting, or -1. */
+static double guessed_draft_cost(const sampler_chain *chain) {
+    char text[32];
+    return sampler_settings_format(sampler_chain_settings(chain), "draft_cost", text, sizeof text)
+               ? strtod(text, NULL)
+               : -1;
 }
 
 static void generate_directly(decoder *sequence, const sampler_chain *chain, size_t vocab_size,
@@ -93,12 +140,18 @@ static void generate_directly(decoder *sequence, const sampler_chain *chain, siz
     check(sampler_create(chain, (uint64_t)time(NULL), &sampler, &error), &error);
     check(sampler_accept_prompt(sampler, sequence->prompt, sequence->prompt_length, &error),
           &error);
+    const sampler_row row =
+        sampler_row_f32(llama_get_logits_ith(sequence->context, -1), vocab_size);
+    sampler_token token;
+    check(sampler_sample(sampler, &row, &token, &error), &error);
+    check(sampler_accept(sampler, token, &error), &error);
+    catch_up(sequence, sampler, out);
+
+    const double guess = guessed_draft_cost(chain);
+    pass_cost cost = {0};
     while (!sampler_finish_reason(sampler)) {
-        sampler_row row = sampler_row_f32(llama_get_logits_ith(sequence->context, -1), vocab_size);
-        sampler_token token;
-        check(sampler_sample(sampler, &row, &token, &error), &error);
-        check(sampler_accept(sampler, token, &error), &error);
-        advance(sequence, sampler, out);
+        run_pass(sequence, sampler, vocab_size, guess, &cost, out);
+        catch_up(sequence, sampler, out);
     }
     report_finish(sampler, out);
     sampler_destroy(sampler);
@@ -120,7 +173,11 @@ static void generate_through_adapter(decoder *sequence, const sampler_chain *cha
         if (sampler_llama_error(adapter)) {
             die(sampler_llama_error(adapter)->message, "");
         }
-        advance(sequence, sampler, out);
+        catch_up(sequence, sampler, out);
+        if (!sampler_finish_reason(sampler)) {
+            decoder_feed(sequence, last_token(sampler));
+            out->passes++;
+        }
     }
     report_finish(sampler, out);
     llama_sampler_free(host);
@@ -136,6 +193,8 @@ static sampler_chain *compile_chain(const struct llama_vocab *model_vocab,
     check(sampler_settings_set_string(defaults, "dialect", "llama.cpp", &error), &error);
     check(sampler_settings_set_integer(defaults, "max_tokens", 256, &error), &error);
     check(sampler_settings_set_string(defaults, "loop_detection", "auto", &error), &error);
+    check(sampler_settings_set_string(defaults, "host_rewinds", "true", &error), &error);
+    check(sampler_settings_set_string(defaults, "ceilings", "none", &error), &error);
     check(sampler_llama_suppress_tokens(model_vocab, defaults, &error), &error);
     check(sampler_settings_create(NULL, &request, &error), &error);
     for (; *assignments; assignments++) {
@@ -202,7 +261,7 @@ int main(int argc, char **argv) {
         }
         sampler_chain *chain = compile_chain(model_vocab, vocab, argv + next + 2, runs_left == 2);
         decoder sequence = decoder_start(model, argv[next + 1], 1);
-        output out = {as_ids, 0, 0};
+        output out = {.as_ids = as_ids, .started = seconds_now()};
         if (use_adapter) {
             generate_through_adapter(&sequence, chain, model_vocab, &out);
         } else {

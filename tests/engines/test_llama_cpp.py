@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import unittest
 from pathlib import Path
@@ -74,6 +75,24 @@ class Runner(unittest.TestCase):
         self.assertNotIn("took back", guarded)
         self.assertIn("rewound: ", result.stderr)
         self.assertEqual(run("llama-runner", "--adapter", *request).stdout, guarded)
+
+    def test_a_banned_string_is_taken_back_to_its_start_by_both_routes(self):
+        request = [MODEL, "1, 2, 3,", *GREEDY, "max_tokens=12"]
+        self.assertIn(" 4, 5, 6", run("llama-runner", *request).stdout)
+        result = run("llama-runner", *request, "banned_strings=5, 6")
+        self.assertTrue(result.stdout.startswith(" 4, "), result.stdout)
+        self.assertFalse(result.stdout.startswith(" 4, 5"), result.stdout)
+        self.assertNotIn("took back", result.stdout)
+        self.assertIn("rewound: ", result.stderr)
+        adapted = run("llama-runner", "--adapter", *request, "banned_strings=5, 6")
+        self.assertEqual(adapted.stdout, result.stdout)
+
+    def test_drafts_give_the_same_copy_in_fewer_passes(self):
+        line = "The ferry leaves at ten past nine, and the last one is back before dark.\n"
+        request = [MODEL, line * 3 + "The ferry", *GREEDY, "max_tokens=40"]
+        drafting = run("llama-runner", *request, "draft_cost=0.01")
+        self.assertEqual(drafting.stdout, run("llama-runner", *request).stdout)
+        self.assertLess(int(re.search(r"in (\d+) passes", drafting.stderr)[1]), 39)
 
     def test_a_full_context_ends_the_output(self):
         result = run("llama-runner", MODEL, " one two" * 1023, *GREEDY)
