@@ -1,14 +1,17 @@
-/* usage: steps ISA [SETTING VALUE]... < ROWS
- * Samples rows of float32 logits between two markers, for `run` to count the instructions between
- * them, and prints the tokens. */
+/* usage: steps ISA VOCAB_SIZE PROMPT_LENGTH STEPS [SETTING VALUE]... < INPUT
+ * The input is a prompt of int32 ids and then ROW_COUNT rows of float32 logits. Takes the steps,
+ * going round the rows, for count.py to count their instructions, and prints the tokens. */
 #include <sampler.h>
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
-enum { VOCAB_SIZE = 151936 };
+enum { ROW_COUNT = 4, LARGEST_VOCAB = 151936, LONGEST_PROMPT = 131072, FIRST_SETTING = 5 };
 
-static float logits[VOCAB_SIZE];
+static float logits[ROW_COUNT * LARGEST_VOCAB];
+static sampler_token prompt[LONGEST_PROMPT];
+static sampler_error error = {SAMPLER_OK, {0}, "this CPU does not have that kernel table"};
 static volatile bool counting;
 
 static void start_counting(void) {
@@ -19,16 +22,17 @@ static void stop_counting(void) {
     counting = false;
 }
 
-/* Called through these, the markers are never inlined, so their names appear in qemu's log. */
+/* Called through these, the markers are never inlined, so qemu and callgrind see their names. */
 static void (*const volatile start)(void) = start_counting;
 static void (*const volatile stop)(void) = stop_counting;
 
-static bool sample_rows(sampler_state *sampler, sampler_error *error) {
-    const sampler_row row = sampler_row_f32(logits, VOCAB_SIZE);
-    while (fread(logits, sizeof logits, 1, stdin) == 1) {
+static bool take_steps(sampler_state *sampler, size_t vocab_size, size_t steps) {
+    for (size_t step = 0; step < steps; step++) {
+        const sampler_row row = sampler_row_f32(logits + step % ROW_COUNT * vocab_size, vocab_size);
         sampler_token token = 0;
         start();
-        if (sampler_sample(sampler, &row, &token, error) || sampler_accept(sampler, token, error)) {
+        if (sampler_sample(sampler, &row, &token, &error) ||
+            sampler_accept(sampler, token, &error)) {
             return false;
         }
         stop();
@@ -38,12 +42,18 @@ static bool sample_rows(sampler_state *sampler, sampler_error *error) {
 }
 
 int main(int argc, char **argv) {
-    if (argc % 2 != 0) {
-        fputs("usage: steps ISA [SETTING VALUE]... < ROWS\n", stderr);
+    const bool has_arguments = argc >= FIRST_SETTING && (argc - FIRST_SETTING) % 2 == 0;
+    const size_t vocab_size = has_arguments ? strtoul(argv[2], NULL, 10) : 0;
+    const size_t prompt_length = has_arguments ? strtoul(argv[3], NULL, 10) : 0;
+    if (vocab_size == 0 || vocab_size > LARGEST_VOCAB || prompt_length > LONGEST_PROMPT ||
+        fread(prompt, sizeof *prompt, prompt_length, stdin) != prompt_length ||
+        fread(logits, vocab_size * sizeof *logits, ROW_COUNT, stdin) != ROW_COUNT) {
+        (void)fputs("usage: steps ISA VOCAB_SIZE PROMPT_LENGTH STEPS [SETTING VALUE]... < INPUT\n",
+                    stderr);
         return 2;
     }
-    const sampler_vocab_def def = sampler_vocab_def_init(VOCAB_SIZE);
-    sampler_error error = {SAMPLER_OK, {0}, "this CPU does not have that kernel table"};
+    const size_t steps = strtoul(argv[4], NULL, 10);
+    const sampler_vocab_def def = sampler_vocab_def_init(vocab_size);
     sampler_vocab *vocab = NULL;
     sampler_settings *settings = NULL;
     sampler_chain *chain = NULL;
@@ -51,15 +61,17 @@ int main(int argc, char **argv) {
     bool failed = sampler_vocab_create(&def, &vocab, &error) ||
                   sampler_settings_create(NULL, &settings, &error) ||
                   sampler_settings_set_string(settings, "isa", argv[1], &error);
-    for (int i = 2; !failed && i < argc; i += 2) {
+    for (int i = FIRST_SETTING; !failed && i < argc; i += 2) {
         failed = sampler_settings_set_string(settings, argv[i], argv[i + 1], &error);
     }
     failed = failed || sampler_chain_compile(settings, vocab, &chain, &error) ||
              strcmp(sampler_chain_isa(chain), argv[1]) != 0 ||
-             sampler_create(chain, 1, &sampler, &error) || sampler_reserve(sampler, 64, &error) ||
-             !sample_rows(sampler, &error);
+             sampler_create(chain, 1, &sampler, &error) ||
+             sampler_reserve(sampler, prompt_length + steps, &error) ||
+             sampler_accept_prompt(sampler, prompt, prompt_length, &error) ||
+             !take_steps(sampler, vocab_size, steps);
     if (failed) {
-        fprintf(stderr, "%s\n", error.message);
+        (void)fprintf(stderr, "%s\n", error.message);
     }
     sampler_destroy(sampler);
     sampler_chain_destroy(chain);

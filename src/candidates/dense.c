@@ -7,9 +7,14 @@ void smp_dense_select_blocks(const smp_candidates *c, float low, smp_selection *
                                 selection);
 }
 
+size_t smp_dense_narrow(const smp_candidates *c, const smp_selection *from, float low, float high,
+                        smp_selection *to) {
+    return c->kernels->narrow(&c->row, from, low, high < c->dense_max ? high : INFINITY, to);
+}
+
 size_t smp_dense_select(const smp_candidates *c, float low, float high, smp_selection *selection) {
     smp_dense_select_blocks(c, low, selection);
-    return c->kernels->narrow(&c->row, selection, low, high, selection);
+    return smp_dense_narrow(c, selection, low, high, selection);
 }
 
 void smp_dense_refresh(smp_candidates *c) {

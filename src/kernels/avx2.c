@@ -20,7 +20,6 @@
 #define AVX2_OP SMP_ALWAYS_INLINE V_TARGET
 
 typedef __m256 avx2_vec;
-typedef uint32_t avx2_marks;
 
 AVX2_OP avx2_vec avx2_splat(float value) {
     return _mm256_set1_ps(value);
@@ -104,19 +103,19 @@ AVX2_OP avx2_vec avx2_keep(avx2_vec v, uint32_t bits, unsigned at, avx2_vec fill
     return _mm256_blendv_ps(fill, v, _mm256_castsi256_ps(signs));
 }
 
-AVX2_OP avx2_marks avx2_no_marks(void) {
-    return 0;
-}
-
-AVX2_OP avx2_marks avx2_mark(avx2_marks marks, unsigned at, avx2_vec v, avx2_vec low,
-                             avx2_vec high) {
-    const avx2_vec within =
-        _mm256_and_ps(_mm256_cmp_ps(v, low, _CMP_GE_OQ), _mm256_cmp_ps(v, high, _CMP_LE_OQ));
-    return marks | (uint32_t)_mm256_movemask_ps(within) << at;
-}
-
-AVX2_OP uint32_t avx2_marked(avx2_marks marks) {
-    return marks;
+AVX2_OP uint32_t avx2_compare(const uint8_t *floats, avx2_vec bound, bool at_most) {
+    __m256i masks[4];
+    SMP_UNROLL
+    for (size_t i = 0; i < 4; i++) {
+        const avx2_vec v = avx2_load(floats + i * sizeof v);
+        masks[i] = _mm256_castps_si256(at_most ? _mm256_cmp_ps(bound, v, _CMP_GE_OQ)
+                                               : _mm256_cmp_ps(bound, v, _CMP_LE_OQ));
+    }
+    /* Packing works within each half of a register, so the bytes must be put back in order. */
+    const __m256i bytes = _mm256_packs_epi16(_mm256_packs_epi32(masks[0], masks[1]),
+                                             _mm256_packs_epi32(masks[2], masks[3]));
+    return (uint32_t)_mm256_movemask_epi8(
+        _mm256_permutevar8x32_epi32(bytes, _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7)));
 }
 
 /* Compares sixteen halves at a time as integers. A lane's largest float is its largest signed

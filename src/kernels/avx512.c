@@ -26,7 +26,6 @@
 #define AVX512_OP SMP_ALWAYS_INLINE V_TARGET
 
 typedef __m512 avx512_vec;
-typedef uint32_t avx512_marks;
 
 AVX512_OP avx512_vec avx512_splat(float value) {
     return _mm512_set1_ps(value);
@@ -104,19 +103,16 @@ AVX512_OP avx512_vec avx512_keep(avx512_vec v, uint32_t bits, unsigned at, avx51
     return _mm512_mask_blend_ps((uint16_t)(bits >> at), fill, v);
 }
 
-AVX512_OP avx512_marks avx512_no_marks(void) {
-    return 0;
-}
-
-AVX512_OP avx512_marks avx512_mark(avx512_marks marks, unsigned at, avx512_vec v, avx512_vec low,
-                                   avx512_vec high) {
-    const uint32_t above = _mm512_cmp_ps_mask(v, low, _CMP_GE_OQ);
-    const uint32_t below = _mm512_cmp_ps_mask(v, high, _CMP_LE_OQ);
-    return marks | (above & below) << at;
-}
-
-AVX512_OP uint32_t avx512_marked(avx512_marks marks) {
-    return marks;
+AVX512_OP uint32_t avx512_compare(const uint8_t *floats, avx512_vec bound, bool at_most) {
+    uint32_t bits = 0;
+    SMP_UNROLL
+    for (unsigned at = 0; at < 32; at += V_LANES) {
+        const avx512_vec v = avx512_load(floats + at * sizeof(float));
+        bits |= (uint32_t)(at_most ? _mm512_cmp_ps_mask(v, bound, _CMP_LE_OQ)
+                                   : _mm512_cmp_ps_mask(v, bound, _CMP_GE_OQ))
+                << at;
+    }
+    return bits;
 }
 
 #include "kernels/template.h"

@@ -102,7 +102,8 @@ typedef struct smp_kernels {
     uint64_t (*contenders)(const float *maxima, size_t first, uint64_t key, float temperature,
                            float low, float reach);
 
-    /* Selects the tokens with low <= logit <= high, and returns how many. `to` may be `from`. */
+    /* Selects the tokens with low <= logit <= high, and returns how many. `to` may be `from`.
+     * It is faster if `high` is +inf. */
     size_t (*narrow)(const smp_row *row, const smp_selection *from, float low, float high,
                      smp_selection *to);
 

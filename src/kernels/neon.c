@@ -14,7 +14,6 @@
 #define V_TARGET
 
 typedef float32x4_t neon_vec;
-typedef uint32x4_t neon_marks; /* the lanes hold different bits, so their sum is the word */
 
 SMP_ALWAYS_INLINE neon_vec neon_splat(float value) {
     return vdupq_n_f32(value);
@@ -83,17 +82,16 @@ SMP_ALWAYS_INLINE neon_vec neon_keep(neon_vec v, uint32_t bits, unsigned at, neo
     return vbslq_f32(vtstq_u32(vdupq_n_u32(bits), neon_lane_bits(at)), v, fill);
 }
 
-SMP_ALWAYS_INLINE neon_marks neon_no_marks(void) {
-    return vdupq_n_u32(0);
-}
-
-SMP_ALWAYS_INLINE neon_marks neon_mark(neon_marks marks, unsigned at, neon_vec v, neon_vec low,
-                                       neon_vec high) {
-    return vbslq_u32(neon_lane_bits(at), vandq_u32(vcgeq_f32(v, low), vcleq_f32(v, high)), marks);
-}
-
-SMP_ALWAYS_INLINE uint32_t neon_marked(neon_marks marks) {
-    return vaddvq_u32(marks);
+/* Each lane gathers different bits, so the sum of the lanes is the word. */
+SMP_ALWAYS_INLINE uint32_t neon_compare(const uint8_t *floats, neon_vec bound, bool at_most) {
+    uint32x4_t bits = vdupq_n_u32(0);
+    SMP_UNROLL
+    for (unsigned at = 0; at < 32; at += V_LANES) {
+        const neon_vec v = neon_load(floats + at * sizeof(float));
+        bits = vbslq_u32(neon_lane_bits(at), at_most ? vcleq_f32(v, bound) : vcgeq_f32(v, bound),
+                         bits);
+    }
+    return vaddvq_u32(bits);
 }
 
 #include "kernels/template.h"

@@ -34,10 +34,6 @@ typedef struct scalar_vec {
     float lane SCALAR_GROUP;
 } scalar_vec;
 
-typedef struct scalar_marks {
-    uint32_t lane SCALAR_GROUP;
-} scalar_marks;
-
 SMP_ALWAYS_INLINE scalar_vec scalar_splat(float value) {
 #if V_LANES == 1
     return (scalar_vec){{value}};
@@ -129,25 +125,19 @@ SMP_ALWAYS_INLINE scalar_vec scalar_keep(scalar_vec v, uint32_t bits, unsigned a
     return v;
 }
 
-SMP_ALWAYS_INLINE scalar_marks scalar_no_marks(void) {
-    const scalar_marks marks = {{0}};
-    return marks;
-}
-
-SMP_ALWAYS_INLINE scalar_marks scalar_mark(scalar_marks marks, unsigned at, scalar_vec v,
-                                           scalar_vec low, scalar_vec high) {
-    SCALAR_EACH_LANE {
-        const uint32_t above = 0U - (v.lane[i] >= low.lane[i]);
-        const uint32_t below = 0U - (v.lane[i] <= high.lane[i]);
-        marks.lane[i] |= above & below & scalar_lane_bit(at, i);
+SMP_ALWAYS_INLINE uint32_t scalar_compare(const uint8_t *floats, scalar_vec bound, bool at_most) {
+    uint32_t lanes SCALAR_GROUP = {0};
+    SMP_UNROLL
+    for (unsigned at = 0; at < 32; at += V_LANES) {
+        const scalar_vec v = scalar_load(floats + at * sizeof(float));
+        SCALAR_EACH_LANE {
+            const bool holds = at_most ? v.lane[i] <= bound.lane[i] : v.lane[i] >= bound.lane[i];
+            lanes[i] |= (0U - holds) & scalar_lane_bit(at, i);
+        }
     }
-    return marks;
-}
-
-SMP_ALWAYS_INLINE uint32_t scalar_marked(scalar_marks marks) {
     uint32_t bits = 0;
     for (unsigned i = 0; i < V_LANES; i++) {
-        bits |= marks.lane[i];
+        bits |= lanes[i];
     }
     return bits;
 }

@@ -16,9 +16,7 @@
  *   V(raise)(v, n)                 v with the low bits of n added to its exponent
  *   V(as_bits)(v)                  the floats whose bits are the whole numbers in v
  *   V(keep)(v, bits, at, fill)     lane i is v's if bit at + i is set, and else fill's
- *   V(marks), V(no_marks)()        32 bits, in the form that is cheapest to build
- *   V(mark)(marks, at, v, lo, hi)  also sets bit at + i where lo <= lane i <= hi
- *   V(marked)(marks)               those bits */
+ *   V(compare)(floats, b, at_most) a bit for each of 32 floats that is at least, or at most, b */
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): these expand to specifiers and statements */
 #define V_INLINE SMP_ALWAYS_INLINE V_TARGET
@@ -130,9 +128,12 @@ V_INLINE V(vec) V(scan_block)(const uint8_t *bytes, uint64_t word, bool masked, 
 }
 
 V_INLINE bool V(has_nan)(V(vec) probe) {
-    const V(marks) numbers =
-        V(mark)(V(no_marks)(), 0, probe, V(splat)(-INFINITY), V(splat)(INFINITY));
-    return V(marked)(numbers) != (1U << V_LANES) - 1;
+    float copies[32];
+    SMP_UNROLL
+    for (unsigned at = 0; at < 32; at += V_LANES) {
+        V(store)(copies + at, probe);
+    }
+    return V(compare)((const uint8_t *)copies, V(splat)(-INFINITY), false) != UINT32_MAX;
 }
 
 V_INLINE const uint8_t *V(stream)(const uint8_t *bytes, size_t block, size_t item_size) {
@@ -258,19 +259,13 @@ V_KERNEL float V(largest)(const float *maxima, size_t count) {
 
 /* ---- Selections ---- */
 
-V_INLINE uint64_t V(between)(const uint8_t *floats, V(vec) low, V(vec) high) {
-    V(marks) first = V(no_marks)();
-    V(marks) second = V(no_marks)();
-    SMP_UNROLL
-    for (unsigned at = 0; at < 32; at += V_LANES) {
-        first = V(mark)(first, at, V(read)(floats, at, SAMPLER_F32), low, high);
-        second = V(mark)(second, at, V(read)(floats, at + 32, SAMPLER_F32), low, high);
-    }
-    return V(marked)(first) | (uint64_t)V(marked)(second) << 32;
+V_INLINE uint64_t V(compare_block)(const uint8_t *floats, float bound, bool at_most) {
+    return V(compare)(floats, V(splat)(bound), at_most) |
+           (uint64_t)V(compare)(floats + 32 * sizeof bound, V(splat)(bound), at_most) << 32;
 }
 
 V_INLINE uint64_t V(reaching)(const float *maxima, float low) {
-    return V(between)((const uint8_t *)maxima, V(splat)(low), V(splat)(INFINITY));
+    return V(compare_block)((const uint8_t *)maxima, low, false);
 }
 
 V_KERNEL size_t V(count_reaching)(const float *maxima, size_t count, float low) {
@@ -333,11 +328,15 @@ V_KERNEL size_t V(narrow)(const smp_row *row, const smp_selection *from, float l
     float widened[SMP_BLOCK];
     const smp_part *const end = from->parts + from->count;
     smp_part *kept = to->parts;
+    const bool has_high = high != INFINITY;
     size_t tokens = 0;
     for (const smp_part *part = from->parts; part < end; part++) {
         const uint32_t block = part->block;
         const uint8_t *floats = V(floats)(row, block, widened);
-        const uint64_t word = part->word & V(between)(floats, V(splat)(low), V(splat)(high));
+        uint64_t word = part->word & V(compare_block)(floats, low, false);
+        if (has_high) {
+            word &= V(compare_block)(floats, high, true);
+        }
         kept->word = word;
         kept->block = block;
         kept += word != 0;
@@ -370,29 +369,37 @@ V_KERNEL size_t V(gather)(const smp_row *row, const smp_selection *selection, sm
  * tree, then four blocks in turn, then in double. So no float sum is more than five roundings deep,
  * and the width cannot change a bit. */
 
-/* 2^x for four vectors at once, which hides the latency. The polynomial is the minimax fit of 2^f
- * on |f| <= 1/2 that is exact at 0; its relative error is 1.1e-7. */
-V_INLINE void V(exp2_of_four)(const V(vec) * x, V(vec) * power) {
+/* A block is taken in batches of vectors whose steps interleave, to hide the polynomial's latency.
+ * A batch holds the four terms of each of V_SPAN logical lanes. */
+#define V_SPAN (V_LANES < 16 ? 2 * V_LANES : 16)
+#define V_BATCH (4 * V_SPAN / V_LANES)
+#define V_EACH(i) SMP_UNROLL for (unsigned i = 0; i < V_BATCH; i++)
+
+/* Where vector `i` of a batch begins, from the batch's first lane. */
+V_INLINE unsigned V(offset)(unsigned i) {
+    return 16 * (i % 4) + V_LANES * (i / 4);
+}
+
+/* The polynomial is the minimax fit of 2^f on |f| <= 1/2 that is exact at 0; its relative error is
+ * 1.1e-7. */
+V_INLINE void V(exp2_of_batch)(const V(vec) * x, V(vec) * power) {
     static const float coefficients[] = {0.00967151299F, 0.0555073358F, 0.240222424F, 0.693147004F,
                                          1.0F};
     const V(vec) to_integer = V(splat)(0x1.8p23F);
-    V(vec) shifted[4];
-    V(vec) fraction[4];
-    SMP_UNROLL
-    for (unsigned i = 0; i < 4; i++) {
+    V(vec) shifted[V_BATCH];
+    V(vec) fraction[V_BATCH];
+    V_EACH(i) {
         shifted[i] = V(add)(x[i], to_integer);
         fraction[i] = V(sub)(x[i], V(sub)(shifted[i], to_integer));
         power[i] = V(splat)(0.00132647273F);
     }
     SMP_UNROLL
     for (unsigned term = 0; term < SMP_COUNT_OF(coefficients); term++) {
-        SMP_UNROLL
-        for (unsigned i = 0; i < 4; i++) {
+        V_EACH(i) {
             power[i] = V(add)(V(mul)(power[i], fraction[i]), V(splat)(coefficients[term]));
         }
     }
-    SMP_UNROLL
-    for (unsigned i = 0; i < 4; i++) {
+    V_EACH(i) {
         power[i] = V(raise)(power[i], shifted[i]);
     }
 }
@@ -401,9 +408,12 @@ V_INLINE V(vec) V(exponent)(V(vec) distance, float scale) {
     return V(max)(V(mul)(distance, V(splat)(scale)), V(splat)(SMP_LEAST_EXPONENT));
 }
 
-V_INLINE void V(add_four)(float *lanes, const V(vec) * terms) {
-    const V(vec) sum = V(add)(V(add)(terms[0], terms[1]), V(add)(terms[2], terms[3]));
-    V(store)(lanes, V(add)(V(load)(lanes), sum));
+V_INLINE void V(add_batch)(float *lanes, const V(vec) * terms) {
+    SMP_UNROLL
+    for (unsigned lane = 0; lane < V_SPAN; lane += V_LANES, terms += 4) {
+        const V(vec) sum = V(add)(V(add)(terms[0], terms[1]), V(add)(terms[2], terms[3]));
+        V(store)(lanes + lane, V(add)(V(load)(lanes + lane), sum));
+    }
 }
 
 /* The chord of 2^x between whole x (Schraudolph, 1999): a float's bits, read as a number, are
@@ -414,31 +424,24 @@ V_INLINE V(vec) V(rough_exp2)(V(vec) distance, float scale) {
     return V(as_bits)(V(add)(x, V(splat)(127 * 0x1p23F + 256)));
 }
 
-V_INLINE void V(read_four)(V(vec) * logits, const uint8_t *floats, unsigned lane) {
-    SMP_UNROLL
-    for (unsigned i = 0; i < 4; i++) {
-        logits[i] = V(read)(floats, lane + 16 * i, SAMPLER_F32);
-    }
-}
-
 /* A token that is left out adds 2^-100, which no sum that holds the origin's own 1 can notice. */
 V_INLINE void V(sum_block)(const smp_row *row, smp_part part, smp_terms terms, float origin,
                            float scale, float *lanes) {
     float widened[SMP_BLOCK];
     const uint8_t *floats = V(floats)(row, part.block, widened);
-    for (unsigned lane = 0; lane < 16; lane += V_LANES) {
-        V(vec) x[4];
-        V(vec) y[4];
-        V(read_four)(x, floats, lane);
+    for (unsigned lane = 0; lane < 16; lane += V_SPAN) {
+        V(vec) x[V_BATCH];
+        V(vec) y[V_BATCH];
+        V_EACH(i) {
+            x[i] = V(read)(floats, lane + V(offset)(i), SAMPLER_F32);
+        }
         if (part.word != UINT64_MAX) {
             const V(vec) fill = V(splat)(terms == SMP_TERMS_SPREAD ? origin : -INFINITY);
-            SMP_UNROLL
-            for (unsigned i = 0; i < 4; i++) {
-                x[i] = V(masked)(x[i], part.word >> lane, 16 * i, fill);
+            V_EACH(i) {
+                x[i] = V(masked)(x[i], part.word >> lane, V(offset)(i), fill);
             }
         }
-        SMP_UNROLL
-        for (unsigned i = 0; i < 4; i++) {
+        V_EACH(i) {
             x[i] = V(sub)(x[i], V(splat)(origin));
             y[i] = x[i];
             if (terms == SMP_TERMS_ROUGH) {
@@ -448,15 +451,14 @@ V_INLINE void V(sum_block)(const smp_row *row, smp_part part, smp_terms terms, f
             }
         }
         if (terms == SMP_TERMS_MASS || terms == SMP_TERMS_ENTROPY) {
-            V(exp2_of_four)(x, y);
+            V(exp2_of_batch)(x, y);
         }
-        V(add_four)(lanes + lane, y);
+        V(add_batch)(lanes + lane, y);
         if (terms >= SMP_TERMS_ENTROPY) {
-            SMP_UNROLL
-            for (unsigned i = 0; i < 4; i++) {
+            V_EACH(i) {
                 y[i] = V(mul)(x[i], y[i]);
             }
-            V(add_four)(lanes + 16 + lane, y);
+            V(add_batch)(lanes + 16 + lane, y);
         }
     }
 }
@@ -509,20 +511,21 @@ V_KERNEL void V(write_weights)(const smp_row *row, smp_part part, float origin, 
                                float factor, float *weights) {
     float widened[SMP_BLOCK];
     const uint8_t *floats = V(floats)(row, part.block, widened);
-    for (unsigned lane = 0; lane < 16; lane += V_LANES) {
-        V(vec) x[4];
-        V(vec) y[4];
-        V(read_four)(x, floats, lane);
-        SMP_UNROLL
-        for (unsigned i = 0; i < 4; i++) {
+    for (unsigned lane = 0; lane < 16; lane += V_SPAN) {
+        V(vec) x[V_BATCH];
+        V(vec) y[V_BATCH];
+        V_EACH(i) {
+            x[i] = V(read)(floats, lane + V(offset)(i), SAMPLER_F32);
+        }
+        V_EACH(i) {
             x[i] = V(exponent)(V(sub)(x[i], V(splat)(origin)), scale);
         }
-        V(exp2_of_four)(x, y);
-        SMP_UNROLL
-        for (unsigned i = 0; i < 4; i++) {
+        V(exp2_of_batch)(x, y);
+        V_EACH(i) {
             const V(vec) weight = V(mul)(y[i], V(splat)(factor));
             V(store)
-            (weights + lane + 16 * i, V(masked)(weight, part.word >> lane, 16 * i, V(splat)(0)));
+            (weights + lane + V(offset)(i),
+             V(masked)(weight, part.word >> lane, V(offset)(i), V(splat)(0)));
         }
     }
 }
@@ -551,5 +554,8 @@ static const smp_kernels V(table) = {
 #undef V_PREFETCHES
 #undef V_READS_HALVES
 #undef V_MAX_KEEPS_NAN
+#undef V_SPAN
+#undef V_BATCH
+#undef V_EACH
 #undef V_INLINE
 #undef V_KERNEL

@@ -14,7 +14,6 @@
 #define V_TARGET
 
 typedef v128_t simd128_vec;
-typedef uint32_t simd128_marks;
 
 SMP_ALWAYS_INLINE v128_t simd128_splat(float value) {
     return wasm_f32x4_splat(value);
@@ -83,18 +82,15 @@ SMP_ALWAYS_INLINE v128_t simd128_keep(v128_t v, uint32_t bits, unsigned at, v128
     return wasm_v128_bitselect(v, fill, wasm_i32x4_eq(set, lane_bits));
 }
 
-SMP_ALWAYS_INLINE simd128_marks simd128_no_marks(void) {
-    return 0;
-}
-
-SMP_ALWAYS_INLINE simd128_marks simd128_mark(simd128_marks marks, unsigned at, v128_t v, v128_t low,
-                                             v128_t high) {
-    const v128_t within = wasm_v128_and(wasm_f32x4_ge(v, low), wasm_f32x4_le(v, high));
-    return marks | (uint32_t)wasm_i32x4_bitmask(within) << at;
-}
-
-SMP_ALWAYS_INLINE uint32_t simd128_marked(simd128_marks marks) {
-    return marks;
+SMP_ALWAYS_INLINE uint32_t simd128_compare(const uint8_t *floats, v128_t bound, bool at_most) {
+    uint32_t bits = 0;
+    SMP_UNROLL
+    for (unsigned at = 0; at < 32; at += V_LANES) {
+        const v128_t v = simd128_load(floats + at * sizeof(float));
+        const v128_t mask = at_most ? wasm_f32x4_le(v, bound) : wasm_f32x4_ge(v, bound);
+        bits |= (uint32_t)wasm_i32x4_bitmask(mask) << at;
+    }
+    return bits;
 }
 
 #include "kernels/template.h"
