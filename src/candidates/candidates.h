@@ -63,7 +63,6 @@ SMP_INTERNAL sampler_status smp_candidates_rewrite(smp_candidates *c, smp_rewrit
 /* Finds the best logit after edits. If that is +inf, only the tokens there stay, with equal logits.
  * False if no candidate is left. */
 SMP_INTERNAL bool smp_candidates_update_max(smp_candidates *c);
-#define smp_candidates_settle smp_candidates_update_max
 
 /* How many candidates there are. Unlike the questions below, it may follow an edit directly. */
 SMP_INTERNAL size_t smp_candidates_count(smp_candidates *c);

@@ -88,10 +88,6 @@ void smp_counts_clear(smp_counts *counts) {
     }
 }
 
-void smp_counts_move(smp_counts *counts, const sampler_token *history, size_t begin, size_t end) {
-    smp_counts_cover(counts, history, begin, end, SIZE_MAX);
-}
-
 void smp_counts_cover(smp_counts *counts, const sampler_token *history, size_t begin, size_t end,
                       size_t vocab_size) {
     if (begin >= counts->end || end <= counts->begin) {

@@ -46,7 +46,5 @@ SMP_INTERNAL uint32_t *smp_counts_at(smp_counts *counts, sampler_token id);
  * of the old stretch must still be in `history`. */
 SMP_INTERNAL void smp_counts_cover(smp_counts *counts, const sampler_token *history, size_t begin,
                                    size_t end, size_t vocab_size);
-SMP_INTERNAL void smp_counts_move(smp_counts *counts, const sampler_token *history, size_t begin,
-                                  size_t end);
 
 #endif

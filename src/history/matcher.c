@@ -34,11 +34,9 @@ uint32_t smp_matcher_step(const smp_matcher *matcher, uint32_t node, uint32_t sy
 
 /* Empty if the entry is of the kind that the matcher does not take. */
 static smp_list_entry pattern_at(const smp_patterns *patterns, size_t index) {
-    smp_list_entry entry =
-        patterns->settings != NULL
-            ? smp_settings_list_entry(patterns->settings, patterns->setting, index)
-        : index < patterns->list.count ? smp_list_at(patterns->list, index)
-                                       : patterns->fixed[index - patterns->list.count];
+    smp_list_entry entry = index < patterns->list.count
+                               ? smp_list_at(patterns->list, index)
+                               : patterns->fixed[index - patterns->list.count];
     if ((entry.bytes != NULL) != patterns->takes_bytes) {
         entry.length = 0;
     }

@@ -10,7 +10,6 @@
 
 #include "base/linkage.h"
 #include "base/list_entry.h"
-#include "settings/settings.h"
 
 /* Node 0 is the start. The rest go by depth, so that a node's children lie together, in order. */
 typedef struct smp_match_node {
@@ -29,8 +28,6 @@ typedef struct smp_matcher {
 } smp_matcher;
 
 typedef struct smp_patterns {
-    const sampler_settings *settings;
-    smp_setting setting;
     smp_list list;
     const smp_list_entry *fixed; /* more patterns, `count` of them, numbered after the list's */
     size_t count;

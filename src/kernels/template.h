@@ -299,7 +299,8 @@ V_KERNEL void V(select_reaching)(const float *maxima, size_t count, float low,
 }
 
 /* A block's noise is -ln u, where u is at least the top 24 of its random bits. A float's bits, read
- * as a number, are at most its logarithm, so they bound the noise. Compilers vectorize the loop. */
+ * as a number, are at most its logarithm, so they bound the noise. The hashing has a loop of its
+ * own, since compilers can vectorize the rest even where vectors have no 64-bit product. */
 V_KERNEL uint64_t V(contenders)(const float *maxima, size_t first, uint64_t key, float temperature,
                                 float low, float reach) {
     const uint64_t running = V(reaching)(maxima + first, low);
@@ -307,13 +308,17 @@ V_KERNEL uint64_t V(contenders)(const float *maxima, size_t first, uint64_t key,
         return 0;
     }
     const float scale = temperature * (float)(1.0001 * SMP_LN2 / 0x1p23);
-    float lifted[SMP_BLOCK];
+    uint32_t tops[SMP_BLOCK];
     uint64_t counter = key + first * SMP_GOLDEN_RATIO;
+    SMP_UNROLL
     for (size_t at = 0; at < SMP_BLOCK; at++) {
         counter += SMP_GOLDEN_RATIO;
-        const float u = (float)(int32_t)(smp_mix(counter) >> 40);
-        const int32_t noise = (int32_t)(smp_float_bits(0x1p24F) - smp_float_bits(u));
-        lifted[at] = (float)noise;
+        tops[at] = (uint32_t)(smp_mix(counter) >> 40);
+    }
+    float lifted[SMP_BLOCK];
+    for (size_t at = 0; at < SMP_BLOCK; at++) {
+        const float u = (float)(int32_t)tops[at];
+        lifted[at] = (float)(int32_t)(smp_float_bits(0x1p24F) - smp_float_bits(u));
     }
     SMP_UNROLL
     for (size_t at = 0; at < SMP_BLOCK; at += V_LANES) {
@@ -370,8 +375,8 @@ V_KERNEL size_t V(gather)(const smp_row *row, const smp_selection *selection, sm
  * and the width cannot change a bit. */
 
 /* A block is taken in batches of vectors whose steps interleave, to hide the polynomial's latency.
- * A batch holds the four terms of each of V_SPAN logical lanes. */
-#define V_SPAN (V_LANES < 16 ? 2 * V_LANES : 16)
+ * A batch holds the four terms of each of V_SPAN logical lanes. AVX2 gains from a whole block. */
+#define V_SPAN (V_LANES == 8 ? 16 : V_LANES)
 #define V_BATCH (4 * V_SPAN / V_LANES)
 #define V_EACH(i) SMP_UNROLL for (unsigned i = 0; i < V_BATCH; i++)
 
