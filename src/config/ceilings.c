@@ -83,7 +83,7 @@ static sampler_status refuse_if_past(const smp_resolver *r, smp_setting setting,
         smp_setting_is_in(setting, "loops") && !smp_settings_has(request, setting);
     return SMP_FAIL(r->error, SAMPLER_ERROR_LIMIT, "%s is past this server's ceiling of %s%s",
                     is_in_string ? smp_settings_shown(request, SMP_SET_LOOP_DETECTION).text
-                                 : smp_shown(r, setting).text,
+                                 : smp_shown_value(r, setting).text,
                     smp_double_text(most).text, unit);
 }
 

@@ -71,14 +71,14 @@ static sampler_status warn_if_left_out(const smp_resolver *r, const smp_stage_ki
         const bool is_overridden = is_greedy(r) && smp_value_of(r, SMP_SET_DO_SAMPLE)->source <
                                                        smp_value_of(r, setting)->source;
         if (*reason != '\0' && !is_overridden) {
-            SMP_RESOLVER_WARN(r, "%s has no effect %s", smp_shown(r, setting).text, reason);
+            SMP_RESOLVER_WARN(r, "%s has no effect %s", smp_shown_value(r, setting).text, reason);
         }
     } else if (is_left_out && !runs_unlisted(r, kind)) {
         SMP_RESOLVER_WARN(r, "%s has no effect, since %s does not list %s",
-                          smp_shown(r, setting).text, key, kind->name);
+                          smp_shown_value(r, setting).text, key, kind->name);
     } else if (is_left_out && !r->dialect->order_names_no_bans) {
         SMP_RESOLVER_WARN(r, "%s turns on %s, which %s does not list, so it runs %s",
-                          smp_shown(r, setting).text, kind->name, key,
+                          smp_shown_value(r, setting).text, kind->name, key,
                           kind->role == SAMPLER_STAGE_BAN ? "first" : "last");
     }
     return SAMPLER_OK;

@@ -74,7 +74,7 @@ static sampler_status judge_number(const smp_resolver *r, smp_setting setting) {
     sampler_error cause;
     if (is_in_range) {
         smp_set_error(&cause, SAMPLER_ERROR_SETTING, "%s is refused in the %s dialect",
-                      smp_shown(r, setting).text, dialect);
+                      smp_shown_value(r, setting).text, dialect);
     } else {
         const smp_target to = {r->values, setting, smp_settings_key(r->values, setting), &cause};
         smp_target_refuse(&to, smp_double_text(number).text);
@@ -84,7 +84,7 @@ static sampler_status judge_number(const smp_resolver *r, smp_setting setting) {
     }
     if (rule.verdict == SMP_READ_WITH_WARNING) {
         SMP_RESOLVER_WARN(r, "%s: the %s dialect reads that as %s",
-                          is_in_range ? smp_shown(r, setting).text : cause.message, dialect,
+                          is_in_range ? smp_shown_value(r, setting).text : cause.message, dialect,
                           smp_double_text(rule.meant).text);
     }
     smp_settings_revise(r->values, setting, rule.meant);

@@ -140,8 +140,8 @@ static sampler_status choose_length_limit(const smp_resolver *r) {
     const smp_value *tokens = smp_value_of(r, SMP_SET_MAX_TOKENS);
     const smp_value *length = smp_value_of(r, SMP_SET_MAX_LENGTH);
     if (tokens->present && length->integer > 0 && length->source < tokens->source) {
-        SMP_RESOLVER_WARN(r, "%s has no effect beside %s", smp_shown(r, SMP_SET_MAX_LENGTH).text,
-                          smp_shown(r, SMP_SET_MAX_TOKENS).text);
+        SMP_RESOLVER_WARN(r, "%s has no effect beside %s", smp_shown_value(r, SMP_SET_MAX_LENGTH).text,
+                          smp_shown_value(r, SMP_SET_MAX_TOKENS).text);
     }
     if (tokens->present) {
         smp_settings_clear(r->values, SMP_SET_MAX_LENGTH);
@@ -149,7 +149,7 @@ static sampler_status choose_length_limit(const smp_resolver *r) {
     if (smp_value_of(r, SMP_SET_FORCED_EOS_TOKEN_ID)->item_count > 0 && tokens->integer <= 0 &&
         length->integer <= 0) {
         SMP_RESOLVER_WARN(r, "%s has no effect without max_tokens or max_length",
-                          smp_shown(r, SMP_SET_FORCED_EOS_TOKEN_ID).text);
+                          smp_shown_value(r, SMP_SET_FORCED_EOS_TOKEN_ID).text);
     }
     return SAMPLER_OK;
 }
@@ -170,7 +170,7 @@ static sampler_status apply_do_sample(const smp_resolver *r) {
     }
     if (wants_temperature && temperature->number != 1 && temperature->source <= do_sample->source) {
         SMP_RESOLVER_WARN(r, "%s has no effect while do_sample is false",
-                          smp_shown(r, SMP_SET_TEMPERATURE).text);
+                          smp_shown_value(r, SMP_SET_TEMPERATURE).text);
     }
     smp_settings_clear(r->values, SMP_SET_DYNATEMP_RANGE);
     smp_settings_put(r->values, SMP_SET_TEMPERATURE, 0, (smp_source)do_sample->source);
@@ -250,8 +250,8 @@ static sampler_status choose_adaptive_stage(const smp_resolver *r) {
         smp_settings_number(r->values, SMP_SET_ADAPTIVE_TARGET) >= 0) {
         return SMP_FAIL(r->error, SAMPLER_ERROR_SETTING,
                         "%s and %s conflict: mirostat and adaptive_p must each come last",
-                        smp_shown(r, SMP_SET_MIROSTAT).text,
-                        smp_shown(r, SMP_SET_ADAPTIVE_TARGET).text);
+                        smp_shown_value(r, SMP_SET_MIROSTAT).text,
+                        smp_shown_value(r, SMP_SET_ADAPTIVE_TARGET).text);
     }
     return SAMPLER_OK;
 }
@@ -273,7 +273,7 @@ static sampler_status warn_of_empty_windows(const smp_resolver *r) {
             SMP_RESOLVER_WARN(r,
                               "%s has no effect while %s is 0, which is off here, though some "
                               "engines read it as the whole history; that is -1",
-                              smp_shown(r, amount).text, smp_settings_key(r->values, window));
+                              smp_shown_value(r, amount).text, smp_settings_key(r->values, window));
         }
     }
     return SAMPLER_OK;
@@ -291,7 +291,7 @@ static sampler_status warn_if_joined(const smp_resolver *r, smp_setting setting,
         (memchr(only.bytes + 1, separator, only.length - 2) != NULL ||
          memcmp(only.bytes, "[\"", 2) == 0)) {
         SMP_RESOLVER_WARN(r, "%s is one string; give several as a JSON array",
-                          smp_shown(r, setting).text);
+                          smp_shown_value(r, setting).text);
     }
     return SAMPLER_OK;
 }

@@ -23,7 +23,7 @@ static inline smp_value *smp_value_of(const smp_resolver *r, smp_setting setting
     return &r->values->values[setting];
 }
 
-static inline smp_value_text smp_shown(const smp_resolver *r, smp_setting setting) {
+static inline smp_value_text smp_shown_value(const smp_resolver *r, smp_setting setting) {
     return smp_settings_shown(r->values, setting);
 }
 

@@ -31,7 +31,7 @@ static sampler_status translate_llama_cpp(const smp_resolver *r) {
     if (smp_settings_integer(r->values, SMP_SET_MIROSTAT) != 0 &&
         smp_settings_number(r->values, SMP_SET_DYNATEMP_RANGE) > 0) {
         SMP_RESOLVER_WARN(r, "%s has no effect with mirostat in the llama.cpp dialect",
-                          smp_shown(r, SMP_SET_DYNATEMP_RANGE).text);
+                          smp_shown_value(r, SMP_SET_DYNATEMP_RANGE).text);
         smp_settings_clear(r->values, SMP_SET_DYNATEMP_RANGE);
     }
     return drop_biases_without_a_token(r);
