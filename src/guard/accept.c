@@ -1,4 +1,5 @@
 /* A new output token, and whether it finishes the output. */
+#include "guard/banned_strings.h"
 #include "guard/loops.h"
 
 /* `taken_off` is how many of the output's last bytes are no part of its text. */
@@ -20,10 +21,15 @@ void smp_guard_accept(smp_guard *guard, sampler_token token) {
     const smp_stopping *rules = guard->rules;
     smp_history *history = &guard->transcript.history;
     const bool was_in_loop = smp_detectors_in_loop(&guard->detectors);
+    const smp_banned *banned = guard->banned != NULL ? smp_strings_to_rewind(guard) : NULL;
+    const size_t shown = banned != NULL ? smp_guard_held_from(guard) : 0;
     history->tokens[history->length++] = token;
     const size_t length = smp_output_length(history);
     const size_t stop_string = smp_guard_follow(guard);
     smp_text_show(&guard->text, smp_output(history), length - 1, length);
+    if (banned != NULL && smp_strings_catch(guard, banned, shown)) {
+        return; /* The token is to be taken back, so it finishes nothing. */
+    }
     if (guard->transcript.log.count > 0) {
         smp_loops_follow_wait(guard);
     }

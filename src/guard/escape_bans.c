@@ -156,10 +156,8 @@ static void ban_next_token(escape_step *step) {
 /* Several escapes may have been rewound to here, and each knows a token that led into a loop. */
 static void ban_entry_tokens(escape_step *step) {
     const smp_event_log *log = &step->guard->transcript.log;
-    for (size_t at = log->count; at > 0 && log->events[at - 1].origin == step->event->origin &&
-                                 log->events[at - 1].at == step->length;
-         at--) {
-        const smp_event *event = &log->events[at - 1];
+    for (size_t at = smp_guard_events_since(step->guard, step->length); at < log->count; at++) {
+        const smp_event *event = &log->events[at];
         if (event->kind == SMP_EVENT_ESCAPE && may_ban_at_start(step, event->entry_token)) {
             ban_token(step, event->entry_token);
         }

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/memory.h"
+#include "guard/banned_strings.h"
 #include "guard/escape.h"
 
 bool smp_guard_init(smp_guard *guard, const sampler_vocab *vocab, const smp_stopping *rules,
@@ -26,11 +27,19 @@ void smp_guard_release(smp_guard *guard) {
     smp_release(allocator, guard->bans);
 }
 
+/* Each rewind takes back a token or more. */
+static size_t string_rewind_room(const smp_guard *guard) {
+    const size_t max_tokens = guard->rules->max_tokens;
+    return guard->banned == NULL                                   ? 0
+           : max_tokens > 0 && max_tokens < SMP_MAX_STRING_REWINDS ? max_tokens + 1
+                                                                   : SMP_MAX_STRING_REWINDS;
+}
+
 /* The most events that one turn can add by itself, in a history of `capacity` tokens. */
 static size_t event_room(const smp_guard *guard, size_t capacity) {
     const smp_stopping *rules = guard->rules;
     const bool has_spans = guard->spans.markers != NULL && guard->spans.markers->has_spans;
-    const size_t room = has_spans; /* for the host's next closing */
+    const size_t room = (size_t)has_spans + string_rewind_room(guard); /* with a host's closing */
     if (!smp_loop_config_is_on(&rules->loops)) {
         return room;
     }
@@ -45,7 +54,8 @@ static size_t event_room(const smp_guard *guard, size_t capacity) {
 /* The most bans that one row can get. */
 static size_t ban_room(const smp_guard *guard, size_t capacity) {
     const smp_markers *markers = guard->spans.markers;
-    const size_t room = markers != NULL ? markers->opener_count + markers->end_tokens.count : 0;
+    const size_t room = string_rewind_room(guard) +
+                        (markers != NULL ? markers->opener_count + markers->end_tokens.count : 0);
     return guard->rules->on_loop == SAMPLER_LOOP_ESCAPED
                ? room + guard->rules->max_escapes + 1 + smp_min_size(capacity, SMP_BAN_REACH)
                : room;

@@ -18,10 +18,12 @@
 #include "guard/hold.h"
 #include "guard/stopping.h"
 #include "spans/span_text.h"
+#include "text/banned.h"
 
 typedef struct smp_guard {
     const sampler_vocab *vocab;
     const smp_stopping *rules;
+    const smp_banned *const *banned; /* by span; null unless there are any that the host rewinds */
     smp_transcript transcript;
     size_t capacity; /* of the history, and of all that follows it */
 
@@ -67,18 +69,33 @@ static inline smp_event *smp_guard_log(smp_guard *guard, smp_event_kind kind) {
                           smp_guard_length(guard), kind);
 }
 
-/* Whether the host or a loop asked for the thought to be closed when the output had this length,
- * which no event lies past. */
-static inline bool smp_guard_close_requested(const smp_guard *guard, size_t length) {
+/* The index of the first event that took effect at or after this length of the output. */
+static inline size_t smp_guard_events_since(const smp_guard *guard, size_t length) {
     const smp_event_log *log = &guard->transcript.log;
     const size_t position = guard->transcript.history.output_start + length;
-    for (size_t at = log->count;
-         at > 0 && log->events[at - 1].origin + log->events[at - 1].at == position; at--) {
-        if (smp_event_is(&log->events[at - 1], SMP_EVENTS_CLOSINGS)) {
-            return true;
-        }
+    size_t first = log->count;
+    while (first > 0 && log->events[first - 1].origin + log->events[first - 1].at >= position) {
+        first--;
     }
-    return false;
+    return first;
+}
+
+/* Whether the host or a loop has asked, since then, for the thought to be closed. */
+static inline bool smp_guard_close_requested(const smp_guard *guard, size_t length) {
+    const smp_event_log *log = &guard->transcript.log;
+    bool is_requested = false;
+    for (size_t at = smp_guard_events_since(guard, length); at < log->count; at++) {
+        is_requested |= smp_event_is(&log->events[at], SMP_EVENTS_CLOSINGS);
+    }
+    return is_requested;
+}
+
+/* Whether the turn may ask the host for another rewind. Each costs it passes of the model. */
+static inline bool smp_guard_may_rewind(const smp_guard *guard) {
+    enum { WITHOUT_MAX_TOKENS = 8192 };
+    const smp_event *last = smp_guard_latest(guard, SMP_EVENTS_ALL);
+    const size_t max_tokens = guard->rules->max_tokens;
+    return last == NULL || last->rewound <= (max_tokens > 0 ? max_tokens : WITHOUT_MAX_TOKENS);
 }
 
 static inline smp_boundary smp_guard_boundary(const smp_guard *guard, size_t length,
@@ -89,7 +106,8 @@ static inline smp_boundary smp_guard_boundary(const smp_guard *guard, size_t len
 
 /* ---- guard.c: memory ---- */
 
-/* Starts with no tokens and no room. It must be released even if this fails. */
+/* Starts with no tokens and no room. It must be released even if this fails. The caller may then
+ * set `banned`. */
 SMP_INTERNAL bool smp_guard_init(smp_guard *guard, const sampler_vocab *vocab,
                                  const smp_stopping *rules, const smp_markers *markers);
 SMP_INTERNAL void smp_guard_release(smp_guard *guard);
@@ -171,7 +189,9 @@ typedef struct smp_guard_edits {
     sampler_token forced; /* the token that must come next, whatever else is said, or -1 */
     const sampler_token *bans;
     size_t ban_counts[SMP_BAN_TIERS]; /* each tier is the first so many of `bans` */
-    double end_bonus; /* for the end tokens, in a tier that has more bans than the firm ones */
+    double end_bonus;     /* for the end tokens, in a tier that has more bans than the firm ones */
+    bool rewinds_strings; /* only the tokens that hold a whole banned string need banning */
+    bool recovers;        /* an escape has just been rewound, so the draw should be flatter */
 } smp_guard_edits;
 
 SMP_INTERNAL sampler_token smp_guard_forced(const smp_guard *guard);

@@ -15,12 +15,4 @@ SMP_INTERNAL bool smp_loops_act(smp_guard *guard, bool was_in_loop, bool has_fin
  */
 SMP_INTERNAL bool smp_loops_stop_held(smp_guard *guard);
 
-/* Whether the turn may ask the host for another rewind. Each costs it passes of the model. */
-static inline bool smp_guard_may_rewind(const smp_guard *guard) {
-    enum { WITHOUT_MAX_TOKENS = 8192 };
-    const smp_event *last = smp_guard_latest(guard, SMP_EVENTS_ALL);
-    const size_t max_tokens = guard->rules->max_tokens;
-    return last == NULL || last->rewound <= (max_tokens > 0 ? max_tokens : WITHOUT_MAX_TOKENS);
-}
-
 #endif

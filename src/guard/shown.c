@@ -1,5 +1,5 @@
 /* Which text is hidden for good, which is held for now, and so how much is safe to show. */
-#include "guard/guard.h"
+#include "guard/banned_strings.h"
 
 void smp_guard_write_text(smp_guard *guard, size_t from) {
     const smp_event_log *log = &guard->transcript.log;
@@ -24,11 +24,16 @@ size_t smp_guard_held_from(const smp_guard *guard) {
     if (loops->hides && loops->automatic) {
         held_from = smp_min_size(held_from, guard->detectors.now.held.tokens);
     }
-    /* All before the latest cut has been shown. The tokens hidden after it count as held until
-     * something follows them, since the host may yet take them back. */
+    if (guard->banned != NULL) {
+        held_from = smp_min_size(held_from, smp_strings_held_from(guard));
+    }
+    /* All before the latest cut has been shown. What lies after it counts as held while the host
+     * may yet take it back: a banned string, or hidden tokens that nothing follows. */
     const smp_event *event = smp_guard_latest(guard, SMP_EVENTS_REWINDING);
     return event != NULL && (held_from <= event->hidden_to ||
-                             (event->hides && event->state == SMP_EVENT_REPEATING))
+                             (event->hides && event->state == SMP_EVENT_REPEATING) ||
+                             (event->kind == SMP_EVENT_BANNED_STRING &&
+                              event->at == smp_guard_length(guard)))
                ? event->cut
                : held_from;
 }

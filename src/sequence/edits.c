@@ -63,6 +63,7 @@ sampler_status smp_list_edits(const sampler_state *sampler, smp_edit_list *list,
                      .stopping = chain->stopping,
                      .mask = chain->row_rules.mask,
                      .mask_words = chain->row_rules.mask_words,
+                     .rewinds_strings = edits.rewinds_strings,
                      .error = error};
     list->bans_yield = true;
     smp_apply_guard_edits(&edits, SMP_BANS_ALL, &step);
@@ -71,7 +72,8 @@ sampler_status smp_list_edits(const sampler_state *sampler, smp_edit_list *list,
     for (size_t at = 0; at < chain->slot_count; at++) {
         const smp_stage *stage = &chain->stages[slots[at].stage];
         step.state = sampler->indexes.states[slots[at].stage];
-        if (only != NULL ? stage->kind->role == SAMPLER_STAGE_BAN : smp_only_edits(stage->kind)) {
+        if (only != NULL ? stage->kind->role == SAMPLER_STAGE_BAN && !stage->kind->masks_row
+                         : smp_only_edits(stage->kind)) {
             SMP_TRY(stage->kind->apply(stage, &step));
         }
     }

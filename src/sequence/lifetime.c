@@ -51,6 +51,9 @@ sampler_status smp_sampler_new(const sampler_chain *chain, const smp_indexes *or
         smp_guard_init(&made->guard, chain->vocab, chain->stopping, chain->markers)
             ? smp_indexes_create(&made->indexes, original, error)
             : smp_out_of_memory(error, "the sampler");
+    for (size_t span = 0; chain->stopping->host_rewinds && span < SMP_CHAIN_SPANS; span++) {
+        made->guard.banned = chain->banned[span] != NULL ? chain->banned : made->guard.banned;
+    }
     if (status == SAMPLER_OK) {
         capacity = smp_max_size(length + FIRST_CAPACITY, capacity);
         status = grow_to(made, smp_min_size(capacity, SAMPLER_MAX_HISTORY), error);

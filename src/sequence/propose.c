@@ -29,7 +29,8 @@ static bool may_come_next(sampler_state *sampler, sampler_token token) {
 }
 
 /* How many of the tokens could be drawn, one after the other. An end token ends the draft. */
-static size_t count_drawable(sampler_state *sampler, const sampler_token *tokens, size_t count) {
+static size_t count_drawable(sampler_state *sampler, const sampler_token *tokens, size_t forced,
+                             size_t count) {
     smp_guard *guard = &sampler->guard;
     smp_history *history = &guard->transcript.history;
     const smp_spans spans = guard->spans;
@@ -37,7 +38,14 @@ static size_t count_drawable(sampler_state *sampler, const sampler_token *tokens
     while (kept < count && !smp_stopping_ends_on(guard->rules, tokens[kept]) &&
            may_come_next(sampler, tokens[kept])) {
         const bool close_requested = smp_guard_close_requested(guard, smp_guard_length(guard));
-        history->tokens[history->length++] = tokens[kept++];
+        const smp_banned *banned = smp_chain_of(sampler)->banned[smp_spans_open(&guard->spans)];
+        history->tokens[history->length] = tokens[kept];
+        const smp_ids output = {smp_output(history), smp_output_length(history) + 1};
+        if (kept >= forced && banned != NULL && smp_banned_read(banned, output).match_tokens > 0) {
+            break;
+        }
+        history->length++;
+        kept++;
         smp_spans_push(&guard->spans, history, close_requested);
         sync_bans(sampler);
     }
@@ -86,9 +94,10 @@ sampler_status sampler_propose(sampler_state *sampler, double draft_cost, sample
     }
     const smp_guard *guard = &sampler->guard;
     const smp_history *history = smp_history_of(sampler);
-    size_t drafted = smp_thought_forced(&guard->spans, history,
-                                        smp_guard_close_requested(guard, smp_guard_length(guard)),
-                                        tokens, capacity);
+    const size_t forced = smp_thought_forced(
+        &guard->spans, history, smp_guard_close_requested(guard, smp_guard_length(guard)), tokens,
+        capacity);
+    size_t drafted = forced;
     /* An escape that is waiting would ban the guesses, which are its loop, from some place on. */
     const smp_event *steering = smp_guard_latest(guard, SMP_EVENTS_ESCAPES);
     if (steering == NULL || steering->state == SMP_EVENT_BEGUN) {
@@ -97,10 +106,10 @@ sampler_status sampler_propose(sampler_state *sampler, double draft_cost, sample
                 ? draft_cost
                 : smp_settings_number(smp_chain_of(sampler)->resolved[0], SMP_SET_DRAFT_COST);
         drafted = smp_drafts_propose(&sampler->indexes.drafts, history, guard->vocab->size, cost,
-                                     tokens, drafted, capacity);
+                                     tokens, forced, capacity);
     }
     SMP_TRY(smp_make_room(sampler, drafted, error));
     SMP_TRY(smp_need_probe(sampler, error));
-    *count = count_drawable(sampler, tokens, drafted);
+    *count = count_drawable(sampler, tokens, forced, drafted);
     return SAMPLER_OK;
 }

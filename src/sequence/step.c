@@ -96,79 +96,134 @@ void smp_apply_guard_edits(const smp_guard_edits *edits, size_t tier, const smp_
     }
 }
 
-/* What stays the same over the tries of one step. */
-typedef struct step_input {
+/* After an escape's rewind, a sharp chain tends to find its way back into the loop. So for a while
+ * its filters and temperature give way to a temperature of 1 and this min-p. */
+#define RECOVERY_MIN_P 0.1
+
+static bool is_filter_or_temperature(const smp_stage *stage) {
+    return stage->kind->role == SAMPLER_STAGE_FILTER ||
+           stage->kind->role == SAMPLER_STAGE_TEMPERATURE;
+}
+
+static bool is_sharper_than_recovery(const sampler_chain *chain, const smp_stage_slot *slots) {
+    bool is_sharper = false;
+    for (size_t at = 0; at < chain->slot_count; at++) {
+        const smp_stage *stage = &chain->stages[slots[at].stage];
+        is_sharper |=
+            is_filter_or_temperature(stage) && (smp_stage_number(stage, SMP_SET_TEMPERATURE) < 1 ||
+                                                smp_stage_count(stage, SMP_SET_TOP_K) == 1);
+    }
+    return is_sharper && smp_chain_adaptive_stage(chain) == NULL;
+}
+
+/* One try at a step. Only `tier` and `banned` change from one to the next. */
+typedef struct step_try {
     const sampler_state *sampler;
     sampler_workspace *workspace;
     const sampler_row *row;
     size_t *kept;
     smp_guard_edits edits;
-} step_input;
+    size_t tier;
+    const smp_banned *banned; /* the strings whose last tokens are masked out, or null */
+} step_try;
 
-static sampler_status try_step(const step_input *input, size_t tier, smp_step *step,
-                               sampler_error *error) {
-    const sampler_state *sampler = input->sampler;
+/* `only_filters` is for a forced first or last token: no ban or penalty touches those, but the
+ * filters choose among them. */
+static sampler_status run_stages(const step_try *attempt, bool only_filters, smp_step *step) {
+    const sampler_state *sampler = attempt->sampler;
+    const sampler_chain *chain = smp_chain_of(sampler);
+    const smp_stage_slot *slots = smp_chain_slots(chain, smp_spans_open(&sampler->guard.spans));
+    const bool recovers = attempt->edits.recovers && is_sharper_than_recovery(chain, slots);
+    for (size_t at = 0; at < chain->slot_count; at++) {
+        const smp_stage *stage = &chain->stages[slots[at].stage];
+        const bool only_edits = smp_only_edits(stage->kind);
+        if (!only_edits) {
+            SMP_TRY(check_candidates(chain, at, step));
+        }
+        step->state = sampler->indexes.states[slots[at].stage];
+        step->substream = slots[at].substream;
+        if (only_edits ? !only_filters : !(recovers && is_filter_or_temperature(stage))) {
+            SMP_TRY(stage->kind->apply(stage, step));
+        }
+        if (attempt->kept != NULL) {
+            attempt->kept[at] = smp_candidates_count(step->candidates);
+        }
+    }
+    if (recovers) {
+        SMP_TRY(check_candidates(chain, chain->slot_count, step));
+        smp_keep_weight(step->candidates, RECOVERY_MIN_P, (smp_min_keep){1, false});
+    }
+    return check_candidates(chain, chain->slot_count, step);
+}
+
+static sampler_status try_step(const step_try *attempt, smp_step *step, sampler_error *error) {
+    const sampler_state *sampler = attempt->sampler;
     const sampler_chain *chain = smp_chain_of(sampler);
     const smp_history *history = smp_history_of(sampler);
     const size_t position = sampler->guard.transcript.earlier_output + smp_output_length(history);
     *step = (smp_step){
-        .candidates = input->workspace->candidates,
+        .candidates = attempt->workspace->candidates,
         .history = history,
         .stopping = chain->stopping,
         .random_key = smp_random_of_step(sampler->seed, position),
         .learned = sampler->learned != NULL ? sampler->learned[history->length] : 0,
         .error = error,
     };
-    sampler_row ruled = *input->row;
-    smp_row_rules_mask(&chain->row_rules, &ruled, input->workspace->mask);
+    sampler_row ruled = *attempt->row;
+    smp_row_rules_mask(&chain->row_rules, &ruled, attempt->workspace->mask);
     step->mask = ruled.mask;
     step->mask_words = ruled.mask_words;
+    if (attempt->banned != NULL) {
+        const smp_ids output = {smp_output(history),
+                                attempt->edits.rewinds_strings ? 0 : smp_output_length(history)};
+        smp_banned_mask(attempt->banned, output, &ruled, attempt->workspace->mask);
+    }
     SMP_TRY(
         smp_candidates_load(step->candidates, chain->kernels, &ruled, smp_bans_nan(chain), error));
-    if (input->edits.forced >= 0) {
-        return leave_only(chain, input->edits.forced, input->kept, step);
+    if (attempt->edits.forced >= 0) {
+        return leave_only(chain, attempt->edits.forced, attempt->kept, step);
     }
-    /* No ban or penalty touches a forced first or last token, but the filters choose among them. */
     const bool is_forced = smp_row_rules_force(&chain->row_rules, chain->stopping, history, &ruled);
     if (is_forced) {
         SMP_TRY(smp_candidates_load(step->candidates, chain->kernels, &ruled, false, error));
-    } else if (input->edits.ban_counts[tier] > 0) {
-        smp_apply_guard_edits(&input->edits, tier, step);
+    } else if (attempt->edits.ban_counts[attempt->tier] > 0) {
+        smp_apply_guard_edits(&attempt->edits, attempt->tier, step);
     }
-    const smp_stage_slot *slots = smp_chain_slots(chain, smp_spans_open(&sampler->guard.spans));
-    for (size_t at = 0; at < chain->slot_count; at++) {
-        const smp_stage *stage = &chain->stages[slots[at].stage];
-        if (!smp_only_edits(stage->kind)) {
-            SMP_TRY(check_candidates(chain, at, step));
-        }
-        step->state = sampler->indexes.states[slots[at].stage];
-        step->substream = slots[at].substream;
-        SMP_TRY(is_forced && smp_only_edits(stage->kind) ? SAMPLER_OK
-                                                         : stage->kind->apply(stage, step));
-        if (input->kept != NULL) {
-            input->kept[at] = smp_candidates_count(step->candidates);
-        }
+    return run_stages(attempt, is_forced, step);
+}
+
+/* Gives up the next tier of the guard's bans that has any of its own, and then banned strings. */
+static void yield_bans(step_try *attempt) {
+    const size_t *counts = attempt->edits.ban_counts;
+    const size_t count = counts[attempt->tier];
+    attempt->banned = count > 0 ? attempt->banned : NULL;
+    while (count > 0 && counts[attempt->tier] == count) {
+        attempt->tier++;
     }
-    return check_candidates(chain, chain->slot_count, step);
 }
 
 sampler_status smp_run_chain(const sampler_state *sampler, sampler_workspace *workspace,
                              const sampler_row *row, size_t *kept, smp_step *step,
                              sampler_error *error) {
-    const step_input input = {sampler, workspace, row, kept, smp_guard_list_edits(&sampler->guard)};
-    const size_t *counts = input.edits.ban_counts;
-    for (size_t tier = SMP_BANS_ALL; counts[tier] > 0; tier++) {
+    const smp_guard *guard = &sampler->guard;
+    step_try attempt = {sampler,
+                        workspace,
+                        row,
+                        kept,
+                        smp_guard_list_edits(guard),
+                        SMP_BANS_ALL,
+                        smp_chain_of(sampler)->banned[smp_spans_open(&guard->spans)]};
+    for (; attempt.edits.ban_counts[attempt.tier] > 0 || attempt.banned != NULL;
+         yield_bans(&attempt)) {
         /* The caller's error is written only if the call fails, and this try is not the last. */
         sampler_error cause;
-        const sampler_status status = counts[tier] > counts[tier + 1]
-                                          ? try_step(&input, tier, step, &cause)
-                                          : SAMPLER_ERROR_NO_CANDIDATES;
+        const sampler_status status = try_step(&attempt, step, &cause);
         if (status != SAMPLER_ERROR_NO_CANDIDATES) {
             step->error = error;
             return status == SAMPLER_OK ? status : SMP_FAIL(error, status, "%s", cause.message);
         }
     }
-    return try_step(&input, SMP_BANS_NONE, step, error);
+    return try_step(&attempt, step, error);
 }
 
 sampler_token smp_step_draw(const smp_step *step) {

@@ -21,7 +21,7 @@ SMP_INTERNAL void smp_apply_guard_edits(const smp_guard_edits *edits, size_t tie
                                         const smp_step *step);
 
 /* Lists all that the history alone does to the next row. If `only` is given, it lists just that
- * token, with its biases and bans, or nothing if it cannot come. */
+ * token, with its biases and its bans other than banned strings, or nothing if it cannot come. */
 SMP_INTERNAL sampler_status smp_list_edits(const sampler_state *sampler, smp_edit_list *list,
                                            const sampler_token *only, sampler_error *error);
 
