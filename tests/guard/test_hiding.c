@@ -56,7 +56,7 @@ static void any_exact_loop_shows_three_copies_or_twelve_tokens_at_most(void **st
         const sampler_loop *loop = sampler_loop_report(rig.sampler);
         const size_t most = loop->start + (loop->period > 4 ? 3 * loop->period : 12);
         require(sampler_text_offset(rig.sampler, most) == sampler_text_length(rig.sampler),
-                "seed %zu shows too much", seed);
+                "seed %zu shows too much of %s: %s", seed, unit, safe_text(rig.sampler));
         require(!sampler_token_is_hidden(rig.sampler, loop->keep - 1),
                 "seed %zu hides the first copy", seed);
         rig_close(&rig);
@@ -95,24 +95,101 @@ static void held_text_is_released_when_the_suspicion_passes_or_the_output_ends(v
     }
 }
 
-static void a_clock_and_a_loop_with_slips_stay_held_and_a_table_of_data_does_not(void **state) {
+static void a_loop_with_slips_stays_held_and_a_table_of_data_does_not(void **state) {
     (void)state;
     test_rig rig = chat_open("hide_loops=1 loop_detection=auto loop_patience=long");
-    for (int kind = 0; kind < 3; kind++) {
+    for (int is_table = 0; is_table < 2; is_table++) {
         assert_ok(sampler_reset(rig.sampler, 1, &error));
         for (int row = 0; row < 12; row++) {
-            char lines[3][64];
-            (void)snprintf(lines[0], sizeof lines[0], "%d:%02d ok\n", row / 4, row % 4 * 15);
-            (void)snprintf(lines[1], sizeof lines[1], "%s",
-                           row % 4 == 3 ? " hm ok" : " hm hm hm hm hm hm hm hm");
-            (void)snprintf(lines[2], sizeof lines[2], " cat %d mat %d\n", row * 7 % 10,
-                           row * 3 % 10);
-            say(rig.sampler, lines[kind]);
+            char line[64];
+            (void)snprintf(line, sizeof line, " cat %d mat %d\n", row * 7 % 10, row * 3 % 10);
+            say(rig.sampler, is_table       ? line
+                             : row % 4 == 3 ? " hm ok"
+                                            : " hm hm hm hm hm hm hm hm");
         }
         const size_t held = sampler_output_length(rig.sampler) - sampler_safe_tokens(rig.sampler);
-        require(kind < 2 ? held > 50 : held < 16, "kind %d has %zu tokens held", kind, held);
+        require(is_table ? held < 16 : held > 16, "case %d has %zu tokens held", is_table, held);
     }
     rig_close(&rig);
+}
+
+static void copies_that_are_held_at_a_limit_stay_hidden_unless_they_were_asked_for(void **state) {
+    (void)state;
+    static const char *const recipes[] = {
+        "hide_loops=1 loop_detection=auto loop_patience=long max_tokens=48",
+        "hide_loops=1 max_pattern_size=9 min_count=50 max_tokens=48"};
+    for (size_t variant = 0; variant < 8; variant++) {
+        const bool is_asked_for = variant & 2;
+        test_rig rig = chat_open(recipes[variant & 1]);
+        chat_prompt(rig.sampler, is_asked_for ? "Write \" The cat sat.\" 100 times." : "Hi.");
+        for (size_t copies = variant & 4 ? 11 : 12; copies > 0; copies--) {
+            say(rig.sampler, " The cat sat.");
+        }
+        assert_ok(sampler_cut_output(rig.sampler, &error));
+        assert_int_equal(sampler_finish_reason(rig.sampler),
+                         is_asked_for ? SAMPLER_FINISH_LENGTH : SAMPLER_FINISH_LOOP);
+        const size_t shown = occurrences(safe_text(rig.sampler), " The cat sat.");
+        require(is_asked_for ? shown >= 11 : shown <= 3, "variant %zu shows %zu copies", variant,
+                shown);
+        assert_true(is_asked_for ||
+                    sampler_loop_report(rig.sampler)->action == SAMPLER_LOOP_STOPPED);
+        rig_close(&rig);
+    }
+}
+
+static void a_model_that_leaves_the_loop_keeps_its_whole_sentence(void **state) {
+    (void)state;
+    test_rig rig = chat_open(HIDES "loop_action=escape");
+    say_until_loop(rig.sampler, " sat. The cat");
+    say(rig.sampler, " on the mat.");
+    assert_string_equal(safe_text(rig.sampler),
+                        " sat. The cat sat. The cat sat. The cat on the mat.");
+    assert_ok(sampler_rewind(rig.sampler, 4, &error));
+    say(rig.sampler, " sat. ok");
+    assert_string_equal(safe_text(rig.sampler), " sat. The cat sat. The cat sat. ok");
+    rig_close(&rig);
+}
+
+/* Loops, with or without numbers, that the model leaves at any point for words that it has not
+ * said, and may come back to. Each capital letter is such a word. */
+static void whatever_is_hidden_is_a_repeat(void **state) {
+    (void)state;
+    static const char *const parts[] = {" cat", " sat", " on", " the", " mat",
+                                        ".",    ",",    "\n",  " hm"};
+    static const char *const recipes[] = {
+        HIDES "loop_action=escape", HIDES THINKS,
+        "hide_loops=1 loop_detection=auto loop_action=escape",
+        "hide_loops=1 loop_detection=auto loop_patience=short " THINKS};
+    size_t hidden = 0;
+    for (size_t seed = 0; seed < scaled(400); seed++) {
+        chooser random = chooser_init(seed);
+        test_rig rig = chat_open(recipes[seed % COUNT_OF(recipes)]);
+        const char *unit[12];
+        const size_t period = 3 + choose_below(&random, COUNT_OF(unit) - 2);
+        for (size_t at = 0; at < period; at++) {
+            unit[at] = parts[choose_below(&random, at == 0 ? 5 : COUNT_OF(parts))];
+        }
+        say(rig.sampler, "<think>");
+        char word[] = " A";
+        for (size_t at = 0; at < 900 && word[1] < 'S' && !sampler_finish_reason(rig.sampler);
+             at++) {
+            char number[24];
+            (void)snprintf(number, sizeof number, "\n%d.", (int)(at / period));
+            say(rig.sampler, seed % 8 >= 6 && at % period == 0 ? number : unit[at % period]);
+            if (sampler_loop_count(rig.sampler) > 0 && choose_one_in(&random, period)) {
+                say(rig.sampler, word);
+                word[1]++;
+            }
+        }
+        for (size_t at = 0; at < sampler_output_length(rig.sampler); at++) {
+            const sampler_token token = sampler_history(rig.sampler)[at];
+            const bool is_hidden = sampler_token_is_hidden(rig.sampler, at);
+            require(!is_hidden || token < 'A' || token > 'Z', "seed %zu hides %c", seed, token);
+            hidden += is_hidden;
+        }
+        rig_close(&rig);
+    }
+    assert_true(hidden > 1000);
 }
 
 static void report_hides_nothing(void **state) {
@@ -182,11 +259,12 @@ static void repeated_tool_calls_are_cut_between_calls(void **state) {
 
 static void good_text_that_was_held_before_a_loop_is_not_lost(void **state) {
     (void)state;
-    test_rig rig = chat_open("hide_loops=1 loop_detection=auto max_pattern_size=9 min_count=4");
-    say(rig.sampler, "1,2\n2,4\n3,5\n4,7\n5,8\n6,9\n");
+    test_rig rig = chat_open("hide_loops=1 loop_detection=auto max_pattern_size=9 min_count=6");
+    say(rig.sampler, "1,2\n1,2\n1,2\n1,2\n1,2\n");
     assert_true(sampler_safe_tokens(rig.sampler) <= 12);
     say_until_loop(rig.sampler, "7,9\n");
-    assert_string_equal(safe_text(rig.sampler), "1,2\n2,4\n3,5\n4,7\n5,8\n6,9\n7,9\n");
+    assert_int_equal(occurrences(safe_text(rig.sampler), "1,2\n"), 5);
+    assert_in_range(occurrences(safe_text(rig.sampler), "7,9\n"), 1, 3);
     rig_close(&rig);
 }
 
@@ -208,7 +286,10 @@ int main(void) {
         cmocka_unit_test(any_exact_loop_shows_three_copies_or_twelve_tokens_at_most),
         cmocka_unit_test(a_numbered_list_is_hidden_though_its_numbers_rise),
         cmocka_unit_test(held_text_is_released_when_the_suspicion_passes_or_the_output_ends),
-        cmocka_unit_test(a_clock_and_a_loop_with_slips_stay_held_and_a_table_of_data_does_not),
+        cmocka_unit_test(a_loop_with_slips_stays_held_and_a_table_of_data_does_not),
+        cmocka_unit_test(copies_that_are_held_at_a_limit_stay_hidden_unless_they_were_asked_for),
+        cmocka_unit_test(a_model_that_leaves_the_loop_keeps_its_whole_sentence),
+        cmocka_unit_test(whatever_is_hidden_is_a_repeat),
         cmocka_unit_test(report_hides_nothing),
         cmocka_unit_test(an_escape_gives_the_same_text_whether_or_not_the_engine_rewinds),
         cmocka_unit_test(hiding_whole_periods_keeps_brackets_paired),

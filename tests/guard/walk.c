@@ -35,11 +35,18 @@ static void choose_recipe(walk *w) {
         "reasoning_budget=0"};
     static const char *const loops[] = {
         "max_pattern_size=6 min_count=4", "max_pattern_size=4 min_count=2",
-        "max_consecutive_tokens=5", "loop_detection=auto loop_patience=short"};
+        "max_consecutive_tokens=5", "loop_detection=auto loop_patience=short",
+        "loop_detection=auto loop_patience=short max_pattern_size=3 min_count=7"};
     static const char *const actions[] = {"stop", "escape", "escape max_escapes=9", "report"};
-    static const char *const stops[] = {"", "ignore_eos=1", "stop+=.\n\n stop+=a<|im_start|>a",
-                                        "min_tokens=20 stop+=Q: stop_in_reasoning=1",
-                                        "max_tokens=60 mirostat=2"};
+    static const char *const stops[] = {
+        "",
+        "ignore_eos=1",
+        "stop+=.\n\n stop+=a<|im_start|>a",
+        "min_tokens=20 stop+=Q: stop_in_reasoning=1",
+        "max_tokens=60 mirostat=2",
+        "max_tokens=50 draft_cost=0.1 no_repeat_ngram_size=9",
+        "host_rewinds=1 banned_strings+=a. banned_strings+=m1, draft_cost=0.1",
+        "host_rewinds=1 in_reasoning.banned_strings+=aa reasoning_soft_budget=6 stop+=2a"};
     const char *marker = CHOOSE(w, markers);
     const char *loop = CHOOSE(w, loops);
     const char *action = CHOOSE(w, actions);
@@ -132,6 +139,17 @@ static void check_alike(walk *w, sampler_state *other, const char *how) {
     require(difference == NULL, "%s\n%s differs in its %s", w->recipe, how, difference);
 }
 
+/* How many bytes a step hands over. */
+static size_t take_text(sampler_state *sampler) {
+    const sampler_step *step = NULL;
+    size_t length = 0;
+    assert_ok(sampler_take_text(sampler, &step, &error));
+    for (size_t at = 0; at < step->delta_count; at++) {
+        length += step->deltas[at].length;
+    }
+    return length;
+}
+
 static void check_copies_and_detour(walk *w) {
     sampler_state *sampler = w->rig.sampler;
     test_rig restored = {NULL, NULL, NULL};
@@ -143,6 +161,7 @@ static void check_copies_and_detour(walk *w) {
         sampler_restore(w->rig.vocab, snapshot, size, &restored.chain, &restored.sampler, &error));
     check_alike(w, clone, "a clone");
     check_alike(w, restored.sampler, "a restored snapshot");
+    assert_int_equal(take_text(restored.sampler), take_text(sampler));
 
     const size_t length = sampler_history_length(sampler);
     add_output(w, false);
@@ -185,6 +204,9 @@ static void make_call(walk *w) {
     } else if (call == 13 || call == 14) {
         assert_ok(sampler_rewind(
             sampler, choose_below(w->random, 1 + (call == 13 && length > 9 ? 9 : length)), &error));
+    } else if (call == 15 && choose_one_in(w->random, 2)) {
+        assert_ok(sampler_cut_output(sampler, &error));
+        check_nothing_is_taken_back(w);
     } else if (call == 15 || (!can_go_on(w) && choose_one_in(w->random, 2))) {
         chat_prompt(sampler, choose_one_in(w->random, 2) ? "<|im_end|><think>" : "</");
     }

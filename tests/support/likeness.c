@@ -15,33 +15,29 @@ static bool same_text(const sampler_state *a, const sampler_state *b) {
 }
 
 static bool same_loop(const sampler_loop *a, const sampler_loop *b) {
-    if (a == NULL || b == NULL) {
-        return a == b;
-    }
     return a->start == b->start && a->period == b->period && a->count == b->count &&
            a->keep == b->keep && a->found_at == b->found_at && a->rule == b->rule &&
-           a->exact == b->exact;
-}
-
-static bool same_escapes(const sampler_state *a, const sampler_state *b) {
-    bool same = sampler_escape_count(a) == sampler_escape_count(b);
-    for (size_t i = 0; same && i < sampler_escape_count(a); i++) {
-        same = same_loop(sampler_escape_at(a, i), sampler_escape_at(b, i)) &&
-               sampler_escape_at(a, i)->resumed_at == sampler_escape_at(b, i)->resumed_at;
-    }
-    return same;
+           a->exact == b->exact && a->kind == b->kind && a->span == b->span &&
+           a->action == b->action && a->resumed_at == b->resumed_at &&
+           a->start_byte == b->start_byte && a->keep_byte == b->keep_byte &&
+           a->found_byte == b->found_byte && a->evidence == b->evidence && a->score == b->score;
 }
 
 static bool same_loop_list(const sampler_state *a, const sampler_state *b) {
     bool same = sampler_loop_count(a) == sampler_loop_count(b);
     for (size_t i = 0; same && i < sampler_loop_count(a); i++) {
-        const sampler_loop *first = sampler_loop_at(a, i);
-        const sampler_loop *second = sampler_loop_at(b, i);
-        same = same_loop(first, second) && first->start_byte == second->start_byte &&
-               first->keep_byte == second->keep_byte && first->found_byte == second->found_byte &&
-               first->evidence == second->evidence && first->score == second->score;
+        same = same_loop(sampler_loop_at(a, i), sampler_loop_at(b, i));
     }
     return same;
+}
+
+static bool same_draft(sampler_state *a, sampler_state *b) {
+    sampler_token tokens[2][8] = {{0}};
+    size_t counts[2] = {0, 0};
+    return sampler_propose(a, -1, tokens[0], 8, &counts[0], NULL) ==
+               sampler_propose(b, -1, tokens[1], 8, &counts[1], NULL) &&
+           counts[0] == counts[1] &&
+           memcmp(tokens[0], tokens[1], counts[0] * sizeof(sampler_token)) == 0;
 }
 
 static bool same_spans(const sampler_state *a, const sampler_state *b) {
@@ -96,11 +92,8 @@ const char *first_difference(sampler_state *a, sampler_state *b, size_t vocab_si
     if (!same_text(a, b)) {
         return "text";
     }
-    if (!same_loop(sampler_loop_report(a), sampler_loop_report(b))) {
-        return "loop report";
-    }
-    if (!same_escapes(a, b)) {
-        return "escapes";
+    if (!same_draft(a, b)) {
+        return "draft";
     }
     if (!same_loop_list(a, b)) {
         return "list of loops";
