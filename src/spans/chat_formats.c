@@ -217,8 +217,13 @@ static const smp_chat_format CHAT_FORMATS[] = {
      .tool = "{<|observation|>}"},
     /* Laguna */
     {.user = "{<user>}", .assistant = "{<assistant>}", .system = "{<system>}"},
-    /* MiniMax; Gemma 2 and 3 */
-    {.turn = "{]~b]}, {<start_of_turn>}"},
+    /* Ling */
+    {.user = "{<role>}, {<|role_end|>}",
+     .assistant = "{<role>}ASSISTANT",
+     .system = "{<role>}SYSTEM",
+     .tool = "{<role>}OBSERVATION"},
+    /* MiniMax; Step 3; Gemma 2 and 3 */
+    {.turn = "{]~b]}, {<|BOT|>}, {<start_of_turn>}"},
 
     /* ---- Formats whose markers are ordinary text ---- */
 
@@ -231,6 +236,7 @@ static const smp_chat_format CHAT_FORMATS[] = {
      .before_end = "\n",
      .after_end = "\n<answer>\n",
      .framing = "^<answer>, ^</answer>",
+     .user = "{<|startoftext|>}",
      .assistant = "{<|extra_0|>}"},
     /* Olmo 3, Mistral before its tokenizer v13, and models that were only tuned to think */
     {SMP_TEXT_THINK, .call_start = "^<function_calls>, ^<tool_calls>, ^<tool_call>, ^<TOOLCALL>",
