@@ -1,0 +1,5 @@
+import { startLoops } from "./loops.js";
+import { startStages } from "./stages.js";
+
+startLoops();
+startStages();
