@@ -66,7 +66,9 @@ def read_fields(name: str) -> list[list[str]]:
 
 def load(half: str) -> list[Prompt]:
     prompts = [Prompt(request, opening) for request, opening in read_fields("prompts.txt")]
-    prompts += [Prompt(request, opening, "Polish") for request, opening in read_fields("polish.txt")]
+    prompts += [
+        Prompt(request, opening, "Polish") for request, opening in read_fields("polish.txt")
+    ]
     prompts += [
         Prompt(request, request, "checkable", facts=tuple(facts.split(", ")))
         for request, facts in read_fields("questions.txt")

@@ -19,23 +19,35 @@ class Result:
     text: bytes
 
     @property
+    def kind(self) -> str:
+        return self.trial.source.kind
+
+    @property
+    def ended(self) -> bool:
+        return self.answer.finish == "end_token"
+
+    @property
     def ran_away(self) -> bool:
         """It reached the token limit, and its second half compresses to almost nothing."""
         half = len(self.text) // 2
         added = len(zlib.compress(self.text)) - len(zlib.compress(self.text[:half]))
-        reached_limit = self.trial.expected is None and self.answer.finish == "length"
+        reached_limit = self.kind != "copy" and self.answer.finish == "length"
         return reached_limit and added * RUNAWAY_RATIO < half
 
     @property
-    def copied(self) -> bool:
-        return self.text.startswith((self.trial.expected or "").encode())
+    def is_right(self) -> bool:
+        """A copy is exact. An answer to a checkable question has ended, and has all the facts."""
+        source, text = self.trial.source, self.text.decode(errors="replace")
+        if source.expected is not None:
+            return text.startswith(source.expected)
+        return self.ended and all(fact.lower() in text.lower() for fact in source.facts)
 
-    def fresh_logprobs(self) -> list[float]:
+    def fresh_logprobs(self, start: int = 0) -> list[float]:
         """Those of tokens that end a new phrase. A repeat is near certain, and flatters a loop."""
         tokens, first = self.answer.tokens, dict[tuple[int, ...], int]()
         for end in range(len(tokens)):
             first.setdefault(tuple(tokens[max(end + 1 - PHRASE_TOKENS, 0) : end + 1]), end)
-        return [self.answer.logprobs[end] for end in first.values()]
+        return [self.answer.logprobs[end] for end in first.values() if end >= start]
 
 
 def count(flags: Iterable[bool]) -> str:
@@ -48,17 +60,25 @@ def mean(values: list[float], digits: int) -> str:
 
 
 def score(results: list[Result], baselines: list[Result]) -> dict[str, str]:
-    free = [result for result in results if result.trial.expected is None]
-    sound = [(own, base) for own, base in zip(results, baselines, strict=True) if not base.ran_away]
+    pairs = list(zip(results, baselines, strict=True))
+    runaways = [own for own, base in pairs if base.ran_away]
+    escaped = [own for own in runaways if own.answer.escapes]
+    free = [own for own in results if own.kind != "copy"]
+    after_escape = [p for own in escaped for p in own.fresh_logprobs(min(own.answer.escapes))]
+    changed = [(own.answer.tokens != base.answer.tokens, base) for own, base in pairs]
     return {
-        "ran away": count(result.ran_away for result in free),
-        "natural end": count(result.answer.finish == "end_token" for result in free),
-        "stopped": count(result.answer.finish == "loop" for result in free),
-        "tokens": mean([result.answer.spent for result in free], 0),
-        "others changed": count(own.answer.tokens != base.answer.tokens for own, base in sound),
-        "copied": count(result.copied for result in results if result.trial.expected is not None),
-        "log p": mean([p for result in free for p in result.answer.logprobs], 2),
-        "log p, new text": mean([p for result in free for p in result.fresh_logprobs()], 2),
+        "runaways ended": count(own.ended for own in runaways),
+        "of those escaped": count(own.ended for own in escaped),
+        "Polish": count(own.ended for own in runaways if own.kind == "Polish"),
+        "stopped": count(own.answer.finish == "loop" for own in free),
+        "ran away": count(own.ran_away for own in free),
+        "tokens": mean([own.answer.spent for own in runaways], 0),
+        "ended answers changed": count(differs for differs, base in changed if base.ended),
+        "all others changed": count(differs for differs, base in changed if not base.ran_away),
+        "right": count(own.is_right for own in results if own.kind == "checkable"),
+        "copied": count(own.is_right for own in results if own.kind == "copy"),
+        "log p, new text": mean([p for own in free for p in own.fresh_logprobs()], 2),
+        "after an escape": mean(after_escape, 2),
     }
 
 

@@ -12,7 +12,6 @@ TEMPERATURES = (0.0, 0.3)
 
 # These change tokens from the start. The penalty sees the whole history, as that of transformers.
 PREVENTIONS: dict[str, Settings] = {
-    "nothing": {},
     "penalty 1.1": {"repetition_penalty": 1.1, "penalty_window": -1},
     "penalty 1.3": {"repetition_penalty": 1.3, "penalty_window": -1},
     "DRY 0.8": {"dry_multiplier": 0.8},
@@ -50,11 +49,11 @@ def encode(model: LanguageModel, prompt: prompts.Prompt) -> list[int]:
     return model.encode(f"{prompt.request}\n\n{prompt.opening}")
 
 
-def make_trials(model: LanguageModel, half: str, open_count: int, *, full: bool) -> list[Trial]:
+def make_trials(model: LanguageModel, half: str, kinds: list[str], *, full: bool) -> list[Trial]:
     """Each prompt at both temperatures if `full`, and else at one, taking them in turn."""
     trials = []
     for index, prompt in enumerate(prompts.load(half)):
-        if prompt.kind == "open" and index >= open_count:
+        if prompt.kind not in kinds:
             continue
         limit = MAX_TOKENS if prompt.expected is None else len(model.encode(prompt.expected)) + 4
         for temperature in TEMPERATURES if full else [TEMPERATURES[index % 2]]:

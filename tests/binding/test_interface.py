@@ -145,6 +145,20 @@ class Sequences(Case):
         accepted = create(temperature=0).speculate([2] * 3, rows, probabilities=certain)
         self.assertEqual(accepted, [2] * 4)
 
+    def test_a_repeat_is_proposed_only_as_far_as_it_pays(self):
+        sampler = create(draft_cost=0.05, ignore_eos=True)
+        sampler.sync(0, [1, 2, 5] * 20)
+        self.assertEqual(sampler.propose(4), [1, 2, 5, 1])
+        self.assertEqual((sampler.propose(draft_cost=5), create().propose()), ([], []))
+
+    def test_a_row_is_filtered_in_place(self):
+        sampler, size = Sampler(Chain(Vocab(100), {"top_k": 40})), 103
+        sampler.filter_row(row := array("f", range(size)))
+        self.assertEqual(list(row), [-math.inf] * 60 + list(range(60, size)))
+        create(top_k=2).filter_row(row := array("f", [3, 1, 2]), ids=[5, 0, 4])
+        self.assertEqual(list(row), [3, -math.inf, 2])
+        self.assert_refused(Status.ARGUMENT, "float32", sampler.filter_row, array("d", range(size)))
+
     def test_a_sparse_row_bans_the_rest(self):
         self.assertEqual(create(temperature=0).sample(array("f", [1, 2]), ids=[5, 4]), 4)
 

@@ -54,8 +54,8 @@ class Requests(Case):
             generation_config={"top_k": 3, "top_p": 0.3, "min_p": 0.3, "pad_token_id": 0},
             family="gemma4",
         ).settings
-        names = "top_k", "top_p", "min_p", "max_pattern_size"
-        self.assertEqual([settings.get(name) for name in names], [1, 0.2, 0.3, 20])
+        names = "top_k", "top_p", "min_p", "loop_detection"
+        self.assertEqual([settings.get(name) for name in names], [1, 0.2, 0.3, "auto"])
 
     def test_a_servers_ceilings_hold_unless_the_operator_changes_them(self):
         body = {"stop": [f"stop {number}" for number in range(200)]}

@@ -2,6 +2,7 @@
 
 import copy
 import functools
+import subprocess
 import threading
 import unittest
 import warnings
@@ -211,7 +212,7 @@ class Guarding(unittest.TestCase):
         guard = Guard(vocab(), {"loop_detection": "1,4,4", "loop_action": "escape"})
         options = {"do_sample": True, "top_k": 1, "max_new_tokens": 20}
         guarded, plain = generate([TICKING], guard, **options)[0], generate([TICKING], **options)[0]
-        found_at = guard.samplers[0].escapes[0].loop.found_at
+        found_at = guard.samplers[0].escapes[0].found_at
         self.assertEqual(guarded[:found_at], plain[:found_at])
         self.assertNotEqual(guarded, plain[: len(guarded)])
 
@@ -239,7 +240,7 @@ class Guarding(unittest.TestCase):
 
 
 class Whisper(unittest.TestCase):
-    """On beeps and noise, where it makes up words, and so has every reason to fall back."""
+    """Mostly on beeps and noise, where it makes up words, and so has every reason to fall back."""
 
     @classmethod
     def setUpClass(cls):
@@ -248,7 +249,8 @@ class Whisper(unittest.TestCase):
         seconds = numpy.arange(16000 * 40) / 16000
         beeps = numpy.sin(2 * numpy.pi * 440 * seconds) * (seconds % 1 < 0.3)
         noise = numpy.random.default_rng(0).normal(0, 0.1, 16000 * 20)
-        cls.inputs = transformers.AutoFeatureExtractor.from_pretrained(name)(
+        cls.extractor = transformers.AutoFeatureExtractor.from_pretrained(name)
+        cls.inputs = cls.extractor(
             [beeps, noise],
             sampling_rate=16000,
             truncation=False,
@@ -291,3 +293,18 @@ class Whisper(unittest.TestCase):
         self.assertEqual([row.finish for row in rows], ["loop"] * 6)
         self.assertLessEqual(transcripts[1].count(you), 12)
         self.assertLess(max(row.output_length for row in rows), 40)
+
+    def test_speech_that_repeats_a_word_keeps_the_sentences_after_it(self):
+        said = "The meeting began at nine. Then she said: " + "no, " * 12 + "no. "
+        said += "The window was open. The train was late. We went home together."
+        wave = subprocess.check_output(["espeak-ng", "-v", "en-us", "-s", "140", "--stdout", said])
+        samples = numpy.frombuffer(wave[44:], "<i2") / 32768  # at 22,050 Hz
+        times = numpy.arange(0, len(samples), 22050 / 16000)
+        audio = numpy.interp(times, numpy.arange(len(samples)), samples)
+        inputs = self.extractor(audio, sampling_rate=16000, return_tensors="pt")
+        for action, keeps in [("", True), (" loop_action=stop", False)]:
+            guard = Guard(self.tokenizer, "loop_patience=short" + action)
+            ids = self.model.generate(**inputs, language="en", custom_generate=guard)
+            text = self.tokenizer.decode(ids[0], skip_special_tokens=True)
+            self.assertTrue(guard.samplers[0].loops, text)
+            self.assertEqual(("window" in text, "home" in text, not guard.cut), (keeps,) * 3, text)

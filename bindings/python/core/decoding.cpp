@@ -3,8 +3,20 @@
 #include "reports.hpp"
 #include "rows.hpp"
 
+#include <cmath>
+
 namespace binding {
 namespace {
+
+// For an array that is written in place, and so cannot be packed.
+float *float_row(const Array &array) {
+    if (!array.holds(Array::Kind::Float, sizeof(float)) || array.is_strided() ||
+        reinterpret_cast<uintptr_t>(array.data) % alignof(float) != 0) {
+        array.refuse_type("are not a contiguous, aligned float32 buffer");
+    }
+    array.require_rows(1);
+    return reinterpret_cast<float *>(array.data);
+}
 
 sampler_token sample(Sampler &self, nb::handle logits, nb::handle mask, Dtype dtype, Ids ids,
                      float scale, int32_t zero_point) {
@@ -33,12 +45,7 @@ Result<hint::Details> sample_details(Sampler &self, nb::handle logits, nb::handl
     std::optional<Array> distribution;
     if (!probabilities.is_none()) {
         const Array &array = distribution.emplace(probabilities, "probabilities", true);
-        if (!array.holds(Array::Kind::Float, sizeof(float)) || array.is_strided() ||
-            reinterpret_cast<uintptr_t>(array.data) % alignof(float) != 0) {
-            array.refuse_type("are not a contiguous, aligned float32 buffer");
-        }
-        array.require_rows(1);
-        details.report.probabilities = reinterpret_cast<float *>(array.data);
+        details.report.probabilities = float_row(array);
         details.report.probability_count = array.columns;
     }
     const sampler_row row = rows.at(0);
@@ -69,6 +76,54 @@ List<hint::Score> score_tokens(Sampler &self, nb::handle logits, Ids tokens, nb:
     const sampler_row row = rows.at(0);
     call(sampler_score, Drawing(self).get(), &row, &raw.report);
     return raw.scores();
+}
+
+void ban_outside(const std::vector<uint32_t> &mask, float *logits, size_t count) {
+    for (size_t first = 0; first < count; first += 32) {
+        const uint32_t word = mask[first / 32];
+        const size_t end = std::min(first + 32, count);
+        if (word == 0) {
+            std::fill(logits + first, logits + end, -INFINITY);
+        } else if (word != UINT32_MAX) {
+            for (size_t id = first; id < end; id++) {
+                logits[id] = (word >> (id - first) & 1U) != 0 ? logits[id] : -INFINITY;
+            }
+        }
+    }
+}
+
+void filter_row(Sampler &self, nb::handle source, Ids ids) {
+    const Array logits(source, "logits", true);
+    float *values = float_row(logits);
+    const std::vector<sampler_token> tokens =
+        ids.is_none() ? std::vector<sampler_token>() : to_tokens(ids);
+    sampler_row row = sampler_row_f32(values, logits.columns);
+    if (!ids.is_none()) {
+        if (tokens.size() != logits.columns || tokens.empty()) {
+            refuse(SAMPLER_ERROR_ARGUMENT, "a sparse row needs as many ids as logits");
+        }
+        row.ids = tokens.data();
+    }
+    std::vector<uint32_t> mask((self.vocab_size() + 31) / 32);
+    sampler_details details = sampler_details_init();
+    details.final_mask = mask.data();
+    details.final_mask_words = mask.size();
+    call(sampler_sample_details, Drawing(self).get(), &row, &details, nullptr);
+    if (ids.is_none()) {
+        ban_outside(mask, values, self.vocab_size());
+    }
+    for (size_t at = 0; at < tokens.size(); at++) {
+        const auto id = static_cast<size_t>(tokens[at]);
+        values[at] = (mask[id / 32] >> (id % 32) & 1U) != 0 ? values[at] : -INFINITY;
+    }
+}
+
+List<sampler_token> propose(Sampler &self, Integer capacity, std::optional<double> draft_cost) {
+    std::vector<sampler_token> tokens(to_unsigned(capacity, "capacity", 65536));
+    size_t count = 0;
+    call(sampler_propose, Drawing(self).get(), draft_cost.value_or(-1), tokens.data(),
+         tokens.size(), &count);
+    return to_list(tokens.data(), count);
 }
 
 List<sampler_token> speculate(Sampler &self, Ids drafted, nb::handle logits,
@@ -125,6 +180,12 @@ void define_decoding(nb::class_<Sampler> &type) {
     type.def("score", score_tokens, "logits"_a, "tokens"_a, nb::kw_only(), mask, dtype, ids, scale,
              zero_point,
              "These tokens' log-probabilities and ranks in the model's row, with no draw.");
+    type.def(
+        "filter_row", filter_row, "logits"_a, ids,
+        "For an engine that draws: writes -inf over each float32 logit that the chain removes.\n\n"
+        "Give it the row before any edits, since the chain makes those too.");
+    type.def("propose", propose, "capacity"_a = 16, "draft_cost"_a = nb::none(),
+             "Guesses the next tokens, for speculate. The cost defaults to the setting's.");
     type.def(
         "speculate", speculate, "draft"_a, "logits"_a, nb::kw_only(), probabilities, mask, dtype,
         scale, zero_point,

@@ -4,7 +4,6 @@
 #include "hints.hpp"
 
 #include <libsampler/sampler.h>
-#include <libsampler/text_detector.h>
 
 #include <string>
 #include <vector>

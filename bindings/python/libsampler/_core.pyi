@@ -306,6 +306,18 @@ class Sampler:
         These tokens' log-probabilities and ranks in the model's row, with no draw.
         """
 
+    def filter_row(self, logits: object, ids: Iterable[int] | None = None) -> None:
+        """
+        For an engine that draws: writes -inf over each float32 logit that the chain removes.
+
+        Give it the row before any edits, since the chain makes those too.
+        """
+
+    def propose(self, capacity: int = 16, draft_cost: float | None = None) -> list[int]:
+        """
+        Guesses the next tokens, for speculate. The cost defaults to the setting's.
+        """
+
     def speculate(self, draft: Iterable[int], logits: object, *, probabilities: object | None = None, mask: object | None = None, dtype: libsampler.native.Dtype | None = None, scale: float = 0.0, zero_point: int = 0) -> list[int]:
         """
         Takes a row more than the draft has tokens, and returns the tokens that it accepted.

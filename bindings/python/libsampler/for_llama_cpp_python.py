@@ -17,7 +17,7 @@ import numpy
 from .edits import Edits
 from .sampler import Sampler
 from .settings import LayerSource
-from .steering import Plan, read_settings, removed_by_filters
+from .steering import Plan, read_settings
 from .vocab import Vocab
 
 # llama.cpp applies its grammar after us, and aborts if that leaves nothing. A token lowered by this
@@ -116,7 +116,7 @@ class _Steer:
             self._edits.clear()
             self._edits.add(0, self._sampler)
             if self._filters:
-                numpy.putmask(row, removed_by_filters(self._sampler, row), -math.inf)
+                self._sampler.filter_row(row)
             self._edits.apply(row)
         except Exception as fault:  # ctypes would print it and go on
             self.fault = fault

@@ -22,7 +22,7 @@ from .edits import EditArrays, Edits
 from .host import marker_settings, markers_of
 from .sampler import Sampler
 from .settings import Layer, LayerSource
-from .steering import Plan, read_settings, removed_by_filters
+from .steering import Plan, read_settings
 from .vocab import Vocab
 
 _DEFAULT_LIMIT = inspect.signature(mlx_lm.stream_generate).parameters["max_tokens"].default
@@ -66,8 +66,9 @@ class LogitsProcessor:
         if not self._edits.add(0, sampler):
             return _only(mx.array([min(self._tokenizer.eos_token_ids)]), logits)
         if self._filters:
-            row = numpy.asarray(logits[0].astype(mx.float32))
-            logits = mx.where(mx.array(removed_by_filters(sampler, row)), -math.inf, logits)
+            row = numpy.array(logits.astype(mx.float32))
+            sampler.filter_row(row)
+            logits = mx.array(row).astype(logits.dtype)
         return _edited(self._edits.arrays(), logits) if self._edits else logits
 
     def _start(self, tokens: mx.array, width: int) -> None:

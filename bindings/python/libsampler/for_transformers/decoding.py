@@ -25,7 +25,7 @@ from .method import edited
 from .network import Network
 from .outputs import Outputs, mixed, padded
 
-_LONGEST_DRAFT = 64
+_LONGEST_DRAFT = 32
 
 
 class Decoding:
