@@ -25,6 +25,7 @@ if host_machine.system() == 'linux' and get_option('b_sanitize') == 'none'
   # Two sources that use one name build apart, but not once they are pasted together.
   test('two_file_copy_compiles', find_program('env'),
        args: [cc.cmd_array(), '-Wall', '-Werror', '-fsyntax-only', two_files[0]])
+  test('folders_keep_their_order', find_program('layers.py'), args: sampler_static)
   test('shared_library_exports_exactly_the_public_functions', find_program('exports'),
        args: [sampler_shared, two_files[1]])
 endif
