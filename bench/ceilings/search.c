@@ -1,11 +1,11 @@
-/* Searches for the request that costs the most a token under `ceilings: server`.
+/* Searches for the request that costs the most a token under the server's ceilings.
  *
  * usage: sampler-bench-ceilings [PROMPT_LENGTH [TRIES [OPERATOR_SETTINGS]]]
  *
  * A request is one choice for each knob below, an order, a row's shape and a prompt. The search
  * changes one or two of these at a time, keeps what costs more, and starts afresh now and then.
  * Requests that the ceilings refuse cost nothing. A cost is the mean time of sample and accept, in
- * reads of the row. */
+ * reads of the row. Before the search, it costs some ordinary requests, which must be served. */
 #include "../speed/inputs.h"
 #include "../speed/timing.h"
 #include "base/bits.h"
@@ -18,7 +18,7 @@
 #include <time.h>
 
 enum { VOCAB_SIZE = 151936, LONGEST_ORDER = 32, TRIES_A_START = 250 };
-enum { QUICK_STEPS = 3, FINAL_STEPS = 100 };
+enum { QUICK_STEPS = 3, FINAL_STEPS = 40 };
 
 /* As in src/config/ceilings.c. */
 enum { MOST_BIASES = 1024, MOST_SEQUENCES = 512, MOST_BAD_WORDS = 1024 };
@@ -31,7 +31,7 @@ static const char *const KNOBS[][6] = {
     {"repetition_penalty", "1", "1.1", "0.9", "0.5", "100"},
     {"frequency_penalty", "0", "0.1", "-0.1", "-1e-9", "1e-9"},
     {"presence_penalty", "0", "0.1", "-0.1", "-5", "5"},
-    {"penalty_window", "-1", "-1", "64", "4000", "2000"},
+    {"penalty_window", "-1", "-1", "64", "30000", "2000"},
     {"frequency_window", "-1", "64", "4001", "131002", "2000"},
     {"presence_window", "-1", "64", "4002", "131004", "2000"},
     {"dry_multiplier", "0", "1e-9", "1e-9", "0.8", "100"},
@@ -61,14 +61,24 @@ static const char *const STAGES[] = {
     "eta",   "xtc",       "temperature",     "adaptive_p", ""};
 static const row_shape SHAPES[] = {SHAPE_FLAT, SHAPE_MEDIUM, SHAPE_PEAKED};
 static const char *const PROMPTS[] = {"one token", "two tokens at random", "distinct tokens",
-                                      "a token between distinct ones"};
+                                      "a token between distinct ones",
+                                      "two tokens between distinct ones"};
+
+/* The settings that model cards and presets give. */
+static const char *const ORDINARY[] = {
+    "dialect=openai repetition_penalty=1.1 presence_penalty=1.5 temperature=0.7 top_p=0.95",
+    "dialect=vllm repetition_penalty=1.05 temperature=0.6 top_k=20 top_p=0.95 min_p=0.05",
+    "dialect=transformers do_sample=1 repetition_penalty=1.2 no_repeat_ngram_size=3 top_p=0.9",
+    "dialect=llama.cpp repeat_penalty=1.1 dry_multiplier=0.8 dry_penalty_last_n=131072",
+    "min_p=0.02 dry_multiplier=0.8 xtc_probability=0.5 repeat_penalty=1.05 repeat_last_n=2048",
+};
 
 /* Each field counts only modulo its number of choices. */
 typedef struct request {
     uint32_t knobs[KNOB_COUNT];
     uint32_t order[LONGEST_ORDER];
     uint32_t prompt;
-    uint32_t lists; /* odd: biases and bad words, as many and as long as may be */
+    uint32_t lists; /* odd: biases, bad words and banned strings, as many and as long as may be */
 } request;
 
 typedef struct server {
@@ -108,6 +118,18 @@ static void add_lists(const sampler_token *prompt, sampler_settings *settings) {
     }
 }
 
+/* Each of these is nearly matched after every token, and completed by many. */
+static void add_banned_strings(sampler_settings *settings) {
+    char text[SAMPLER_MAX_ENTRY_LENGTH];
+    memset(text, 'a', sizeof text);
+    for (size_t at = 0; at < 256; at++) {
+        const size_t length = sizeof text - 3 * at;
+        text[length - 2] = ' ';
+        text[length - 1] = "0123456789abcdef"[at % 16];
+        sampler_settings_add_string(settings, "banned_strings", text, length, NULL);
+    }
+}
+
 /* Leaves out what the ceilings would refuse, so that long orders are tried too. */
 static void add_order(const request *asked, sampler_settings *settings) {
     bool named[SMP_COUNT_OF(STAGES)] = {false};
@@ -125,9 +147,17 @@ static void add_order(const request *asked, sampler_settings *settings) {
     }
 }
 
+/* Takes over `settings`. Null if they are refused. */
+static sampler_chain *compile_settings(const server *host, sampler_settings *settings) {
+    const sampler_layers layers = {sizeof layers, NULL, NULL, host->ceilings, settings, NULL};
+    sampler_chain *chain = NULL;
+    sampler_chain_compile_layers(&layers, host->vocab, &chain, NULL);
+    sampler_settings_destroy(settings);
+    return chain;
+}
+
 static sampler_chain *compile_request(const server *host, const request *asked) {
     sampler_settings *settings = NULL;
-    sampler_chain *chain = NULL;
     sampler_settings_create(NULL, &settings, NULL);
     for (size_t at = 0; at < KNOB_COUNT; at++) {
         sampler_settings_set_string(settings, KNOBS[at][0],
@@ -138,16 +168,16 @@ static sampler_chain *compile_request(const server *host, const request *asked) 
     if (asked->lists % 2 == 1) {
         add_lists(host->prompts[asked->prompt % SMP_COUNT_OF(PROMPTS)], settings);
     }
-    const sampler_layers layers = {sizeof layers, NULL, NULL, host->ceilings, settings, NULL};
-    sampler_chain_compile_layers(&layers, host->vocab, &chain, NULL);
-    sampler_settings_destroy(settings);
-    return chain;
+    if (asked->lists % 16 == 1) { /* seldom, since they take long to compile */
+        add_banned_strings(settings);
+    }
+    return compile_settings(host, settings);
 }
 
 /* The prompt's pattern goes on in the output, as a client could force it to. */
-static double cost_of(server *host, const request *asked, size_t steps) {
-    sampler_chain *chain = compile_request(host, asked);
-    const sampler_token *prompt = host->prompts[asked->prompt % SMP_COUNT_OF(PROMPTS)];
+static double cost_of_chain(const server *host, const sampler_chain *chain, size_t kind,
+                            size_t steps) {
+    const sampler_token *prompt = host->prompts[kind % SMP_COUNT_OF(PROMPTS)];
     sampler_state *sampler = NULL;
     double cost = 0;
     bool runs = chain != NULL && !sampler_create(chain, 1, &sampler, NULL) &&
@@ -162,14 +192,55 @@ static double cost_of(server *host, const request *asked, size_t steps) {
         cost += step > 0 ? cpu_seconds() - start : 0; /* the first step makes the workspace */
     }
     sampler_destroy(sampler);
-    sampler_chain_destroy(chain);
     return runs ? cost / (double)steps / host->read_seconds : 0;
 }
 
+static double cost_of(const server *host, const request *asked, size_t steps) {
+    sampler_chain *chain = compile_request(host, asked);
+    const double cost = cost_of_chain(host, chain, asked->prompt, steps);
+    sampler_chain_destroy(chain);
+    return cost;
+}
+
 static void time_a_read(server *host) {
-    job reading = read_job(&host->reader);
-    time_jobs(&reading, 1);
-    host->read_seconds = reading.micros / 1e6;
+    enum { READS = 2000 };
+    const job reading = read_job(&host->reader);
+    const double start = cpu_seconds();
+    for (size_t at = 0; at < READS; at++) {
+        reading.step(reading.context, at);
+    }
+    host->read_seconds = (cpu_seconds() - start) / READS;
+}
+
+static bool report_ordinary(const server *host, const char *text) {
+    sampler_settings *settings = NULL;
+    char windows[2][32];
+    double most = 0;
+    sampler_settings_from_string(text, NULL, &settings, NULL);
+    sampler_chain *chain = compile_settings(host, settings);
+    for (size_t kind = 0; kind < SMP_COUNT_OF(PROMPTS); kind++) {
+        most = smp_max(most, cost_of_chain(host, chain, kind, FINAL_STEPS));
+    }
+    (void)sampler_settings_format(sampler_chain_settings(chain), "penalty_window", windows[0], 32);
+    (void)sampler_settings_format(sampler_chain_settings(chain), "dry_window", windows[1], 32);
+    (void)printf("%.0f reads at worst, with windows [%s] and [%s]: %s\n", most, windows[0],
+                 windows[1], text);
+    sampler_chain_destroy(chain);
+    return most > 0;
+}
+
+/* Token 5, which the prompts repeat, is "aaaa", and each of the others is a word of its own. */
+static sampler_status make_vocab(sampler_vocab **vocab) {
+    static char words[VOCAB_SIZE][8];
+    static const char *pieces[VOCAB_SIZE];
+    for (size_t id = 0; id < VOCAB_SIZE; id++) {
+        (void)snprintf(words[id], sizeof *words, " %06x", (unsigned)(id * 7919 * 97 % (1 << 24)));
+        pieces[id] = id == 5 ? "aaaa" : words[id];
+    }
+    sampler_vocab_def def = sampler_vocab_def_init(VOCAB_SIZE);
+    def.pieces = pieces;
+    def.piece_count = VOCAB_SIZE;
+    return sampler_vocab_create(&def, vocab, NULL);
 }
 
 static request climb(server *host) {
@@ -212,11 +283,10 @@ static void report(server *host, const request *asked, row_shape shape) {
 }
 
 int main(int count, char **arguments) {
-    const size_t length = count > 1 ? (size_t)strtod(arguments[1], NULL) : 4096;
-    const size_t tries = count > 2 ? (size_t)strtod(arguments[2], NULL) : 1500;
+    const size_t length = count > 1 ? (size_t)strtod(arguments[1], NULL) : 131072;
+    const size_t tries = count > 2 ? (size_t)strtod(arguments[2], NULL) : 750;
     server host = {.prompt_length = smp_max_size(length, SAMPLER_MAX_ENTRY_LENGTH)};
-    const sampler_vocab_def def = sampler_vocab_def_init(VOCAB_SIZE);
-    if (sampler_vocab_create(&def, &host.vocab, NULL) ||
+    if (make_vocab(&host.vocab) ||
         sampler_settings_from_string(count > 3 ? arguments[3] : "ceilings=server", NULL,
                                      &host.ceilings, NULL)) {
         return EXIT_FAILURE;
@@ -225,8 +295,16 @@ int main(int count, char **arguments) {
         host.prompts[kind] = allocate_or_exit(host.prompt_length, sizeof(sampler_token));
         for (size_t at = 0; at < host.prompt_length; at++) {
             const size_t distinct = at * 7919 % VOCAB_SIZE;
-            const size_t ids[] = {5, next_random(&host) % 2, distinct, at % 2 == 0 ? 5 : distinct};
+            const size_t ids[] = {5, next_random(&host) % 2, distinct, at % 2 == 0 ? 5 : distinct,
+                                  at % 3 != 2 ? 5 : distinct};
             host.prompts[kind][at] = (sampler_token)ids[kind];
+        }
+    }
+    host.reader = (row_reader){rows_of(SHAPE_FLAT, VOCAB_SIZE), VOCAB_SIZE};
+    time_a_read(&host);
+    for (size_t at = 0; at < SMP_COUNT_OF(ORDINARY); at++) {
+        if (!report_ordinary(&host, ORDINARY[at])) {
+            return EXIT_FAILURE;
         }
     }
     for (size_t start = 0; start * TRIES_A_START < tries; start++) {

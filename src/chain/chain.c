@@ -25,7 +25,6 @@ sampler_status smp_chain_make_rules(sampler_chain *chain, sampler_error *error) 
     chain->kernels =
         smp_kernels_choose(vocab->cpu_features, smp_settings_string(resolved, SMP_SET_ISA));
     SMP_TRY(smp_stopping_create(resolved, vocab, &chain->stopping, error));
-    SMP_TRY(smp_warnings_copy(&chain->warnings, &resolved->warnings, error));
     SMP_TRY(smp_span_config_create(resolved, vocab, chain->stopping->end_tokens,
                                    chain->stopping->loops.reads_text, &chain->markers,
                                    &chain->warnings, error));
@@ -95,7 +94,7 @@ static sampler_status apply_nothing(const smp_stage *stage, const smp_step *step
     return SAMPLER_OK;
 }
 
-static const smp_stage_kind IDLE_STAGE = {.name = "", .apply = apply_nothing, .only_edits = true};
+static const smp_stage_kind IDLE_STAGE = {.name = "", .apply = apply_nothing};
 
 const smp_stage *smp_chain_stage_in(const sampler_chain *chain, size_t span, size_t position) {
     const smp_stage *stage = &chain->stages[chain->slots[span][position].stage];

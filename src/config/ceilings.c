@@ -5,6 +5,7 @@
  *
  * A request past a ceiling is refused. Any other number that is past one, or that means
  * "unlimited", becomes the ceiling. */
+#include "base/bits.h"
 #include "base/math.h"
 #include "config/resolver.h"
 
@@ -53,15 +54,18 @@ static bool has_own_ceiling(const smp_resolver *r, smp_setting setting) {
     return operators_ceilings(r) != NULL && smp_settings_has(operators_ceilings(r), setting);
 }
 
+static bool has_server_ceilings(const smp_resolver *r) {
+    const sampler_settings *own = operators_ceilings(r);
+    return r->input->is_from_client &&
+           (own == NULL || smp_settings_integer(own, SMP_SET_CEILING_PRESET) == 0);
+}
+
 /* DBL_MAX if there is none. */
 static double ceiling_of(const smp_resolver *r, smp_setting setting) {
-    const sampler_settings *own = operators_ceilings(r);
     if (has_own_ceiling(r, setting)) {
-        return smp_settings_number(own, setting);
+        return smp_settings_number(operators_ceilings(r), setting);
     }
-    const bool has_preset = r->input->is_from_client &&
-                            (own == NULL || smp_settings_integer(own, SMP_SET_CEILING_PRESET) == 0);
-    for (size_t at = 0; has_preset && at < SMP_COUNT_OF(SERVER_CEILINGS); at++) {
+    for (size_t at = 0; has_server_ceilings(r) && at < SMP_COUNT_OF(SERVER_CEILINGS); at++) {
         if (SERVER_CEILINGS[at].setting == setting) {
             return SERVER_CEILINGS[at].most;
         }
@@ -132,4 +136,43 @@ sampler_status smp_apply_ceilings(const smp_resolver *r) {
                                SMP_SET_XTC_CHOICES, " on the tokens that can reach it"));
     }
     return limit_order(r);
+}
+
+/* A stage with a long window can edit most of the vocabulary, and every later stage then has to go
+ * through those tokens one by one. One ceiling on all windows would have to suit the costliest
+ * chain, and so change the results of the plain ones. So the preset bounds the chain's work
+ * instead: at that of one penalty over a long prompt, with one filter after it. A pass over a row
+ * that has no edits is fast, and counts as one over ROW_AS_EDITS edited tokens. */
+enum { LONG_HISTORY = 131072, MOST_WORK = 3 * LONG_HISTORY };
+enum { ROW_AS_EDITS = 7000, SHORTEST_WINDOW = 1024 };
+
+static double work_of_chain(const smp_config *config, size_t span, size_t history) {
+    double total = 0;
+    size_t edited = ROW_AS_EDITS;
+    bool few_are_left = false;
+    for (const smp_planned_stage *stage = config->stages;
+         stage < config->stages + config->stage_count; stage++) {
+        smp_stage_work work = {.each = stage->is_on[span]};
+        if (stage->is_on[span] && stage->kind->work != NULL) {
+            work = stage->kind->work(config->values[span], history);
+        }
+        total += smp_mul(work.each, (double)(smp_only_edits(stage->kind) ? work.edits : edited));
+        few_are_left |= work.keeps_few;
+        edited = few_are_left ? 0 : smp_min_size(edited + work.edits, LONG_HISTORY);
+    }
+    return total;
+}
+
+void smp_limit_windows(const smp_resolver *r, const smp_config *config, size_t span) {
+    size_t most = LONG_HISTORY;
+    while (has_server_ceilings(r) && most > SHORTEST_WINDOW &&
+           work_of_chain(config, span, most) > MOST_WORK) {
+        most /= 2;
+    }
+    for (smp_setting setting = 0; most < LONG_HISTORY && setting < SMP_SETTING_COUNT; setting++) {
+        if (smp_setting_has_trait(setting, SMP_IS_WINDOW) && !has_own_ceiling(r, setting) &&
+            smp_settings_window(config->values[span], setting) > most) {
+            smp_settings_put(config->values[span], setting, (double)most, SMP_FROM_CEILING);
+        }
+    }
 }

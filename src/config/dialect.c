@@ -19,7 +19,6 @@ void smp_restore_edge_rules(sampler_settings *resolved) {
     const int64_t revision = smp_settings_integer(resolved, SMP_SET_RULES_REVISION);
     smp_edge_rules rules = smp_dialect_of(resolved).edge_rules;
     if (revision < REVISION_DIALECT_STOPS) {
-        rules.stop_ending_first_wins = false;
         rules.stop_needs_more_than_min_tokens = false;
         rules.stop_ignores_min_tokens = false;
         rules.eos_replaces_end_tokens = false;

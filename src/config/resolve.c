@@ -1,5 +1,5 @@
 /* Stacks the layers, and turns what they say into values that can be read as they stand.
- * resolve_values, near the end, gives the steps and the reasons for their order. */
+ * resolve_values and fill_config, near the end, give the steps and the reasons for their order. */
 #include "base/math.h"
 #include "config/dialect.h"
 
@@ -140,7 +140,8 @@ static sampler_status choose_length_limit(const smp_resolver *r) {
     const smp_value *tokens = smp_value_of(r, SMP_SET_MAX_TOKENS);
     const smp_value *length = smp_value_of(r, SMP_SET_MAX_LENGTH);
     if (tokens->present && length->integer > 0 && length->source < tokens->source) {
-        SMP_RESOLVER_WARN(r, "%s has no effect beside %s", smp_shown_value(r, SMP_SET_MAX_LENGTH).text,
+        SMP_RESOLVER_WARN(r, "%s has no effect beside %s",
+                          smp_shown_value(r, SMP_SET_MAX_LENGTH).text,
                           smp_shown_value(r, SMP_SET_MAX_TOKENS).text);
     }
     if (tokens->present) {
@@ -380,7 +381,12 @@ static sampler_status fill_config(const smp_config_input *input, smp_config *con
             SMP_TRY(resolve_span(r, span, config));
         }
     }
-    return input->scope == SMP_WHOLE_CHAIN ? smp_plan_stages(&r, config) : SAMPLER_OK;
+    /* 6. Choose the stages, which takes every span's values. Their cost is known only then. */
+    SMP_TRY(input->scope == SMP_WHOLE_CHAIN ? smp_plan_stages(&r, config) : SAMPLER_OK);
+    for (size_t span = 0; span < SMP_CHAIN_SPANS; span++) {
+        smp_limit_windows(&r, config, span);
+    }
+    return SAMPLER_OK;
 }
 
 sampler_status smp_resolve(const smp_config_input *input, smp_config *config,

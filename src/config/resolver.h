@@ -50,6 +50,10 @@ SMP_INTERNAL bool smp_is_in_range(smp_setting setting, double number);
 
 SMP_INTERNAL sampler_status smp_apply_ceilings(const smp_resolver *r);
 
+/* Under the server's ceilings, shortens a span's windows if its planned stages would be too slow.
+ */
+SMP_INTERNAL void smp_limit_windows(const smp_resolver *r, const smp_config *config, size_t span);
+
 /* ---- order.c and plan.c ---- */
 
 typedef struct smp_stage_list {

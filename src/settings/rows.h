@@ -199,9 +199,9 @@
         "Markers that open a tool call")                                                           \
     ROW(TOOL_CALL_END, "tool_call_end", "", "spans", SMP_SOME_PHRASES, SMP_NO_DEFAULT,             \
         "Markers that close it")                                                                   \
-    ROW(REASONING_BUDGET, "reasoning_budget", "", "spans", SMP_A_WINDOW, SMP_IS(-1),               \
+    ROW(REASONING_BUDGET, "reasoning_budget", "", "spans", SMP_A_BUDGET, SMP_IS(-1),               \
         "Closes a thought after this many tokens; -1 is none")                                     \
-    ROW(REASONING_SOFT_BUDGET, "reasoning_soft_budget", "", "spans", SMP_A_WINDOW, SMP_IS(-1),     \
+    ROW(REASONING_SOFT_BUDGET, "reasoning_soft_budget", "", "spans", SMP_A_BUDGET, SMP_IS(-1),     \
         "Closes it at the first sentence's or line's end after this many; -1 is none")             \
     ROW(ANSWER_TOKENS, "answer_tokens", "", "spans", SMP_A_COUNT, SMP_IS(0),                       \
         "Closes it in time to leave this many of max_tokens for the answer; 0 is off")             \

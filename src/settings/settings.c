@@ -45,18 +45,9 @@ smp_ids smp_settings_id_set(const sampler_settings *settings, smp_setting settin
     return set;
 }
 
-size_t smp_settings_list_length(const sampler_settings *settings, smp_setting setting) {
-    return settings->values[setting].entry_count;
-}
-
 smp_list smp_settings_list(const sampler_settings *settings, smp_setting setting) {
     const smp_value *value = &settings->values[setting];
     return (smp_list){value->bytes, value->entries, value->entry_count};
-}
-
-smp_list_entry smp_settings_list_entry(const sampler_settings *settings, smp_setting setting,
-                                       size_t index) {
-    return smp_list_at(smp_settings_list(settings, setting), index);
 }
 
 const smp_bias *smp_settings_biases(const sampler_settings *settings, smp_setting setting,

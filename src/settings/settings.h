@@ -45,9 +45,6 @@ SMP_INTERNAL const char *smp_settings_string(const sampler_settings *settings, s
 SMP_INTERNAL smp_ids smp_settings_id_set(const sampler_settings *settings, smp_setting setting);
 
 SMP_INTERNAL smp_list smp_settings_list(const sampler_settings *settings, smp_setting setting);
-SMP_INTERNAL size_t smp_settings_list_length(const sampler_settings *settings, smp_setting setting);
-SMP_INTERNAL smp_list_entry smp_settings_list_entry(const sampler_settings *settings,
-                                                    smp_setting setting, size_t index);
 
 /* In the order given; a token may come more than once. */
 SMP_INTERNAL const smp_bias *smp_settings_biases(const sampler_settings *settings,
@@ -79,7 +76,6 @@ typedef struct smp_edge_rules {
     bool xtc_spares_protected; /* and it takes p > threshold, and keeps ties for the least likely */
     bool min_tokens_gives_way; /* to a mask that allows only end tokens */
 
-    bool stop_ending_first_wins;
     bool stop_needs_more_than_min_tokens;
     bool stop_ignores_min_tokens;
     bool eos_replaces_end_tokens;

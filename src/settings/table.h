@@ -48,7 +48,8 @@ typedef enum smp_setting_trait {
     SMP_KEEPS_SPACE = 32,        /* a string that is text, not a word */
     SMP_UNLIMITED_BELOW_0 = 64,  /* such a value is past every ceiling */
     SMP_UNLIMITED_AT_0 = 128,    /* likewise */
-    SMP_SAME_IN_EVERY_SPAN = 256 /* its stage learns from every draw */
+    SMP_IS_WINDOW = 256,         /* on the history, which the server's ceilings may shorten */
+    SMP_SAME_IN_EVERY_SPAN = 512 /* its stage learns from every draw */
 } smp_setting_trait;
 
 typedef struct smp_setting_row {

@@ -38,6 +38,7 @@ const smp_stage_kind *smp_adaptive_p_stage(void) {
         .letter = 'a',
         .is_on = adaptive_p_is_on,
         .apply = apply_adaptive_p,
+        .work = smp_heavy_work,
         .first_value = adaptive_p_first_value,
         .learn = adaptive_p_learn,
     };

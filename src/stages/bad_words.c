@@ -53,7 +53,6 @@ const smp_stage_kind *smp_bad_words_stage(void) {
         .role = SAMPLER_STAGE_BAN,
         .is_on = bad_words_is_on,
         .apply = apply_bad_words,
-        .only_edits = true,
         .table_size = sizeof(smp_banned),
         .prepare = prepare_bad_words,
         .release_tables = release_bad_words,

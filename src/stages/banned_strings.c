@@ -5,6 +5,7 @@
  * row's mask before any stage runs. If that leaves no candidate, it tries again without them. */
 #include "guard/stopping.h"
 #include "history/history.h"
+#include "spans/markers.h"
 #include "stages/edit_list.h"
 #include "stages/registry.h"
 #include "text/banned.h"
@@ -13,10 +14,13 @@ static bool banned_strings_is_on(const sampler_settings *settings) {
     return smp_settings_list(settings, SMP_SET_BANNED_STRINGS).count > 0;
 }
 
-/* Banning "end" must not keep the output from ending on a token that is spelt <|end|>. */
+/* Banning "end" must not keep the output from ending on a token that is spelt <|end|>, nor banning
+ * "think" a thought from closing. */
 static bool is_control_token(const void *context, sampler_token token) {
     const smp_stage *stage = context;
-    return smp_stopping_ends_on(stage->stopping, token);
+    return smp_stopping_ends_on(stage->stopping, token) ||
+           (stage->markers != NULL && stage->markers->has_spans &&
+            smp_goes_by_id(stage->markers, token));
 }
 
 static sampler_status prepare_banned_strings(smp_stage *stage, sampler_error *error) {

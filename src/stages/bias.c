@@ -62,7 +62,6 @@ const smp_stage_kind *smp_bias_stage(void) {
         .role = SAMPLER_STAGE_BAN,
         .is_on = bias_is_on,
         .apply = apply_bias,
-        .only_edits = true,
         .prepare = prepare_bias,
     };
     return &kind;

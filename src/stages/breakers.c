@@ -25,6 +25,9 @@ sampler_status smp_breakers_build(smp_breakers *breakers, const sampler_vocab *v
         !smp_matcher_build(&breakers->runs, &vocab->allocator, &runs)) {
         return smp_out_of_memory(error, "DRY's breakers");
     }
+    for (uint32_t byte = 0; breakers->strings.nodes != NULL && byte < 256; byte++) {
+        breakers->ends_a_string[byte] = smp_matcher_step(&breakers->strings, 0, byte) != 0;
+    }
     return SAMPLER_OK;
 }
 
@@ -66,9 +69,14 @@ static bool scan_token(const smp_breakers *breakers, backward_scan *strings, bac
 }
 
 bool smp_is_breaker(const smp_breakers *breakers, sampler_token id) {
+    const smp_piece piece = smp_vocab_piece(breakers->vocab, id);
+    bool may_be_one = breakers->runs.nodes != NULL;
+    for (size_t at = 0; at < piece.length; at++) {
+        may_be_one |= breakers->ends_a_string[piece.bytes[at]];
+    }
     backward_scan strings = {&breakers->strings, 0, 0, UINT64_MAX};
     backward_scan runs = {&breakers->runs, 0, 0, UINT64_MAX};
-    return scan_token(breakers, &strings, &runs, id);
+    return may_be_one && scan_token(breakers, &strings, &runs, id);
 }
 
 /* Whether an unfinished match ends within `distance` symbols of the history's end. */

@@ -13,6 +13,7 @@ typedef struct smp_breakers {
     const sampler_vocab *vocab;
     smp_matcher strings;
     smp_matcher runs;
+    bool ends_a_string[256]; /* by byte */
 } smp_breakers;
 
 /* `breakers` is zeroed, and must be released even if this fails. */

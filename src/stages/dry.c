@@ -50,15 +50,27 @@ static sampler_status apply_dry(const smp_stage *stage, const smp_step *step) {
         longest = allowed + (size_t)overflow;
     }
     const size_t limit = smp_breakers_limit(stage->tables, step->history, begin, longest);
+    size_t last_length = allowed;
+    double penalty = multiplier; /* for that length: most matches are as long as the one before */
     for (size_t at = 0; at < found->distinct; at++) {
         const sampler_token id = found->tokens[at].id;
         const size_t length = smp_min_size(found->tokens[at].count, limit);
         if (length >= allowed && !smp_is_breaker(stage->tables, id)) {
-            const double penalty = smp_mul(multiplier, smp_pow(base, (double)(length - allowed)));
+            if (length != last_length) {
+                penalty = smp_mul(multiplier, smp_pow(base, (double)(length - allowed)));
+                last_length = length;
+            }
             smp_step_add(step, id, -smp_min(penalty, DBL_MAX));
         }
     }
     return SAMPLER_OK;
+}
+
+static smp_stage_work dry_work(const sampler_settings *settings, size_t history) {
+    /* Each token that it edits has followed a copy of its own of the history's last tokens. */
+    const size_t window = smp_min_size(smp_settings_window(settings, SMP_SET_DRY_WINDOW), history);
+    const size_t allowed = smp_settings_count(settings, SMP_SET_DRY_ALLOWED_LENGTH);
+    return (smp_stage_work){.edits = window / (allowed + 1), .each = 5};
 }
 
 const smp_stage_kind *smp_dry_stage(void) {
@@ -69,7 +81,7 @@ const smp_stage_kind *smp_dry_stage(void) {
         .by_name = {SMP_SET_DRY_MULTIPLIER, 2},
         .is_on = dry_is_on,
         .apply = apply_dry,
-        .only_edits = true,
+        .work = dry_work,
         .table_size = sizeof(smp_breakers),
         .prepare = prepare_dry,
         .release_tables = release_dry_tables,

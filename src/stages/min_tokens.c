@@ -42,7 +42,6 @@ const smp_stage_kind *smp_min_tokens_stage(void) {
         .role = SAMPLER_STAGE_BAN,
         .is_on = min_tokens_is_on,
         .apply = apply_min_tokens,
-        .only_edits = true,
     };
     return &kind;
 }

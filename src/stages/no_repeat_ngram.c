@@ -36,13 +36,19 @@ static sampler_status apply_no_repeat_ngram(const smp_stage *stage, const smp_st
     return SAMPLER_OK;
 }
 
+static smp_stage_work no_repeat_ngram_work(const sampler_settings *settings, size_t history) {
+    const size_t window = smp_settings_window(settings, SMP_SET_NO_REPEAT_NGRAM_WINDOW);
+    const size_t size = smp_settings_count(settings, SMP_SET_NO_REPEAT_NGRAM_SIZE);
+    return (smp_stage_work){.edits = smp_min_size(window, history) / size, .each = 4};
+}
+
 const smp_stage_kind *smp_no_repeat_ngram_stage(void) {
     static const smp_stage_kind kind = {
         .name = "no_repeat_ngram",
         .role = SAMPLER_STAGE_BAN,
         .is_on = no_repeat_ngram_is_on,
         .apply = apply_no_repeat_ngram,
-        .only_edits = true,
+        .work = no_repeat_ngram_work,
         .prepare = prepare_no_repeat_ngram,
         .state_size = sizeof(smp_repeats),
         .reserve = reserve_no_repeat_ngram,

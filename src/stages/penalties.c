@@ -109,6 +109,19 @@ static sampler_status apply_penalties(const smp_stage *stage, const smp_step *st
     return SAMPLER_OK;
 }
 
+static smp_stage_work penalties_work(const sampler_settings *settings, size_t history) {
+    const penalty_tables tables = group_penalties(settings);
+    smp_stage_work work = {.each = 2};
+    for (const penalty_group *group = tables.groups; group < tables.groups + tables.group_count;
+         group++) {
+        work.edits += group->spares_prompt ? 0 : smp_min_size(group->window, history);
+        /* Only a penalty that lowers logits can be put off until a token matters. */
+        work.each =
+            group->repetition < 1 || group->frequency < 0 || group->presence < 0 ? 4 : work.each;
+    }
+    return work;
+}
+
 const smp_stage_kind *smp_penalties_stage(void) {
     static const smp_stage_kind kind = {
         .name = "penalties",
@@ -116,7 +129,7 @@ const smp_stage_kind *smp_penalties_stage(void) {
         .letter = 'e',
         .is_on = penalties_is_on,
         .apply = apply_penalties,
-        .only_edits = true,
+        .work = penalties_work,
         .table_size = sizeof(penalty_tables),
         .prepare = prepare_penalties,
         .state_size = PENALTY_KINDS * sizeof(smp_counts),

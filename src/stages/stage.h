@@ -35,6 +35,14 @@ typedef struct smp_step {
     sampler_error *error;
 } smp_step;
 
+/* The most work that a stage does in a step after a long history, for config/ceilings.c. The unit
+ * is one simple filter's pass over one edited token. bench/ceilings checks the stages' figures. */
+typedef struct smp_stage_work {
+    size_t edits; /* for a ban or a penalty: how many tokens it edits */
+    double each;  /* the work for each of those, or for a later stage, for each edited before it */
+    bool keeps_few; /* so that the stages after it have next to none */
+} smp_stage_work;
+
 typedef struct smp_stage_kind {
     const char *name;
 
@@ -60,7 +68,9 @@ typedef struct smp_stage_kind {
 
     sampler_status (*apply)(const smp_stage *stage, const smp_step *step);
 
-    bool only_edits;
+    /* Optional: its work when windows reach back `history` tokens at most. Without it, a ban or a
+     * penalty edits few tokens, and any other stage makes one pass. */
+    smp_stage_work (*work)(const sampler_settings *settings, size_t history);
 
     bool masks_row; /* its tables are an smp_banned, which the sampler joins to the mask */
 
@@ -114,6 +124,13 @@ static inline size_t smp_stage_count(const smp_stage *stage, smp_setting setting
 static inline size_t smp_stage_min_keep(const smp_stage *stage) {
     const size_t min_keep = smp_stage_count(stage, SMP_SET_MIN_KEEP);
     return min_keep > 0 ? min_keep : 1;
+}
+
+/* The `work` of a stage that takes a logarithm or an exponential of each candidate, or more. */
+static inline smp_stage_work smp_heavy_work(const sampler_settings *settings, size_t history) {
+    (void)settings;
+    (void)history;
+    return (smp_stage_work){.each = 10};
 }
 
 /* The built-in stages in native order, the two that learn last. Null past the end. */

@@ -29,6 +29,12 @@ static sampler_status apply_temperature(const smp_stage *stage, const smp_step *
     return SAMPLER_OK;
 }
 
+static smp_stage_work temperature_work(const sampler_settings *settings, size_t history) {
+    (void)history;
+    const bool is_dynamic = smp_settings_number(settings, SMP_SET_DYNATEMP_RANGE) > 0;
+    return (smp_stage_work){.each = is_dynamic ? 8 : 0};
+}
+
 const smp_stage_kind *smp_temperature_stage(void) {
     static const smp_stage_kind kind = {
         .name = "temperature",
@@ -37,6 +43,7 @@ const smp_stage_kind *smp_temperature_stage(void) {
         .letter = 't',
         .is_on = temperature_is_on,
         .apply = apply_temperature,
+        .work = temperature_work,
     };
     return &kind;
 }

@@ -17,6 +17,12 @@ static sampler_status apply_top_k(const smp_stage *stage, const smp_step *step) 
     return SAMPLER_OK;
 }
 
+static smp_stage_work top_k_work(const sampler_settings *settings, size_t history) {
+    (void)history;
+    return (smp_stage_work){.each = 0.5,
+                            .keeps_few = smp_settings_count(settings, SMP_SET_TOP_K) <= 1000};
+}
+
 const smp_stage_kind *smp_top_k_stage(void) {
     static const smp_stage_kind kind = {
         .name = "top_k",
@@ -24,6 +30,7 @@ const smp_stage_kind *smp_top_k_stage(void) {
         .letter = 'k',
         .is_on = top_k_is_on,
         .apply = apply_top_k,
+        .work = top_k_work,
     };
     return &kind;
 }

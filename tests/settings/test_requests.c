@@ -272,6 +272,25 @@ static void ceilings_hold_unasked_for_a_request_alone(void **state) {
     rig_close(&own);
 }
 
+static void ceilings_shorten_the_windows_of_a_costly_chain_alone(void **state) {
+    (void)state;
+    static const sent cases[] = {
+        {"{'repetition_penalty': 1.1, 'presence_penalty': 1, 'top_p': 0.9}", "penalty_window", "-1",
+         NULL},
+        {"{'repetition_penalty': 1.1, 'top_k': 20, 'top_p': 0.9, 'mirostat': 2}", "penalty_window",
+         "-1", NULL},
+        {"{'dry_multiplier': 1, 'min_p': 0.02, 'xtc_probability': 0.5}", "dry_window", "", NULL},
+        {"{'dry_multiplier': 1, 'dry_allowed_length': 0, 'dry_window': 131072}", "dry_window",
+         "65536", NULL},
+        {"{'repetition_penalty': 0.9, 'typical_p': 0.9}", "penalty_window", "16384", NULL},
+        {"{'repetition_penalty': 0.9, 'typical_p': 0.9, 'penalty_window': 99}", "penalty_window",
+         "99", NULL},
+    };
+    assert_served("{}", "{'dialect': 'openai'}", cases, COUNT_OF(cases));
+    const sent lifted = {cases[4].request, "penalty_window", "-1", NULL};
+    assert_served("{}", "{'dialect': 'openai', 'ceilings': 'none'}", &lifted, 1);
+}
+
 static void default_dialect_gives_way_to_any_layer(void **state) {
     (void)state;
     static const char *const cases[][2] = {{"", "\"openai\""}, {"dialect=native", "\"native\""}};
@@ -336,6 +355,7 @@ int main(void) {
         cmocka_unit_test(what_an_engine_serves_is_served_only_in_its_dialect),
         cmocka_unit_test(models_file_is_read_as_each_engine_reads_it),
         cmocka_unit_test(ceilings_hold_unasked_for_a_request_alone),
+        cmocka_unit_test(ceilings_shorten_the_windows_of_a_costly_chain_alone),
         cmocka_unit_test(default_dialect_gives_way_to_any_layer),
         cmocka_unit_test(ceilings_refuse_a_request_and_bound_what_is_unlimited),
     };

@@ -2,7 +2,7 @@ trial_lib = static_library('trial', reference_sources,
   'trial/scenario.c', 'trial/stage_settings.c', 'trial/trial.c', 'trial/verdict.c',
   dependencies: support_dep)
 
-foreach name : ['against_reference', 'bad_input', 'composing', 'deferred', 'draw', 'edges',
+foreach name : ['against_reference', 'bad_input', 'banned', 'composing', 'deferred', 'draw', 'edges',
                 'rules']
   test(name,
     executable('test_' + name, 'test_' + name + '.c', link_with: trial_lib,

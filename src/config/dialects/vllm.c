@@ -15,7 +15,6 @@ smp_dialect smp_vllm_dialect(void) {
         .edge_rules = {.top_k_keeps_ties = true,
                        .counts_spare_prompt = true,
                        .min_tokens_gives_way = true,
-                       .stop_ending_first_wins = true,
                        .stop_needs_more_than_min_tokens = true},
         .tolerated_faults = SMP_FAULT_COMPLETION_CONFLICT,
         .greedy_skips_filters = true,
