@@ -28,6 +28,7 @@ void smp_restore_edge_rules(sampler_settings *resolved) {
         rules.stop_starting_first_wins = !rules.stop_needs_more_than_min_tokens;
         rules.refuses_prompt_at_max_length = false;
         rules.closes_thought_with_message = false;
+        rules.closes_thought_bare = true;
         rules.dry_always_sees_prompt = true;
     }
     resolved->edge_rules = rules;

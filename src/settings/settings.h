@@ -86,6 +86,7 @@ typedef struct smp_edge_rules {
     /* Only in a chain that an earlier release saved. */
     bool stop_starting_first_wins;
     bool dry_always_sees_prompt;
+    bool closes_thought_bare; /* with its end marker alone, and lets another open */
 } smp_edge_rules;
 
 SMP_INTERNAL smp_edge_rules smp_settings_edge_rules(const sampler_settings *settings);

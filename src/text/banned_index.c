@@ -133,21 +133,23 @@ static void sort_tokens(const banned_builder *b, size_t node_count) {
     }
 }
 
-/* Fills `path` with the node of each head of a string. False if the string bans nothing new, since
- * it repeats or contains another. Leaving those out bounds a step's work by the vocabulary's bytes:
- * no two heads that end a text then have the same rest. */
-static bool trace_heads(const banned_builder *b, size_t index) {
-    const smp_matcher *heads = &b->banned->heads;
+/* Fills `path` with the node of each head of a string, and returns the length of the shortest head
+ * that needs a range. One whose rest would complete another string too needs none. Leaving those
+ * out bounds a step's work by the vocabulary's bytes, since no two heads that end a text then have
+ * the same rest. */
+static size_t trace_heads(const banned_builder *b, size_t index) {
+    const smp_match_node *nodes = b->banned->heads.nodes;
     const smp_list_entry string = b->strings[index];
     uint32_t node = 0;
-    bool contains_another = false;
+    size_t shortest = 1;
     for (size_t at = 0; at < string.length; at++) {
-        contains_another |= heads->nodes[node].matched > 0;
+        shortest = nodes[node].matched > 0 ? at : shortest;
         b->path[at] = node;
-        node = smp_matcher_step(heads, node, string.bytes[at]);
+        node = smp_matcher_step(&b->banned->heads, node, string.bytes[at]);
     }
-    contains_another |= heads->nodes[heads->nodes[node].fallback].matched > 0;
-    return heads->nodes[node].pattern == index && (b->banned->def.are_words || !contains_another);
+    shortest = nodes[nodes[node].fallback].matched > 0 ? string.length : shortest;
+    const bool is_repeated = nodes[node].pattern != index;
+    return is_repeated ? string.length : b->banned->def.are_words ? 1 : shortest;
 }
 
 /* Counts each head's ranges in `first_range`, or if that holds their ends, fills them in from
@@ -157,7 +159,7 @@ static void add_ranges(const banned_builder *b) {
     for (size_t index = 0; index < b->string_count; index++) {
         const smp_list_entry string = b->strings[index];
         uint32_t rest = 0;
-        for (size_t head = trace_heads(b, index) ? string.length - 1 : 0; head > 0; head--) {
+        for (size_t head = string.length, shortest = trace_heads(b, index); head-- > shortest;) {
             rest = smp_matcher_step(&b->rests, rest, string.bytes[head]);
             const uint32_t size = b->sizes[rest];
             uint32_t *first = &banned->first_range[b->path[head]];

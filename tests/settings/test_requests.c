@@ -338,7 +338,8 @@ static void a_number_out_of_range_that_is_served_survives_a_snapshot(void **stat
     assert_true(is_served_and_saved("llama.cpp", "in_tool_call", "dry_base", 0));
     const sampler_setting_info *info = NULL;
     for (size_t index = 0; (info = sampler_setting_at(index)) != NULL; index++) {
-        if (info->type <= SAMPLER_SETTING_INTEGER) {
+        /* A max_length of 2 would refuse the prompt. */
+        if (info->type <= SAMPLER_SETTING_INTEGER && strcmp(info->name, "max_length") != 0) {
             save_wherever_it_is_served(info->name, -2);
             save_wherever_it_is_served(info->name, 0);
             save_wherever_it_is_served(info->name, 2);
