@@ -50,7 +50,8 @@ static smp_marker_config read_marker_config(const sampler_settings *resolved, sm
                    smp_settings_count(resolved, SMP_SET_MAX_TOKENS)},
         .message = has_default ? DEFAULT_BUDGET_MESSAGE
                                : smp_settings_string(resolved, SMP_SET_REASONING_BUDGET_MESSAGE),
-        .message_is_default = has_default};
+        .message_is_default = has_default,
+        .closes_bare = smp_settings_edge_rules(resolved).closes_thought_bare};
 }
 
 static sampler_status compile_markers(const sampler_settings *resolved, const sampler_vocab *vocab,

@@ -131,21 +131,28 @@ static bool find_openers(smp_markers *markers) {
 }
 
 static bool prepare_closing(smp_markers *markers, const smp_marker_config *config) {
-    const smp_marker_list *list = &markers->list;
+    smp_marker_list *list = &markers->list;
     if (list->closing_count == 0) {
         return true;
+    }
+    for (size_t at = 0; config->closes_bare && at < list->closing_count; at++) {
+        smp_closing_text *text = &list->closings[at];
+        if (text->format > 0) {
+            *text = (smp_closing_text){text->end.at, text->end.length, text->end, text->format};
+        }
     }
     /* A given end that has words before its marker is a message already. */
     const smp_closing_text *first = &list->closings[0];
     const bool has_own_words = first->format == 0 && first->end.at > first->at + 1;
     const char *message = config->message_is_default && has_own_words ? "" : config->message;
     const smp_thought_limits limits = config->limits;
+    const bool bans_openers =
+        !config->closes_bare &&
+        (limits.budget < SIZE_MAX || limits.soft_budget < SIZE_MAX || limits.answer_tokens > 0);
     return smp_script_create(&markers->script, markers->vocab, list,
                              (smp_piece){(const uint8_t *)message, strlen(message)},
                              config->end_tokens) &&
-           ((limits.budget == SIZE_MAX && limits.soft_budget == SIZE_MAX &&
-             limits.answer_tokens == 0) ||
-            find_openers(markers));
+           (!bans_openers || find_openers(markers));
 }
 
 bool smp_markers_compile(const smp_marker_config *config, const sampler_vocab *vocab,

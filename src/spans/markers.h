@@ -26,6 +26,7 @@ typedef struct smp_marker_config {
     smp_thought_limits limits;
     const char *message;
     bool message_is_default; /* so it is left out where it does not fit */
+    bool closes_bare; /* as earlier releases did: the format's end marker alone, and no ban */
 } smp_marker_config;
 
 /* A token that may complete the words of a thought's start marker. */
