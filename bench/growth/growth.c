@@ -1,4 +1,4 @@
-/* Prints what a sampler holds, then the time and the memory of each job at a usual size and at ten
+/* Prints what a sampler holds, what its slowest calls cost, then the time and the memory of each job at a usual size and at ten
  * times that. A job runs from the first setting to the last token of a short answer. */
 #include "support/ledger.h"
 #include "support/rig.h"
@@ -8,6 +8,8 @@
 
 #include <stdio.h>
 #include <time.h>
+
+#define RECOMMENDED "loop_detection=auto hide_loops=1 reasoning_start+=[1] reasoning_end+=[2] "
 
 enum { SIZE = 128000, PIECE = 6, STEPS = 20, TRIES = 5 };
 
@@ -217,8 +219,55 @@ static void print_memory(site *s) {
     print_sampler_memory(s, workspace, "DRY", "dry_multiplier=1");
     print_sampler_memory(s, workspace, "Mirostat", "mirostat=2");
     print_sampler_memory(s, workspace, "`loop_detection: auto`", "loop_detection=auto");
+    print_sampler_memory(s, workspace, "That, `hide_loops` and spans", RECOMMENDED);
     printf("\n");
     sampler_workspace_destroy(workspace);
+}
+
+static double microseconds_since(clock_t start) {
+    return 1e6 * (double)(clock() - start) / CLOCKS_PER_SEC;
+}
+
+/* The calls that must not read the prompt or the output again. */
+static void print_stalls(site *s) {
+    enum { PROMPT = 131072, OUTPUT = 30000, ROUNDS = 100 };
+    static sampler_token prompt[PROMPT];
+    test_rig rig = {NULL, chain_from(s->vocab, RECOMMENDED "loop_action=escape"), NULL};
+    rig_restart(&rig);
+    sampler_state *sampler = rig.sampler;
+    sampler_state *copy = NULL;
+    assert_ok(sampler_reserve(sampler, PROMPT + 2 * OUTPUT, &error));
+    for (size_t i = 0; i < PROMPT; i++) {
+        prompt[i] = i + 1 < PROMPT ? 3 + any_token(s) % 2000 : 1;
+    }
+    clock_t start = clock();
+    assert_ok(sampler_accept_prompt(sampler, prompt, PROMPT, &error));
+    printf("| With a prompt of 131,072 tokens and 30,000 of output | microseconds |\n|---|---|\n");
+    printf("| Reading the prompt | %.0f |\n", microseconds_since(start));
+    double slowest = 0;
+    for (size_t i = 0; i < OUTPUT; i++) {
+        start = clock();
+        assert_ok(sampler_accept(sampler, prompt[i], &error));
+        slowest = fmax(slowest, microseconds_since(start));
+    }
+    printf("| The slowest token | %.0f |\n", slowest);
+    start = clock();
+    for (size_t i = 0; i < ROUNDS; i++) {
+        feed_output(sampler, "2 5");
+        assert_ok(sampler_rewind(sampler, 2, &error));
+    }
+    printf("| Rewinding over a thought's end | %.0f |\n", microseconds_since(start) / ROUNDS);
+    while (sampler_loop_count(sampler) == 0) {
+        feed_output(sampler, "7 8 9");
+    }
+    assert_ok(sampler_clone(sampler, &copy, &error));
+    start = clock();
+    for (size_t i = 0; i < ROUNDS; i++) {
+        assert_ok(sampler_copy(copy, sampler, &error));
+    }
+    printf("| Copying after a loop | %.0f |\n\n", microseconds_since(start) / ROUNDS);
+    sampler_destroy(copy);
+    rig_close(&rig);
 }
 
 int main(void) {
@@ -240,6 +289,7 @@ int main(void) {
     static float logits[SIZE];
     open_site(&s);
     print_memory(&s);
+    print_stalls(&s);
     fill_row(logits, SIZE, ROW_MEDIUM, 1);
     const sampler_row row = sampler_row_f32(logits, SIZE);
     printf("| What grows | Size | ms | MB | Time at 10x | Memory at 10x "

@@ -136,6 +136,10 @@ static sampler_status decode_call(world *w, size_t call, sampler_error *error) {
     if (call % 10 == 3) {
         return sampler_sample(w->samplers[0], &row, tokens, error);
     }
+    if (call % 5 == 3) {
+        const sampler_step *step = NULL;
+        return sampler_next(w->samplers[0], &row, &step, error);
+    }
     return call % 2 ? sampler_speculate(w->samplers[0], &draft, tokens, &count, error)
                     : sampler_accept(w->samplers[0], w->tokens[call], error);
 }

@@ -17,3 +17,9 @@ test('snapshot_v2',
              link_with: control_lib, dependencies: support_dep),
   args: files('v2.snapshot'),
   suite: 'guard')
+
+test('old_snapshots',
+  executable('test_old_snapshots', 'test_old_snapshots.c',
+             link_with: control_lib, dependencies: support_dep),
+  args: files('format_2.snapshots'),
+  suite: 'guard')

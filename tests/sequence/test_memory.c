@@ -82,6 +82,23 @@ static void nothing_allocates_once_the_history_is_reserved(void **state) {
     }
 }
 
+static void the_recommended_settings_take_50_bytes_a_token_at_most(void **state) {
+    (void)state;
+    static const char *const pieces[] = {"<think>", "</think>", "<|im_start|>", " a long word"};
+    sampler_vocab_def def = sampler_vocab_def_init(COUNT_OF(pieces));
+    def.pieces = pieces;
+    def.piece_count = def.size;
+    test_rig rig = rig_open_def(&def, "loop_detection=auto hide_loops=1 spans=auto");
+    assert_true(sampler_chain_has_markers(rig.chain));
+    for (size_t length = 32768; length < 2000000; length += length / 3) {
+        size_t bytes = 0;
+        size_t workspace = 0;
+        assert_ok(sampler_chain_memory(rig.chain, length, NULL, &bytes, &workspace, &error));
+        require(bytes <= 50 * length, "%d tokens take %d bytes each", (int)length, (int)(bytes / length));
+    }
+    rig_close(&rig);
+}
+
 static void history_that_is_not_reserved_grows_by_doubling(void **state) {
     (void)state;
     memory_ledger ledger;
@@ -268,6 +285,7 @@ static void arena_of_the_size_that_the_chain_gives_is_just_enough(void **state) 
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(nothing_allocates_once_the_history_is_reserved),
+        cmocka_unit_test(the_recommended_settings_take_50_bytes_a_token_at_most),
         cmocka_unit_test(history_that_is_not_reserved_grows_by_doubling),
         cmocka_unit_test(prompt_may_be_the_samplers_own_history_while_that_grows),
         cmocka_unit_test(clone_keeps_what_was_reserved),
