@@ -1,9 +1,16 @@
-/* Turns and events as formats 1 and 2 have them, brought into today's form:
+/* Turns and events as formats 1 and 2 have them, brought into today's form. In format 2:
  *
- * - An event's positions counted the whole history, and it had no state between waiting and begun.
- * - A turn had its first loop, and might have no event for it. Format 1 had events only for
- * escapes, which began at once, hid nothing, and were rewound to the end of their first copy.
- * - A text's length counted its tokens' bytes, whether or not they were UTF-8. */
+ *     turn    u32 output start, end; u8 finish, u64 text length, u8 0 or its first loop
+ *     loop    u8 rule, exact; u32 start, period, count, keep, found_at
+ *     event   u8 3 (the host closed a thought), u32 position; or
+ *             u8 0 (loop), 1 (escape) or 2 (closing), loop, u32 resumed_at, position, entry token;
+ *             u8 flags (1 hides, 2 bans words, 4 waiting), boundary; u32 cut, hidden_to, began_at;
+ *             u64 start, keep and found byte; u32 evidence, score
+ *
+ * An event's positions count the whole history, and a turn's first loop may have no event. A text's
+ * length counts its tokens' bytes, whether or not they are UTF-8. In format 1 every event is an
+ * escape, without its kind or the fields after the entry token: it began at once, hid nothing, and
+ * would be rewound to the end of its first copy. */
 #include "base/error.h"
 #include "base/memory.h"
 #include "snapshot/parts.h"
