@@ -1,1 +1,2 @@
-core_sources += files('boundary.c', 'decoder.c', 'stop_strings.c', 'text.c')
+core_sources += files('banned.c', 'banned_index.c', 'boundary.c', 'decoder.c', 'stop_strings.c',
+                      'text.c')

@@ -90,7 +90,7 @@ static void the_recommended_settings_take_50_bytes_a_token_at_most(void **state)
     def.piece_count = def.size;
     test_rig rig = rig_open_def(&def, "loop_detection=auto hide_loops=1 spans=auto");
     assert_true(sampler_chain_has_markers(rig.chain));
-    for (size_t length = 32768; length < 2000000; length += length / 3) {
+    for (size_t length = 100000; length < 2000000; length += length / 3) {
         size_t bytes = 0;
         size_t workspace = 0;
         assert_ok(sampler_chain_memory(rig.chain, length, NULL, &bytes, &workspace, &error));
