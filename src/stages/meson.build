@@ -1,5 +1,4 @@
-core_sources += files('breakers.c', 'custom.c', 'edit_list.c', 'registry.c',
-                      '../text/banned.c', '../text/banned_index.c')
+core_sources += files('breakers.c', 'custom.c', 'edit_list.c', 'registry.c')
 
 # Each row of the registry names a stage's file.
 foreach row : import('fs').read('registry.h').split('\n')
