@@ -8,7 +8,8 @@
 
 typedef struct smp_named_token {
     const uint8_t *bytes;
-    uint32_t length;
+    unsigned length : 31;
+    unsigned is_special : 1;
     sampler_token id;
 } named_token;
 
@@ -30,19 +31,24 @@ static bool named_token_is_less(const void *a, const void *b) {
     const named_token *first = a;
     const named_token *second = b;
     const int order = compare_spelling(first, (smp_piece){second->bytes, second->length});
-    return order != 0 ? order < 0 : first->id < second->id;
+    /* Of tokens that are spelt alike, the last is the one that is found. */
+    return order != 0                                ? order < 0
+           : first->is_special != second->is_special ? second->is_special
+                                                     : first->id < second->id;
 }
 
 bool smp_named_tokens_collect(smp_named_tokens *named, const sampler_vocab *vocab) {
     size_t capacity = 0;
     for (sampler_token id = 0; (size_t)id < vocab->piece_count; id++) {
         const smp_piece piece = smp_vocab_spelling(vocab, id);
-        if (piece.length > 0 && (looks_like_a_marker(piece) || smp_vocab_is_special(vocab, id))) {
+        const bool is_special = smp_vocab_is_special(vocab, id);
+        if (piece.length > 0 && (is_special || looks_like_a_marker(piece))) {
             if (!smp_grow(&vocab->allocator, &named->sorted, &capacity, named->count,
                           named->count + 1, sizeof *named->sorted)) {
                 return false;
             }
-            named->sorted[named->count++] = (named_token){piece.bytes, (uint32_t)piece.length, id};
+            named->sorted[named->count++] =
+                (named_token){piece.bytes, piece.length & INT32_MAX, is_special, id};
         }
     }
     smp_sort(named->sorted, named->count, sizeof *named->sorted, named_token_is_less);
@@ -70,9 +76,9 @@ sampler_token smp_named_token_spelt(const smp_named_tokens *named, smp_piece nam
     if (at >= named->count) {
         return -1;
     }
-    named_token token = named->sorted[at];
-    token.length = star != NULL ? (uint32_t)smp_min_size(token.length, name.length) : token.length;
-    return compare_spelling(&token, name) == 0 ? token.id : -1;
+    const named_token *token = &named->sorted[at];
+    const bool fits = star != NULL ? token->length > name.length : token->length == name.length;
+    return fits && memcmp(token->bytes, name.bytes, name.length) == 0 ? token->id : -1;
 }
 
 sampler_token smp_named_token_at(const smp_named_tokens *named, smp_piece text) {

@@ -349,6 +349,11 @@ static void given_markers_keep_the_formats_tokens_and_turns(void **state) {
 
     assert_reads(qwen, THINKS, "{<think>}{<|im_start|>}", "<think>{<think>}a",
                  "answer:<think>|reasoning:a|");
+    assert_reads("{<e>}{<|end|>}", "spans=auto reasoning_start=<|channel|>analysis<|message|>",
+                 "{<|start|>}assistant",
+                 "{<|channel|>}analysis{<|message|>}a{<|end|>}{<|start|>}assistant{<|channel|>}"
+                 "final{<|message|>}b",
+                 "reasoning:a|answer:b|");
     assert_reads(qwen, "spans=auto reasoning_start=<r> reasoning_end=</r>", "",
                  "{<think>}a<r>b{</think>}c</r>", "answer:a|reasoning:bc|");
     assert_reads("{<e>}{<|end|>}",

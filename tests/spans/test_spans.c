@@ -92,6 +92,21 @@ static void a_special_token_is_empty_to_a_snapshot(void **state) {
     rig_close(&rig);
 }
 
+static void of_two_tokens_that_are_spelt_alike_the_special_one_is_the_marker(void **state) {
+    (void)state;
+    const char *pieces[] = {"<think>", "</think>", "<think>", "a"};
+    const sampler_token special[] = {0, 1};
+    sampler_vocab_def def = sampler_vocab_def_init(COUNT_OF(pieces));
+    def.pieces = pieces;
+    def.piece_count = COUNT_OF(pieces);
+    def.special_tokens = special;
+    def.special_token_count = COUNT_OF(special);
+    test_rig rig = rig_open_def(&def, "spans=auto");
+    feed_output(rig.sampler, "2 0 3 1");
+    assert_string_equal(safe_spans(rig.sampler), "answer:<think>|reasoning:a|");
+    rig_close(&rig);
+}
+
 static void a_setting_that_lacks_its_markers_warns_by_its_own_name(void **state) {
     (void)state;
     static const char *const cases[][2] = {
@@ -148,6 +163,7 @@ int main(void) {
         cmocka_unit_test(a_stop_string_counts_from_the_byte_where_a_thought_ends),
         cmocka_unit_test(a_special_token_is_matched_and_is_not_text),
         cmocka_unit_test(a_special_token_is_empty_to_a_snapshot),
+        cmocka_unit_test(of_two_tokens_that_are_spelt_alike_the_special_one_is_the_marker),
         cmocka_unit_test(a_setting_that_lacks_its_markers_warns_by_its_own_name),
         cmocka_unit_test(a_span_has_its_own_settings_while_it_is_open),
         cmocka_unit_test(without_markers_all_is_one_answer),
