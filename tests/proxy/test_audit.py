@@ -80,6 +80,7 @@ class Audit(unittest.TestCase):
             gzip.compress(first) + gzip.compress(second),
             b"\xef\xbb\xbf" + first + b"\n \n\xef\xbb\xbf" + second.rstrip(),
             LOG.replace(b"\n", b"\r\n"),
+            LOG.replace(b"1000", b"1000.0", 1).replace(b"1000}", b'"1000"}'),
         ]:
             self.assertEqual(self.audit(data), expected)
         for data in (LOG, gzip.compress(LOG)):
@@ -90,7 +91,7 @@ class Audit(unittest.TestCase):
 
     def test_each_form_of_record_is_read(self):
         events, plain = b"".join(stream(LOOP, "length")), exchange("plain", LOOP)
-        answers = [{"role": "assistant", "content": text} for text in (SOUND, LOOP)]
+        answers = [{"role": "Assistant", "content": text} for text in (SOUND, LOOP)]
         completions = {"choices": [{"text": SOUND}, {"text": LOOP}]}
         names = self.cut_names(
             {"id": "as text"} | {key: json.dumps(value) for key, value in plain.items()},
@@ -122,12 +123,13 @@ class Audit(unittest.TestCase):
             b"[" * 100000: "nested",
             b'{"messages": "caf\xe9"}': "not UTF-8",
             b'{"text": "a"}': "neither",
+            b'{"messages": [{"from": "gpt", "value": "a"}]}': "assistant's",
             b'{"messages": [{"role": "user", "content": 3}]}': "content",
             b'{"request": {"prompt": "a"}, "response": {"error": "busy"}}': "no `choices`",
         }
         status, out, errors = self.audit(b"\n".join([*bad, LOG]))
         self.assertEqual(status, 0)
-        self.assertRegex(out, r"(?s)loops: 1 of 2 .*skipped: 7 of 9")
+        self.assertRegex(out, r"(?s)loops: 1 of 2 .*skipped: 8 of 10")
         for number, (line, cause) in enumerate(zip(errors.splitlines(), bad.values(), strict=True)):
             self.assertRegex(line, f"log:{number + 1}: .*{cause}")
 

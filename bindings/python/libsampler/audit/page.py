@@ -11,7 +11,7 @@ from .verdicts import Cut
 
 _ENOUGH = 100  # the score at which a reply is a loop
 _SHADES = 4
-_BEFORE, _AFTER = 4000, 1500  # bytes of text shown before the loop, and after the cut
+_BEFORE, _AFTER = 600, 1500  # bytes of text shown before the loop, and after the cut
 
 _HEAD = """<!doctype html>
 <html lang="en">
@@ -80,7 +80,7 @@ def _chart(cut: Cut) -> str:
     return (
         f'<svg viewBox="0 0 {length} {top + 3}" preserveAspectRatio="none" role="img" '
         'aria-label="The score along the reply">'
-        f'<rect x="{loop.keep}" width="{max(cut.end - loop.keep, 0)}" height="{top + 3}"/>'
+        f'<rect x="{cut.shown}" width="{max(cut.end - cut.shown, 0)}" height="{top + 3}"/>'
         f'<line class="enough" x2="{length}" y1="{top - _ENOUGH}" y2="{top - _ENOUGH}"/>'
         f'<line x1="{loop.found_at}" x2="{loop.found_at}" y2="{top + 3}"/>'
         f'<polyline points="{points}"/></svg>'
@@ -91,7 +91,7 @@ def _chart(cut: Cut) -> str:
 def _text(cut: Cut) -> str:
     loop, text = cut.loop, b"".join(part for _, part in cut.reply.parts)
     first, last = max(loop.start - _BEFORE, 0), min(loop.found_at + _AFTER, len(text))
-    labels = {loop.keep: "hidden from here", loop.found_at: "stopped here"}
+    labels = {cut.shown: "hidden from here", loop.found_at: "stopped here"}
     decode = codecs.getincrementaldecoder("utf-8")("replace").decode  # a border may split a letter
     scores = iter(cut.scores)
     pieces, start, scored_to, score = [], first, 0, 0

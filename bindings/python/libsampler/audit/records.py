@@ -1,5 +1,6 @@
 """The replies in one line of a log, and the conversation that each of them follows."""
 
+import contextlib
 import json
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -87,10 +88,10 @@ def _choices(response: Json, name: str) -> list[Reply]:
         own_name = f"{name} choice {number}" if len(response["choices"]) > 1 else name
         replies.append(Reply(own_name, _parts(message), choice.get("finish_reason")))
 
-    usage, length = response.get("usage"), sum(reply.length for reply in replies)
-    tokens = usage.get("completion_tokens") if isinstance(usage, dict) else None
-    if isinstance(tokens, int) and 0 < tokens < 2**53 and length:
-        for reply in replies:
+    length = sum(reply.length for reply in replies)
+    with contextlib.suppress(LookupError, TypeError, ValueError, ArithmeticError):
+        tokens = int(float(response["usage"]["completion_tokens"]))  # exports write 12.0 or "12"
+        for reply in replies if tokens > 0 else ():
             reply.counted_tokens = tokens * reply.length / length
     return replies
 
@@ -99,12 +100,15 @@ def _turns_of_conversation(record: Json, name: str) -> Iterator[Turn]:
     own = record["messages"]
     messages = messages_of(record)
     unread, first = 0, len(messages) - len(own)  # the tools come first, as one more message
+    has_reply = False
     for at, message in enumerate(own):
-        if isinstance(message, dict) and message.get("role") == "assistant":
+        if message_parts(message, f"messages[{at}]")[-1][0] == "assistant":
             finish = record.get("finish_reason") if at == len(own) - 1 else None
             reply = Reply(f"{name} messages[{at}]", _parts(message), finish)
             yield messages[unread : first + at], [reply]
-            unread = first + at
+            unread, has_reply = first + at, True
+    if not has_reply:
+        raise BadLine("it has no `response`, and none of its `messages` is an assistant's")
     yield messages[unread:], []
 
 

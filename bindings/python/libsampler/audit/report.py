@@ -41,7 +41,7 @@ class Totals:
             self.saved_tokens += cut.tokens_from(cut.loop.found_at)
 
     def summary(self) -> list[str]:
-        note = " (estimated at 4 bytes each, where the log has no usage)" * self.is_estimated
+        note = ", estimated at 4 bytes each where the log has no usage" * self.is_estimated
         ended = f"; {self.cuts_that_ended:,} of them ended by themselves" * bool(
             self.cuts_that_ended
         )
@@ -109,9 +109,10 @@ def _audit_file(path: str, patience: str, totals: Totals, page: Page | None) -> 
 def _evidence(cut: Cut) -> str:
     loop, reply = cut.loop, cut.reply
     copies = f", {loop.count} copies of {loop.period:,} bytes" if loop.period else ""
+    what = f"{loop.kind} in the {loop.span}".replace("_", " ")
     signs = ", ".join(describe(loop)["evidence"])
     return (
-        f"{loop.kind} in the {loop.span.replace('_', ' ')} from byte {loop.start:,}{copies}; "
+        f"{what} from byte {loop.start:,}{copies}; "
         f"cut at {loop.found_at:,} of {reply.length:,} ({signs})"
         + "; it ended by itself"
         * reply.has_ended

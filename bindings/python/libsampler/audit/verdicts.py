@@ -14,6 +14,7 @@ _SCORES = 400  # along one reply, at most
 class Cut:
     reply: Reply
     loop: Loop
+    shown: int  # how many bytes the reader would have seen
     end: int  # of the loop: that of its thought, or of the reply
     scores: list[tuple[int, int]]  # by offset
 
@@ -44,7 +45,8 @@ def judge(record: Json, fallback_name: str, patience: Any, with_scores: bool) ->
             detector = conversation.clone() if len(replies) > 1 else conversation
             if loop := _find_loop(detector, reply):
                 scores = _scores(read, patience, reply) if with_scores else []
-                verdict.cuts.append(Cut(reply, loop, _end_of(loop, reply), scores))
+                cut = Cut(reply, loop, detector.safe_length, _end_of(loop, reply), scores)
+                verdict.cuts.append(cut)
     # A request repeats its whole conversation, so only its last step is its own.
     if conversation.is_stuck or record.get("response") is None:
         verdict.stuck_at = conversation.stuck_at

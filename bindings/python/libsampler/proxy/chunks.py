@@ -15,23 +15,30 @@ THOUGHT_KEYS = ("reasoning_content", "reasoning")
 NATURAL_ENDS = ("stop", "tool_calls", "function_call")
 
 
-class Function(msgspec.Struct):
+class Function(msgspec.Struct, gc=False):
     name: str | None = None
     arguments: Any = None
 
 
-class ToolCall(msgspec.Struct):
+class ToolCall(msgspec.Struct, gc=False):
     function: Function | None = None
 
+    def text(self) -> str:
+        if self.function is None:
+            return ""
+        arguments = self.function.arguments or ""
+        name = self.function.name or ""
+        return name + (arguments if type(arguments) is str else json.dumps(arguments))
 
-class Delta(msgspec.Struct):
+
+class Delta(msgspec.Struct, gc=False):
     content: Any = None
     reasoning_content: Any = None
     reasoning: Any = None
     tool_calls: list[ToolCall] | None = None
 
 
-class Choice(msgspec.Struct):
+class Choice(msgspec.Struct, gc=False):
     index: int | None = None
     delta: Delta | None = None
     text: str | None = None
@@ -47,15 +54,12 @@ class Choice(msgspec.Struct):
             pieces.append(("reasoning", THOUGHT_KEYS[not delta.reasoning_content], thought))
         if delta.content and type(delta.content) is str:
             pieces.append(("answer", "content", delta.content))
-        for number, call in enumerate(delta.tool_calls or ()):
-            if function := call.function:
-                arguments = function.arguments or ""
-                text = arguments if type(arguments) is str else json.dumps(arguments)
-                pieces.append(("tool_call", number, (function.name or "") + text))
+        if delta.tool_calls:
+            pieces += [("tool_call", at, call.text()) for at, call in enumerate(delta.tool_calls)]
         return pieces
 
 
-class Chunk(msgspec.Struct):
+class Chunk(msgspec.Struct, gc=False):
     choices: list[Choice] | None = None
     usage: Json | None = None
     error: Any = None

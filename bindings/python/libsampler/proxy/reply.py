@@ -35,21 +35,22 @@ class Choice:
 
     def read(self, pieces: list[Piece], finish: str | None) -> bool:
         """Returns whether any of its text is now held back."""
-        detector, held = self.detector, 0
-        is_open = not (self.loop or self.finish)
-        for span, place, text in pieces:
-            self.chunk_count += 1
-            if is_open:
+        self.chunk_count += len(pieces)
+        held = 0
+        if not (self.loop or self.finish):
+            for span, place, text in pieces:
                 if span == "reasoning":
                     self.thought_key = str(place)
-                elif self.answer_start is None and not text.isspace():
+                elif self.answer_start is None and text.strip():
                     self.answer_start = len(self.text)
-                self.text += text.encode(errors="surrogatepass")
-                held = detector.feed(text, span)
+                data = text.encode("utf-8", "surrogatepass")
+                self.text += data
+                held = self.detector.feed(data, span)
         if finish:
             self.finish = finish
-            detector.finish(was_cut=finish not in chunks.NATURAL_ENDS)
-        self.loop = self.loop or detector.stopped
+            self.detector.finish(was_cut=finish not in chunks.NATURAL_ENDS)
+        if held or finish:
+            self.loop = self.detector.stopped
         return bool(held or self.loop)
 
     @property

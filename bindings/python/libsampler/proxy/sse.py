@@ -1,9 +1,12 @@
 """Server-sent events: splitting a stream into them, and writing them."""
 
 import json
+import re
 from typing import Any
 
 DONE = b"[DONE]"
+_ONE_LINE = re.compile(rb"data: (.*)\n\n").fullmatch
+_CARRIAGE_RETURN = ord("\r")
 
 # An event's bytes as they came, and its data, which a comment does not have.
 Event = tuple[bytes, bytes | None]
@@ -29,9 +32,8 @@ class Splitter:
     def feed(self, data: bytes) -> list[Event]:
         pending = self._pending
         # Nearly every read is one whole event of one line.
-        is_one_line = data.find(b"\n") == len(data) - 2 and data.endswith(b"}\n\n")
-        if is_one_line and not pending and data.startswith(b"data: ") and b"\r" not in data:
-            return [(data, data[6:-2])]
+        if not pending and (match := _ONE_LINE(data)) and _CARRIAGE_RETURN not in data:
+            return [(data, match[1])]
 
         if pending.endswith(b"\r"):  # it was not yet known whether a line feed belongs to it
             data = b"\r" + data
