@@ -44,6 +44,7 @@ static void uncount_token(smp_counts *counts, sampler_token id, size_t vocab_siz
     }
     uint32_t *link = link_to(counts, id);
     const uint32_t freed = *link;
+    SMP_ASSERT(freed != 0); /* the stretch is as it was when it was counted */
     smp_count *token = &counts->tokens[freed - 1];
     if (--token->count > 0) {
         return;

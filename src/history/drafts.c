@@ -28,12 +28,23 @@
 #include "base/bits.h"
 #include "base/memory.h"
 
+#include <string.h>
+
+/* gcc vectorizes a short loop only if it has not unrolled it first. */
+#if defined(__GNUC__) && !defined(__clang__) && __GNUC__ >= 8
+#define DRAFTS_KEEP_LOOP _Pragma("GCC unroll 1")
+#else
+#define DRAFTS_KEEP_LOOP
+#endif
+
 /* The weights and rates were chosen by replaying models' outputs, as bench/drafts does. */
 enum {
     DRAFT_LEVELS = 4,
     COMPARED_TOKENS = 16,   /* how far back two places are compared */
-    MATCHING_VOTERS = 8,    /* the most places that match the end */
-    NEARLY_VOTERS = 4,      /* the most that match all but its last token */
+    MATCHING_VOTERS = 6,    /* the most places that match the end */
+    NEARLY_VOTERS = 4,      /* the most that match all but its last token, */
+    NEAR_LEVELS = 2,        /* which are sought only if no more levels than this match */
+    COPYING_LENGTH = 8,     /* a draft follows a match this long without a new search */
     UNNAMED_WEIGHT = 150,   /* the votes that are held back */
     CHECKED_POSITIONS = 64, /* how many of the latest positions the check looks at */
     ASSUMED_REPEATS = 3,    /* it begins as if so many had repeated, just as often as is usual */
@@ -48,8 +59,8 @@ static const uint8_t usual_repeat_rates[DRAFT_LEVELS] = {20, 40, 65, 95};
 /* An occurrence is `position * DRAFT_LEVELS + level`. Position 0 has no context, so 0 is none. */
 _Static_assert(SAMPLER_MAX_HISTORY <= UINT32_MAX / DRAFT_LEVELS, "an occurrence fits 32 bits");
 
-/* The first `length` tokens of the history and a draft after it. The last of them, as many as are
- * ever compared, lie before `end`. */
+/* The end of the history, or of a draft after it. `length` counts from the history's start, but
+ * only as many tokens as are ever compared need lie before `end`. */
 typedef struct draft_tail {
     const sampler_token *end;
     size_t length;
@@ -81,7 +92,7 @@ static size_t find_contexts(const smp_drafts *drafts, const sampler_token *token
     while (level < DRAFT_LEVELS && (size_t)1 << level <= tail.length) {
         for (; hashed < (size_t)1 << level; hashed++) {
             const sampler_token token = *(tail.end - 1 - hashed);
-            hash = smp_mix(hash + (uint32_t)token);
+            hash = (hash ^ hash >> 32 ^ (uint32_t)token) * SMP_GOLDEN_RATIO;
         }
         size_t at = (size_t)((hash >> 32) * drafts->slot_count >> 32);
         while (drafts->slots[at] != 0 &&
@@ -108,6 +119,7 @@ static void index_position(smp_drafts *drafts, const sampler_token *tokens, size
             drafts->records[position] =
                 (uint8_t)(usual_repeat_rates[level] + (repeats ? DID_REPEAT : 0));
         }
+        SMP_ASSERT(*slots[level] < occurrence);
         drafts->links[occurrence] = *slots[level];
         *slots[level] = occurrence;
     }
@@ -126,87 +138,128 @@ static void unindex_position(smp_drafts *drafts, const sampler_token *tokens, si
 
 /* ---- The guess ---- */
 
-typedef struct draft_voters {
-    size_t count;
-    size_t positions[MATCHING_VOTERS + NEARLY_VOTERS];
-} draft_voters;
-
-/* Adds up to `wanted` places whose context is the tail's, apart from its last `skipped` tokens. */
-static void find_voters(const smp_drafts *drafts, const sampler_token *tokens, draft_tail tail,
-                        size_t skipped, size_t wanted, draft_voters *voters) {
-    uint32_t *slots[DRAFT_LEVELS];
-    const draft_tail matched = {tail.end - skipped, tail.length - skipped};
-    const size_t most = voters->count + wanted;
-    for (size_t level = find_contexts(drafts, tokens, matched, slots); level-- > 0;) {
-        uint32_t occurrence = *slots[level];
-        for (size_t left = wanted; occurrence != 0 && left > 0 && voters->count < most; left--) {
-            const size_t position = occurrence / DRAFT_LEVELS + skipped;
-            bool is_new = position < drafts->indexed;
-            for (size_t at = 0; at < voters->count; at++) {
-                is_new &= voters->positions[at] != position;
-            }
-            voters->positions[voters->count] = position;
-            voters->count += is_new;
-            occurrence = drafts->links[occurrence];
-        }
+/* Copies the last COMPARED_TOKENS of `length` tokens, with -1 for those before the first. */
+static void copy_compared(const sampler_token *tokens, size_t length, sampler_token *copy) {
+    for (size_t back = 1; back <= COMPARED_TOKENS; back++) {
+        copy[COMPARED_TOKENS - back] = back <= length ? tokens[length - back] : -1;
     }
 }
 
-/* The tokens before `position` of the history and a draft after it, with -1 before their start. */
-static void copy_compared(const smp_history *history, const sampler_token *draft, size_t position,
-                          sampler_token copy[COMPARED_TOKENS]) {
-    for (size_t at = COMPARED_TOKENS; at-- > 0;) {
-        copy[at] = position == 0                  ? -1
-                   : --position < history->length ? history->tokens[position]
-                                                  : draft[position - history->length];
-    }
+static void append_compared(sampler_token *copy, sampler_token token) {
+    memmove(copy, copy + 1, (COMPARED_TOKENS - 1) * sizeof *copy);
+    copy[COMPARED_TOKENS - 1] = token;
 }
 
-/* The square of a likeness: 3 for each token of the exact match that ends at the voter, and 1 more
- * for each of the last 8 that is equal, in that match or not. */
-static uint32_t weight_of_voter(const smp_history *history, size_t position, draft_tail tail) {
+/* Bit i says whether the history before `position` and the tail are equal, i tokens from the end.
+ */
+static uint32_t compare_with_tail(const sampler_token *tokens, size_t position, draft_tail tail) {
     /* With a table in place of a shift, compilers compare several tokens at a time. */
     static const uint32_t bits[COMPARED_TOKENS] = {32768, 16384, 8192, 4096, 2048, 1024, 512, 256,
                                                    128,   64,    32,   16,   8,    4,    2,   1};
     sampler_token padded[COMPARED_TOKENS];
     const sampler_token *there = padded;
     if (position >= COMPARED_TOKENS) {
-        there = history->tokens + position - COMPARED_TOKENS;
+        there = tokens + position - COMPARED_TOKENS;
     } else {
-        copy_compared(history, NULL, position, padded);
+        copy_compared(tokens, position, padded);
     }
     const sampler_token *here = tail.end - COMPARED_TOKENS;
     uint32_t equal = 0;
+    DRAFTS_KEEP_LOOP
     for (size_t at = 0; at < COMPARED_TOKENS; at++) {
         equal += bits[at] & (0 - (uint32_t)(there[at] == here[at]));
     }
-    const uint32_t likeness = 3 * smp_trailing_zeros(~equal) + smp_count_ones(equal & 0xFF);
-    return likeness * likeness;
+    return equal;
 }
 
-/* Returns the odds that `token` comes after the tail, which are 0 if there is no guess. */
-static double guess_after(const smp_drafts *drafts, const smp_history *history, draft_tail tail,
-                          sampler_token *token) {
-    const sampler_token *tokens = history->tokens;
-    draft_voters voters = {0};
-    find_voters(drafts, tokens, tail, 0, MATCHING_VOTERS, &voters);
-    find_voters(drafts, tokens, tail, 1, NEARLY_VOTERS, &voters);
-    /* A token's votes gather at the first voter that names it. */
-    uint32_t votes[SMP_COUNT_OF(voters.positions)] = {0};
+typedef struct draft_voter {
+    size_t position;
+    uint32_t equal; /* as compare_with_tail gives */
+} draft_voter;
+
+typedef struct draft_voters {
+    size_t count;
+    draft_voter at[MATCHING_VOTERS + NEARLY_VOTERS];
+} draft_voters;
+
+/* Adds up to `most` of the latest places that match the tail apart from its last `changed` tokens,
+ * which is 0 or 1. Longer contexts come first. Returns how many levels have such places. */
+static inline size_t add_voters(const smp_drafts *drafts, const sampler_token *tokens,
+                                draft_tail tail, size_t changed, size_t most,
+                                draft_voters *voters) {
+    uint32_t *slots[DRAFT_LEVELS];
+    const draft_tail matched = {tail.end - changed, tail.length - changed};
+    size_t levels = find_contexts(drafts, tokens, matched, slots);
+    levels -= levels > 0 && *slots[levels - 1] == 0;
+    for (size_t level = levels; level-- > 0;) {
+        for (uint32_t at = *slots[level]; at != 0 && most > 0; at = drafts->links[at]) {
+            const size_t position = at / DRAFT_LEVELS + changed;
+            if (position == drafts->indexed) {
+                continue; /* the end itself */
+            }
+            const uint32_t equal = compare_with_tail(tokens, position, tail);
+            /* A longer match was visited a level higher, unless it was this context's first. */
+            if (level + 1 < levels && drafts->links[at] != 0 &&
+                smp_trailing_zeros(~(equal >> changed)) >= 2U << level) {
+                continue;
+            }
+            most--;
+            if (changed == 0 || equal % 2 == 0) {
+                voters->at[voters->count++] = (draft_voter){position, equal};
+            }
+        }
+    }
+    return levels;
+}
+
+static void find_voters(const smp_drafts *drafts, const sampler_token *tokens, draft_tail tail,
+                        draft_voters *voters) {
+    voters->count = 0;
+    if (add_voters(drafts, tokens, tail, 0, MATCHING_VOTERS, voters) <= NEAR_LEVELS) {
+        add_voters(drafts, tokens, tail, 1, NEARLY_VOTERS, voters);
+    }
+}
+
+/* Moves the voters that named `token` past it, and drops the others. Returns whether one of them
+ * matches so far that a search would find little else. */
+static bool advance_voters(draft_voters *voters, const smp_history *history, sampler_token token) {
+    size_t kept = 0;
+    bool is_copying = false;
+    for (size_t at = 0; at < voters->count; at++) {
+        const draft_voter voter = voters->at[at];
+        if (history->tokens[voter.position] == token && voter.position + 1 < history->length) {
+            const uint32_t equal = (voter.equal << 1 | 1) % (1U << COMPARED_TOKENS);
+            voters->at[kept++] = (draft_voter){voter.position + 1, equal};
+            is_copying |= smp_trailing_zeros(~equal) >= COPYING_LENGTH;
+        }
+    }
+    voters->count = kept;
+    return is_copying;
+}
+
+/* Returns the odds that the winner is right, which are 0 if there is no voter. A vote weighs the
+ * square of a likeness: 3 for each token of the exact match that ends at the voter, and 1 more for
+ * each of the last 8 that is equal, in that match or not. */
+static double count_votes(const draft_voters *voters, const sampler_token *tokens,
+                          sampler_token *winner) {
+    sampler_token named[SMP_COUNT_OF(voters->at)];
+    uint32_t votes[SMP_COUNT_OF(voters->at)] = {0};
     uint32_t total = UNNAMED_WEIGHT;
-    size_t winner = 0;
-    for (size_t at = 0; at < voters.count; at++) {
-        const uint32_t weight = weight_of_voter(history, voters.positions[at], tail);
-        size_t first = 0;
-        while (tokens[voters.positions[first]] != tokens[voters.positions[at]]) {
+    uint32_t most = 0;
+    for (size_t at = 0; at < voters->count; at++) {
+        const uint32_t equal = voters->at[at].equal;
+        const uint32_t likeness = 3 * smp_trailing_zeros(~equal) + smp_count_ones(equal & 0xFF);
+        named[at] = tokens[voters->at[at].position];
+        size_t first = 0; /* a token's votes gather at the first voter that names it */
+        while (named[first] != named[at]) {
             first++;
         }
-        votes[first] += weight;
-        total += weight;
-        winner = votes[first] > votes[winner] ? first : winner;
+        votes[first] += likeness * likeness;
+        total += likeness * likeness;
+        *winner = votes[first] > most ? named[at] : *winner;
+        most = votes[first] > most ? votes[first] : most;
     }
-    *token = tokens[voters.positions[winner]];
-    return (double)votes[winner] / (total - votes[winner]);
+    return (double)most / (total - most);
 }
 
 /* ---- The check ---- */
@@ -269,13 +322,21 @@ size_t smp_drafts_propose(const smp_drafts *drafts, const smp_history *history, 
     const double trust = trust_in_matches(drafts, history);
     double all_right = 1;                 /* the chance that the whole draft is accepted */
     double expected = 1 + (double)forced; /* the tokens that the pass will yield */
-    size_t count = forced;
+    sampler_token last[COMPARED_TOKENS];
+    copy_compared(history->tokens, history->length, last);
+    size_t count = 0;
+    while (count < forced) {
+        append_compared(last, tokens[count++]);
+    }
+    draft_voters voters = {0};
+    bool is_copying = false;
     while (count < capacity) {
-        sampler_token last[COMPARED_TOKENS];
-        copy_compared(history, tokens, history->length + count, last);
-        const draft_tail tail = {last + COMPARED_TOKENS, history->length + count};
+        if (!is_copying) {
+            const draft_tail tail = {last + COMPARED_TOKENS, history->length + count};
+            find_voters(drafts, history->tokens, tail, &voters);
+        }
         sampler_token guess = 0;
-        const double odds = guess_after(drafts, history, tail, &guess) * trust;
+        const double odds = count_votes(&voters, history->tokens, &guess) * trust;
         all_right *= odds / (1 + odds);
         /* One more token pays if it yields more for its cost than the pass does so far. */
         if (all_right * (1 + cost * (double)count) <= cost * expected ||
@@ -284,6 +345,8 @@ size_t smp_drafts_propose(const smp_drafts *drafts, const smp_history *history, 
         }
         expected += all_right;
         tokens[count++] = guess;
+        append_compared(last, guess);
+        is_copying = advance_voters(&voters, history, guess);
     }
     return count;
 }

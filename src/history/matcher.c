@@ -63,7 +63,13 @@ static size_t advance_tips(const smp_patterns *patterns, pattern_tip *tips, size
                 entry.bytes != NULL ? entry.bytes[index] : (uint32_t)entry.ids[index];
         }
     }
-    smp_sort(tips, left, sizeof *tips, tip_is_less);
+    /* The tips are in the order of their nodes already, so each node's are sorted apart. */
+    for (size_t first = 0, end = 0; first < left; first = end) {
+        while (end < left && tips[end].node == tips[first].node) {
+            end++;
+        }
+        smp_sort(tips + first, end - first, sizeof *tips, tip_is_less);
+    }
     return left;
 }
 
@@ -72,6 +78,7 @@ static void add_node(smp_matcher *matcher, uint32_t node, pattern_tip tip, size_
     smp_match_node *nodes = matcher->nodes;
     const uint32_t fallback =
         tip.node == 0 ? 0 : smp_matcher_step(matcher, nodes[tip.node].fallback, tip.symbol);
+    SMP_ASSERT(fallback < node); /* so that falling back ends at the start */
     nodes[node] = (smp_match_node){.symbol = tip.symbol, .fallback = fallback};
     nodes[node].matched = nodes[fallback].matched;
     nodes[node].pattern = nodes[fallback].pattern;
@@ -94,7 +101,9 @@ static void grow_trie(smp_matcher *matcher, const smp_patterns *patterns, patter
                 add_node(matcher, ++last, previous, depth);
             }
             tips[at].node = last;
-            if (pattern_at(patterns, tips[at].pattern).length == depth + 1) {
+            /* Of equal patterns the last counts, however the sort left them. */
+            if (pattern_at(patterns, tips[at].pattern).length == depth + 1 &&
+                (nodes[last].matched <= depth || nodes[last].pattern < tips[at].pattern)) {
                 nodes[last].matched = (uint16_t)(depth + 1);
                 nodes[last].pattern = tips[at].pattern;
             }

@@ -77,6 +77,7 @@ static inline bool link_position(smp_repeats *repeats, size_t chain, const sampl
     uint32_t *links = links_of(repeats, chain);
     uint32_t *head = head_before(repeats, chain, tokens, position);
     uint32_t link = links[position] = *head;
+    SMP_ASSERT(link <= position); /* links point back, so every walk ends */
     *head = (uint32_t)position + 1;
     const size_t tries = chain == LONG_CHAIN || chain == MIDDLE_CHAIN ? MOST_TWINS_TRIED : 0;
     for (size_t tried = 0; tried < tries && link != 0; tried++, link = links[link - 1]) {
