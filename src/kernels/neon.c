@@ -59,6 +59,22 @@ SMP_ALWAYS_INLINE float neon_top(neon_vec v) {
     return vmaxvq_f32(v);
 }
 
+/* One instruction loads four vectors, but compilers do not find it for themselves. */
+#if defined(__clang__) || (defined(__GNUC__) && __GNUC__ >= 11)
+#define V_HAS_BLOCK_MAX
+SMP_ALWAYS_INLINE neon_vec neon_block_max(const uint8_t *floats) {
+    neon_vec best[4];
+    SMP_UNROLL
+    for (size_t i = 0; i < 4; i++) {
+        const uint8x16x4_t v = vld1q_u8_x4(floats + i * sizeof v);
+        best[i] =
+            vmaxq_f32(vmaxq_f32(vreinterpretq_f32_u8(v.val[0]), vreinterpretq_f32_u8(v.val[1])),
+                      vmaxq_f32(vreinterpretq_f32_u8(v.val[2]), vreinterpretq_f32_u8(v.val[3])));
+    }
+    return vmaxq_f32(vmaxq_f32(best[0], best[1]), vmaxq_f32(best[2], best[3]));
+}
+#endif
+
 #define V_TOPS_FOUR
 SMP_ALWAYS_INLINE void neon_store_tops(float *to, const neon_vec *v) {
     vst1q_f32(to, vpmaxq_f32(vpmaxq_f32(v[0], v[1]), vpmaxq_f32(v[2], v[3])));

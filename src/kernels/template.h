@@ -7,6 +7,7 @@
  *   V_SCANS_HALVES    optional: it has V(scan_halves), a faster unmasked scan of 16-bit rows
  *   V_SCANS_NARROW_AS optional: another table, whose unmasked scan of narrow rows is used
  *   V_TOPS_FOUR       optional: it has V(store_tops)(to, v), V(top) of four vectors at once
+ *   V_HAS_BLOCK_MAX   optional: it has V(block_max)(floats), V(max) of a block, which keeps NaN
  *   V_PREFETCHES      optional: the scan asks for blocks ahead
  *   V_MAX_KEEPS_NAN   1 if V(max) of a NaN and a number is NaN
  *
@@ -110,6 +111,13 @@ V_INLINE V(vec) V(masked)(V(vec) logits, uint64_t word, unsigned at, V(vec) fill
 /* A NaN shows in the running sum `probe`, which uses execution units that the maxima leave idle. */
 V_INLINE V(vec) V(scan_block)(const uint8_t *bytes, uint64_t word, bool masked, V(vec) * probe,
                               sampler_dtype dtype) {
+#ifdef V_HAS_BLOCK_MAX
+    if (!masked && dtype == SAMPLER_F32) {
+        const V(vec) best = V(block_max)(bytes);
+        *probe = V(add)(*probe, best);
+        return best;
+    }
+#endif
     V(vec) best = V(splat)(0);
     V(vec) total = best;
     SMP_UNROLL
@@ -556,6 +564,7 @@ static const smp_kernels V(table) = {
 #undef V_SCANS_HALVES
 #undef V_SCANS_NARROW_AS
 #undef V_TOPS_FOUR
+#undef V_HAS_BLOCK_MAX
 #undef V_PREFETCHES
 #undef V_READS_HALVES
 #undef V_MAX_KEEPS_NAN
