@@ -10,7 +10,7 @@ static const char usage[] =
     "usage: sampler-bench [OPTION VALUE]... [SECTION]...\n"
     "\n"
     "Sections: chains (the default), dialects, stages, cliffs, formats, operations.\n"
-    "  --vocab N          the vocabulary's size; 151936 by default\n"
+    "  --vocab N          the vocabulary's size; by default both 151936 and 32000\n"
     "  --isa NAME         the kernel table\n"
     "  --only TEXT        only the chains whose name holds TEXT\n"
     "  --llama LIBRARY    also time llama.cpp, from this libllama\n"
@@ -28,11 +28,22 @@ static int refuse(const char *cause, const char *word) {
     return 2;
 }
 
+static void run_at_each_size(void (*run)(const bench_options *), bench_options options) {
+    const size_t sizes[] = {options.vocab_size > 0 ? options.vocab_size : SERVER_VOCAB_SIZE,
+                            PHONE_VOCAB_SIZE};
+    const size_t count = options.vocab_size > 0 ? 1 : COUNT_OF(sizes);
+    for (size_t at = 0; at < count; at++) {
+        options.vocab_size = sizes[at];
+        printf("%zu logits\n\n", sizes[at]);
+        run(&options);
+        printf("\n");
+    }
+}
+
 static int run_section(const char *name, const bench_options *options) {
     for (size_t at = 0; at < COUNT_OF(sections); at++) {
         if (strcmp(name, sections[at].name) == 0) {
-            sections[at].run(options);
-            printf("\n");
+            run_at_each_size(sections[at].run, *options);
             return 0;
         }
     }
@@ -64,7 +75,7 @@ static int take_option(const char *name, const char *value, bench_options *optio
 
 int main(int argc, char **argv) {
     (void)setvbuf(stdout, NULL, _IOLBF, BUFSIZ);
-    bench_options options = {151936, "auto", ""};
+    bench_options options = {0, "auto", ""};
     int status = 0;
     int at = 1;
     for (; status == 0 && at < argc && argv[at][0] == '-'; at += 2) {

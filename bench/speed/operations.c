@@ -1,9 +1,12 @@
 /* All that an engine does besides sampling and accepting. */
+#include "base/bits.h"
 #include "sections.h"
 
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
+#include <time.h>
 
 enum { LONG_PROMPT = 131072, REWOUND = 8, TRIES = 31, SEQUENCES = 256, LARGE_VOCAB = 262144 };
 
@@ -92,6 +95,41 @@ static void bench_rewind(const char *name, const char *settings, double most,
     close_decoder(&ours);
 }
 
+/* Replays Zipf draws, of which every other stretch is a copy of an earlier one, after a long prompt
+ * of the same kind. Returns the time for each token. */
+static double micros_to_replay(const char *settings, const bench_options *options) {
+    enum { REPLAYED = 16384, STRETCH = 32, DRAFT = 16, LENGTH = LONG_PROMPT + REPLAYED };
+    sampler_token *tokens = zipf_history(LENGTH + DRAFT, options->vocab_size);
+    for (size_t at = STRETCH; at < LENGTH; at += 2 * (size_t)STRETCH) {
+        memmove(tokens + at, tokens + smp_mix(at) % at, STRETCH * sizeof *tokens);
+    }
+    const workload load = {.settings = settings};
+    decoder ours = open_decoder(&load, options);
+    check(sampler_reserve(ours.sampler, LENGTH + DRAFT, last_error()));
+    check(sampler_accept_prompt(ours.sampler, tokens, LONG_PROMPT, last_error()));
+    const clock_t start = clock();
+    size_t next = LONG_PROMPT;
+    while (next < LENGTH) {
+        sampler_token draft[DRAFT];
+        size_t count = 0;
+        check(sampler_propose(ours.sampler, -1, draft, DRAFT, &count, last_error()));
+        for (size_t at = 0; at < count && draft[at] == tokens[next]; at++) {
+            check(sampler_accept(ours.sampler, tokens[next++], last_error()));
+        }
+        check(sampler_accept(ours.sampler, tokens[next++], last_error()));
+    }
+    const double micros = 1e6 * (double)(clock() - start) / CLOCKS_PER_SEC;
+    close_decoder(&ours);
+    free(tokens);
+    return micros / (double)(next - LONG_PROMPT);
+}
+
+static void bench_drafts(const bench_options *options) {
+    print_at_most("add drafts, for each token after 131,072",
+                  micros_to_replay("draft_cost=0.05", options) - micros_to_replay("", options),
+                  "µs", 1);
+}
+
 typedef struct reporter {
     const decoder *from;
     sampler_details details;
@@ -124,7 +162,7 @@ static void bench_reports(const bench_options *options) {
     sampler_details details = sampler_details_init();
     details.raw_logprobs = &raw;
     print_at_most("add the top 20 raw log-probabilities",
-                  reads_added_by(details, DEFAULT_CHAIN, options), "reads", 6);
+                  reads_added_by(details, DEFAULT_CHAIN, options), "reads", 3);
 
     details = sampler_details_init();
     details.probability_count = options->vocab_size;
@@ -223,6 +261,7 @@ void bench_operations(const bench_options *options) {
     bench_rewind("the same with `auto`",
                  FULL_CHAIN " penalty_window=-1 loop_detection=auto loop_action=report", 3,
                  options);
+    bench_drafts(options);
     bench_reports(options);
     bench_threads(options);
 }

@@ -193,7 +193,7 @@ static void peer_step(void *context, size_t index) {
     }
     llama.apply(from->chain, &candidates);
     llama.accept(from->chain,
-                 from->ours->repeats_one_token ? 0 : candidates.data[candidates.selected].id);
+                 token_to_accept(from->ours, candidates.data[candidates.selected].id, index));
 }
 
 job peer_job(peer *from) {

@@ -4,6 +4,9 @@
 
 #include "workload.h"
 
+/* The sizes that are run unless one is given, and that have targets. */
+enum { SERVER_VOCAB_SIZE = 151936, PHONE_VOCAB_SIZE = 32000 };
+
 void bench_chains(const bench_options *options);
 void bench_dialects(const bench_options *options);
 void bench_stages(const bench_options *options);

@@ -10,29 +10,36 @@
 #define TYPICAL_CHAIN "typical_p=0.95 temperature=0.8"
 #define MIN_P_CHAIN "min_p=0.05 temperature=0.8"
 
-enum { TARGET_VOCAB_SIZE = 151936, LONG_HISTORY = 131072, CLIFF_READS = 40 };
+enum { LONG_HISTORY = 131072 };
 
-/* Each with the most reads that it should take at TARGET_VOCAB_SIZE, or 0 if it has no target. */
+/* The most reads that a step should take at each of the two sizes, or 0 for no target. */
+typedef struct target {
+    double server;
+    double phone;
+} target;
+
+static const target no_cliff = {40, 0};
+
 static const struct {
     workload load;
-    double most_reads;
+    target most_reads;
 } chains[] = {
-    {{.name = "greedy", "temperature=0"}, 1.3},
-    {{.name = "default", DEFAULT_CHAIN}, 1.5},
-    {{.name = "min-p", MIN_P_CHAIN}, 1.4},
-    {{.name = "temperature", "temperature=0.8"}, 2},
-    {{.name = "top-p", TOP_P_CHAIN}, 2.5},
-    {{.name = "full", FULL_CHAIN, .history_length = 4096}, 2},
-    {{.name = "full, long history", FULL_CHAIN, .history_length = LONG_HISTORY}, 2},
+    {{.name = "greedy", "temperature=0"}, {1.3, 1.6}},
+    {{.name = "default", DEFAULT_CHAIN}, {1.5, 2}},
+    {{.name = "min-p", MIN_P_CHAIN}, {1.4, 1.8}},
+    {{.name = "temperature", "temperature=0.8"}, {1.8, 2.2}},
+    {{.name = "top-p", TOP_P_CHAIN}, {2, 2.5}},
+    {{.name = "full", FULL_CHAIN, .history_length = 4096}, {1.8, 3.5}},
+    {{.name = "full, long history", FULL_CHAIN, .history_length = LONG_HISTORY}, {1.8, 3.5}},
     {{.name = "full, all penalized",
       FULL_CHAIN " penalty_window=-1",
       .history_length = LONG_HISTORY},
-     4},
-    {{.name = "top-p", TOP_P_CHAIN, SHAPE_FLAT}, 3.5},
-    {{.name = "top-p, temperature 1", "top_p=0.95 temperature=1", SHAPE_FLAT}, 6},
-    {{.name = "typical", TYPICAL_CHAIN, SHAPE_FLAT}, 15},
-    {{.name = "default", DEFAULT_CHAIN, SHAPE_RECORDED}, 0},
-    {{.name = "top-p", TOP_P_CHAIN, SHAPE_RECORDED}, 6},
+     {2.2, 4}},
+    {{.name = "top-p", TOP_P_CHAIN, SHAPE_FLAT}, {2.5, 4}},
+    {{.name = "top-p, temperature 1", "top_p=0.95 temperature=1", SHAPE_FLAT}, {3.5, 6}},
+    {{.name = "typical", TYPICAL_CHAIN, SHAPE_FLAT}, {3.5, 4.5}},
+    {{.name = "default", DEFAULT_CHAIN, SHAPE_RECORDED}, {0, 0}},
+    {{.name = "top-p", TOP_P_CHAIN, SHAPE_RECORDED}, {6, 6}},
 };
 
 typedef struct step_cost {
@@ -57,9 +64,11 @@ static bool is_wanted(const workload *load, const bench_options *options) {
            length_of(load->shape, options->vocab_size) > 0;
 }
 
-static const char *verdict_on(step_cost cost, double most_reads, const bench_options *options) {
-    return verdict(most_reads == 0 || options->vocab_size != TARGET_VOCAB_SIZE ||
-                   cost.ours.micros <= most_reads * cost.read);
+static const char *verdict_on(step_cost cost, target most_reads, const bench_options *options) {
+    const double most = options->vocab_size == SERVER_VOCAB_SIZE  ? most_reads.server
+                        : options->vocab_size == PHONE_VOCAB_SIZE ? most_reads.phone
+                                                                  : 0;
+    return verdict(most == 0 || cost.ours.micros <= most * cost.read);
 }
 
 static void print_head(void) {
@@ -68,7 +77,7 @@ static void print_head(void) {
     printf("|---|---|--:|--:|--:|--:|--:|--:|\n");
 }
 
-static void print_cost(const workload *load, double most_reads, const bench_options *options) {
+static void print_cost(const workload *load, target most_reads, const bench_options *options) {
     if (!is_wanted(load, options)) {
         return;
     }
@@ -143,7 +152,7 @@ void bench_stages(const bench_options *options) {
     };
     print_head();
     for (size_t at = 0; at < COUNT_OF(loads); at++) {
-        print_cost(&loads[at], CLIFF_READS, options);
+        print_cost(&loads[at], no_cliff, options);
     }
 }
 
@@ -159,25 +168,36 @@ void bench_cliffs(const bench_options *options) {
         {.name = "top-k 1,000", "top_k=1000"},
         {.name = "top-k 50,000", "top_k=50000"},
         {.name = "top-k 50,000, then top-p", "top_k=50000 top_p=0.95"},
-        {.name = "temperature 2, typical, then top-p",
-         "temperature=2 typical_p=0.5 top_p=0.95 order=temperature,typical,top_p"},
+
         {.name = "default, 10,000 biases", DEFAULT_CHAIN, .bias_count = 10000},
         {.name = "top-p, 10,000 biases", TOP_P_CHAIN, .bias_count = 10000},
         {.name = "full, one token 131,072 times",
          FULL_CHAIN " penalty_window=-1",
          .history_length = LONG_HISTORY,
-         .history_is_one_token = true},
+         .history_symbols = 1},
+        {.name = "DRY, two symbols 4,096 times",
+         DEFAULT_CHAIN " dry_multiplier=0.8",
+         .history_length = 4096,
+         .history_symbols = 2},
+        {.name = "DRY, two symbols 131,072 times",
+         DEFAULT_CHAIN " dry_multiplier=0.8",
+         .history_length = LONG_HISTORY,
+         .history_symbols = 2},
     };
     print_head();
     for (int shape = SHAPE_CONSTANT; shape < SHAPE_RECORDED; shape++) {
         for (size_t at = 0; at < COUNT_OF(on_odd_rows); at++) {
             on_odd_rows[at].shape = (row_shape)shape;
-            print_cost(&on_odd_rows[at], CLIFF_READS, options);
+            print_cost(&on_odd_rows[at], no_cliff, options);
         }
     }
     for (size_t at = 0; at < COUNT_OF(odd_settings); at++) {
-        print_cost(&odd_settings[at], CLIFF_READS, options);
+        print_cost(&odd_settings[at], no_cliff, options);
     }
+    static const workload hot_typical = {
+        .name = "temperature 2, typical, then top-p",
+        "temperature=2 typical_p=0.5 top_p=0.95 order=temperature,typical,top_p"};
+    print_cost(&hot_typical, (target){10, 0}, options);
 }
 
 static void print_formats(const workload *load, const bench_options *options) {

@@ -64,16 +64,22 @@ sampler_chain *chain_for(const workload *load, const sampler_vocab *vocab, const
     return chain;
 }
 
+static sampler_token random_symbol(size_t symbols, size_t place) {
+    return (sampler_token)(smp_mix(place) % symbols);
+}
+
 sampler_token *history_for(const workload *load, size_t vocab_size) {
-    return load->history_is_one_token
-               ? allocate_or_exit(load->history_length, sizeof(sampler_token))
-               : zipf_history(load->history_length, vocab_size);
+    sampler_token *history = zipf_history(load->history_length, vocab_size);
+    for (size_t at = 0; load->history_symbols > 0 && at < load->history_length; at++) {
+        history[at] = random_symbol(load->history_symbols, at);
+    }
+    return history;
 }
 
 decoder open_decoder(const workload *load, const bench_options *options) {
     const size_t size = length_of(load->shape, options->vocab_size);
     decoder made = {.first_row = sampler_row_f32(rows_of(load->shape, size), size),
-                    .repeats_one_token = load->history_is_one_token};
+                    .history_symbols = load->history_symbols};
     const sampler_vocab_def def = sampler_vocab_def_init(size);
     check(sampler_vocab_create(&def, &made.vocab, last_error()));
     made.chain = chain_for(load, made.vocab, options->isa);
@@ -98,12 +104,16 @@ sampler_row row_for_step(const decoder *from, size_t index) {
     return row;
 }
 
+sampler_token token_to_accept(const decoder *from, sampler_token drawn, size_t index) {
+    return from->history_symbols > 0 ? random_symbol(from->history_symbols, ~index) : drawn;
+}
+
 static void decode_step(void *context, size_t index) {
     const decoder *from = context;
     const sampler_row row = row_for_step(from, index);
     sampler_token token = 0;
     check(sampler_sample(from->sampler, &row, &token, last_error()));
-    check(sampler_accept(from->sampler, from->repeats_one_token ? 0 : token, last_error()));
+    check(sampler_accept(from->sampler, token_to_accept(from, token, index), last_error()));
 }
 
 job decode_job(decoder *from) {

@@ -9,9 +9,10 @@ typedef struct workload {
     const char *name;
     const char *settings; /* "top_k=40 order=temperature,top_k" */
     row_shape shape;
-    bool history_is_one_token;
+
     bool biases_are_bad_words; /* each becomes a word of two tokens instead */
     size_t history_length;
+    size_t history_symbols; /* if not 0, the history stays a random string of so many ids */
     size_t bias_count;
     const char *dialect; /* null for the native one */
 } workload;
@@ -31,7 +32,7 @@ typedef struct decoder {
     sampler_chain *chain;
     sampler_state *sampler;
     sampler_row first_row; /* the caller may change its type and mask */
-    bool repeats_one_token;
+    size_t history_symbols;
 } decoder;
 
 void check(sampler_status status);
@@ -47,6 +48,9 @@ float bias_at(size_t index);
 decoder open_decoder(const workload *load, const bench_options *options);
 void close_decoder(decoder *closed);
 sampler_row row_for_step(const decoder *from, size_t index);
+
+/* The drawn token, unless the history must stay a random string. */
+sampler_token token_to_accept(const decoder *from, sampler_token drawn, size_t index);
 
 /* Each step samples and accepts. */
 job decode_job(decoder *from);
