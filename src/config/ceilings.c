@@ -141,9 +141,9 @@ sampler_status smp_apply_ceilings(const smp_resolver *r) {
 /* A stage with a long window can edit most of the vocabulary, and every later stage then has to go
  * through those tokens one by one. One ceiling on all windows would have to suit the costliest
  * chain, and so change the results of the plain ones. So the preset bounds the chain's work
- * instead: at that of one penalty over a long prompt, with one filter after it. A pass over a row
- * that has no edits is fast, and counts as one over ROW_AS_EDITS edited tokens. */
-enum { LONG_HISTORY = 131072, MOST_WORK = 3 * LONG_HISTORY };
+ * instead: at that of one penalty over a long prompt, with top-p and min-p after it. A pass over a
+ * row that has no edits is fast, and counts as one over ROW_AS_EDITS edited tokens. */
+enum { LONG_HISTORY = 131072, MOST_WORK = 15 * LONG_HISTORY / 4 };
 enum { ROW_AS_EDITS = 7000, SHORTEST_WINDOW = 1024 };
 
 static double work_of_chain(const smp_config *config, size_t span, size_t history) {
@@ -171,6 +171,7 @@ void smp_limit_windows(const smp_resolver *r, const smp_config *config, size_t s
     }
     for (smp_setting setting = 0; most < LONG_HISTORY && setting < SMP_SETTING_COUNT; setting++) {
         if (smp_setting_has_trait(setting, SMP_IS_WINDOW) && !has_own_ceiling(r, setting) &&
+            smp_stage_of_setting(setting)->is_on(config->values[span]) &&
             smp_settings_window(config->values[span], setting) > most) {
             smp_settings_put(config->values[span], setting, (double)most, SMP_FROM_CEILING);
         }

@@ -37,10 +37,10 @@ struct smp_dialect {
     smp_edge_rules edge_rules;
     unsigned tolerated_faults; /* each an smp_fault */
 
-    bool checks_only_running_stages; /* a number out of range passes while its stage is off */
-    bool clamps_shares;              /* what must lie in 0..1 is brought there */
-    bool reads_model_do_sample;      /* in generation_config.json, which is transformers' file */
-    bool reads_model_max_length;
+    bool checks_only_running_stages;  /* a number out of range passes while its stage is off */
+    bool clamps_shares;               /* what must lie in 0..1 is brought there */
+    bool reads_model_do_sample;       /* in generation_config.json, which is transformers' file */
+    bool reads_model_counts;          /* max_length and n, likewise */
     bool do_sample_beats_temperature; /* even that of a higher layer */
     bool greedy_skips_filters;        /* at a temperature of 0 */
     bool mirostat_skips_stages;       /* only bans and a plain temperature run before it */

@@ -32,6 +32,13 @@ static sampler_status copy_value(const smp_resolver *r, const sampler_settings *
     if (setting == SMP_SET_PENALTY_WINDOW) { /* they are one window, so it replaces both */
         smp_settings_clear(r->values, SMP_SET_REPETITION_CONTEXT_SIZE);
     }
+    if (setting == SMP_SET_REPETITION_CONTEXT_SIZE &&
+        smp_settings_has(layer, SMP_SET_PENALTY_WINDOW) &&
+        layer->values[setting].integer != layer->values[SMP_SET_PENALTY_WINDOW].integer) {
+        SMP_RESOLVER_WARN(r, "%s has no effect beside %s",
+                          smp_shown_value(r, SMP_SET_PENALTY_WINDOW).text,
+                          smp_settings_shown(layer, setting).text);
+    }
     /* These two are read from their layers, by the detectors' rules and the ceilings'. */
     return setting == SMP_SET_LOOP_DETECTION || setting == SMP_SET_CEILINGS
                ? SAMPLER_OK
@@ -98,7 +105,8 @@ static void drop_models_foreign_values(const smp_resolver *r) {
                                        SMP_SET_BEGIN_SUPPRESS_TOKENS, SMP_SET_FORCED_BOS_TOKEN_ID,
                                        SMP_SET_FORCED_EOS_TOKEN_ID};
     drop_if_from_model(r, SMP_SET_DO_SAMPLE, !r->dialect->reads_model_do_sample);
-    drop_if_from_model(r, SMP_SET_MAX_LENGTH, !r->dialect->reads_model_max_length);
+    drop_if_from_model(r, SMP_SET_MAX_LENGTH, !r->dialect->reads_model_counts);
+    drop_if_from_model(r, SMP_SET_N, !r->dialect->reads_model_counts);
     for (size_t at = 0; at < SMP_COUNT_OF(sets); at++) {
         smp_value *value = smp_value_of(r, sets[at]);
         const sampler_token *ids = smp_settings_id_set(r->values, sets[at]).ids;
@@ -300,15 +308,15 @@ static sampler_status warn_if_joined(const smp_resolver *r, smp_setting setting,
 #ifdef SAMPLER_DEBUG
 /* What readers of resolved settings rely on. */
 static bool is_resolved(const sampler_settings *values) {
-    bool holds = smp_settings_count(values, SMP_SET_MIN_KEEP) > 0 &&
-                 !smp_settings_has(values, SMP_SET_CEILINGS) && values->warnings.count == 0;
-    for (smp_setting setting = 0; holds && setting < SMP_SETTING_COUNT; setting++) {
-        holds = values->values[setting].deferred == NULL &&
-                (smp_setting_type_of(setting) > SMP_TYPE_INTEGER ||
-                 !smp_settings_has(values, setting) ||
-                 smp_is_in_range(setting, smp_settings_number(values, setting)));
+    bool is_sound = smp_settings_count(values, SMP_SET_MIN_KEEP) > 0 &&
+                    !smp_settings_has(values, SMP_SET_CEILINGS) && values->warnings.count == 0;
+    for (smp_setting setting = 0; is_sound && setting < SMP_SETTING_COUNT; setting++) {
+        is_sound = values->values[setting].deferred == NULL &&
+                   (smp_setting_type_of(setting) > SMP_TYPE_INTEGER ||
+                    !smp_settings_has(values, setting) ||
+                    smp_is_in_range(setting, smp_settings_number(values, setting)));
     }
-    return holds;
+    return is_sound;
 }
 #endif
 

@@ -77,7 +77,7 @@ static smp_setting setting_spelled(smp_slice given, smp_name_kind *kind) {
 const char *smp_without_namespace(const char *name) {
     const char *spaces = "general.sampling. llm.prediction.llama. llm.prediction.";
     for (smp_slice space; (space = smp_slice_next(&spaces, " ")).length > 0;) {
-        if (strncmp(name, space.text, space.length) == 0) {
+        if (smp_slice_starts(name, space)) {
             return name + space.length;
         }
     }

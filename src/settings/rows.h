@@ -25,7 +25,7 @@
         "The stages to run, in place of the dialect's order")                                      \
     ROW(SEED, "seed", "random_seed", "chain", SMP_INTEGERS("a 64-bit integer", -DBL_MAX, DBL_MAX), \
         SMP_IS(-1), "Overrides the seed that a sampler is given; -1 is absent")                    \
-    ROW(N, "n", "n_cmpl candidate_count", "chain",                                                 \
+    ROW(N, "n", "n_cmpl candidate_count num_return_sequences", "chain",                            \
         SMP_INTEGERS("an integer, 1 or more", 1, DBL_MAX), SMP_IS(1),                              \
         "How many choices are wanted, for the host to read")                                       \
     ROW(ISA, "isa", "", "chain", SMP_ONE_OF("auto, scalar, avx2, avx512, neon, wasm"),             \
@@ -206,7 +206,7 @@
     ROW(ANSWER_TOKENS, "answer_tokens", "", "spans", SMP_A_COUNT, SMP_IS(0),                       \
         "Closes it in time to leave this many of max_tokens for the answer; 0 is off")             \
     ROW(REASONING_BUDGET_MESSAGE, "reasoning_budget_message", "", "spans", SMP_A_TEXT,             \
-        SMP_NO_DEFAULT, "Forced before the end marker; the native dialect has a default")                                            \
+        SMP_NO_DEFAULT, "Forced before the end marker; the native dialect has a default")          \
     ROW(STOP_IN_REASONING, "stop_in_reasoning", "", "spans", SMP_A_FLAG, SMP_SHOWN("false", 0),    \
         "Whether stop strings apply in a thought")                                                 \
     ROW(IN_REASONING, "in_reasoning", "", "spans", SMP_OBJECT_OF("an object of stage settings"),   \

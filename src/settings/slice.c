@@ -45,6 +45,11 @@ static bool equals_lower_case(smp_slice word, smp_slice lower, bool skips_joints
     }
 }
 
+bool smp_slice_starts(const char *text, smp_slice start) {
+    return strlen(text) >= start.length &&
+           equals_lower_case((smp_slice){text, start.length}, start, false);
+}
+
 static int place_in_list(smp_slice word, const char *list, bool skips_joints) {
     for (int index = 0; *list != '\0'; index++) {
         if (equals_lower_case(word, smp_slice_next(&list, ", "), skips_joints)) {

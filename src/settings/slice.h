@@ -20,6 +20,9 @@ SMP_INTERNAL smp_slice smp_slice_next(const char **list, const char *separators)
 /* The word's place in a list with commas or spaces between its words, ignoring case; else -1. */
 SMP_INTERNAL int smp_slice_index(smp_slice word, const char *list);
 
+/* Whether `text` starts with a slice of small letters, ignoring case. */
+SMP_INTERNAL bool smp_slice_starts(const char *text, smp_slice start);
+
 /* Whether a list with spaces between its names holds this one, however its letters are cased and
  * its words are joined: top_k, topK, Top-K and TOPK are one name. */
 SMP_INTERNAL bool smp_name_is_among(smp_slice name, const char *list);

@@ -36,7 +36,7 @@ typedef struct smp_step {
 } smp_step;
 
 /* The most work that a stage does in a step after a long history, for config/ceilings.c. The unit
- * is one simple filter's pass over one edited token. bench/ceilings checks the stages' figures. */
+ * is top-p's pass over one edited token. bench/ceilings checks the stages' figures. */
 typedef struct smp_stage_work {
     size_t edits; /* for a ban or a penalty: how many tokens it edits */
     double each;  /* the work for each of those, or for a later stage, for each edited before it */
@@ -98,8 +98,8 @@ typedef struct smp_stage_kind {
     double (*learn)(const smp_stage *stage, const smp_step *step, sampler_token token);
 } smp_stage_kind;
 
-/* Whether it only edits single tokens, through edit_list.h, so that it needs no row and the
- * candidates need not be settled before it. A slot that is off has no role, and counts. */
+/* Whether it only edits single tokens, through edit_list.h, and so needs neither the row nor its
+ * maximum. A slot that is off has no role, and counts as such a stage. */
 static inline bool smp_only_edits(const smp_stage_kind *kind) {
     return kind->role <= SAMPLER_STAGE_PENALTY;
 }
@@ -126,7 +126,7 @@ static inline size_t smp_stage_min_keep(const smp_stage *stage) {
     return min_keep > 0 ? min_keep : 1;
 }
 
-/* The `work` of a stage that takes a logarithm or an exponential of each candidate, or more. */
+/* The `work` of a stage that needs several sums over the candidates, or rewrites each. */
 static inline smp_stage_work smp_heavy_work(const sampler_settings *settings, size_t history) {
     (void)settings;
     (void)history;

@@ -19,7 +19,7 @@ static sampler_status apply_top_k(const smp_stage *stage, const smp_step *step) 
 
 static smp_stage_work top_k_work(const sampler_settings *settings, size_t history) {
     (void)history;
-    return (smp_stage_work){.each = 0.5,
+    return (smp_stage_work){.each = 0.25,
                             .keeps_few = smp_settings_count(settings, SMP_SET_TOP_K) <= 1000};
 }
 

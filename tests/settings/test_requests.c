@@ -208,6 +208,7 @@ static void models_file_is_read_as_each_engine_reads_it(void **state) {
     static const sent cases[] = {
         {"{}", "temperature", "0", NULL},
         {"{}", "max_length", "", NULL},
+        {"{}", "n", "", NULL},
         {"{'dialect': 'openai'}", "max_length", "", NULL},
         {"{'dialect': 'transformers'}", "max_length", "20", NULL},
         {"{'max_length': 30}", "max_length", "30", NULL},
@@ -217,9 +218,9 @@ static void models_file_is_read_as_each_engine_reads_it(void **state) {
         {"{}", "eos_token_id", "[2]", NULL},
         {"{'eos_token_id': 500}", NULL, "500", NULL},
     };
-    assert_served(
-        "{'do_sample': false, 'eos_token_id': [2, 500], 'max_length': 20, 'stop_token_ids': 4}",
-        "{}", cases, COUNT_OF(cases));
+    assert_served("{'do_sample': false, 'eos_token_id': [2, 500], 'max_length': 20, "
+                  "'stop_token_ids': 4, 'num_return_sequences': 4}",
+                  "{}", cases, COUNT_OF(cases));
 }
 
 static void ceilings_refuse_a_request_and_bound_what_is_unlimited(void **state) {

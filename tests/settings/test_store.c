@@ -22,7 +22,7 @@ static void every_name_and_alias_leads_to_its_own_row(void **state) {
 static void names_count_in_any_case_and_as_gguf_keys(void **state) {
     (void)state;
     sampler_settings *settings =
-        settings_from("TOP-P=0.5 repeatLastN=7 general.sampling.temp=0.25");
+        settings_from("TOP-P=0.5 repeatLastN=7 General.Sampling.Temp=0.25");
     assert_value(settings, "top_p", "0.5");
     assert_value(settings, "penalty_window", "7");
     assert_value(settings, "temperature", "0.25");

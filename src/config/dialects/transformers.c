@@ -61,6 +61,7 @@ smp_dialect smp_transformers_dialect(void) {
             {
                 {SMP_SET_MAX_TOKENS, 0, 0, SMP_REFUSE, 0},
                 {SMP_SET_MAX_LENGTH, 0, 0, SMP_REFUSE, 0},
+                {SMP_SET_DRY_MULTIPLIER, -DBL_MAX, 0, SMP_REFUSE, 0},
                 {SMP_SET_MIN_LENGTH, -DBL_MAX, 0, SMP_READ_WITH_WARNING, 0},
                 {SMP_SET_EPSILON_CUTOFF, 1, 1, SMP_READ_SILENTLY, 0},
                 {SMP_SET_EPSILON_CUTOFF, 1, DBL_MAX, SMP_READ_WITH_WARNING, 0},
@@ -77,7 +78,7 @@ smp_dialect smp_transformers_dialect(void) {
         .tolerated_faults = SMP_FAULT_ID_FOR_NONE,
         .checks_only_running_stages = true,
         .reads_model_do_sample = true,
-        .reads_model_max_length = true,
+        .reads_model_counts = true,
         .do_sample_beats_temperature = true,
         .translate = translate_transformers,
     };

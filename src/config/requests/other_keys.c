@@ -59,7 +59,7 @@ static const struct unsupported_keys {
     {"think thinking enable_thinking reasoning_effort effort thinking_level "
      "reasoning.enable_thinking",
      0, "; that is for the chat template, and reasoning_budget can close a thought", ""},
-    {"guidance_scale cfg_scale encoder_repetition_penalty encoder_rep_pen trim_stop p "
+    {"guidance_scale max_p cfg_scale encoder_repetition_penalty encoder_rep_pen trim_stop p "
      "include_reasoning separate_reasoning stream_reasoning",
      IDLE_AT_1, "", ""},
     {"rep_pen_slope repetition_penalty_slope", IDLE_AT_0 | IDLE_AT_1, "", ""},
@@ -68,7 +68,8 @@ static const struct unsupported_keys {
      "repetition_penalty_presence dry_range k "
      "p_less p_less_norm p_less_decoding min_k min_z power_law_target prompt_ignore_length",
      IDLE_AT_0 | IDLE_BELOW_0, "", ""},
-    {"constraints dola_layers decoding_method", 0, "", ""},
+    {"constraints dola_layers decoding_method max_len max_gen_toks end_token end_tokens until", 0,
+     "", ""},
 };
 
 /* A key is about sampling if one of its words is among the first list, or starts with one of the
@@ -131,7 +132,21 @@ static const struct unsupported_keys *unsupported_row(const char *key) {
     return NULL;
 }
 
-sampler_status smp_report_key(const smp_tree *tree, const sampler_value *object, smp_scope scope,
+uint32_t smp_switched_off_keys(const smp_tree *tree, const sampler_value *object) {
+    _Static_assert(SMP_COUNT_OF(UNSUPPORTED_KEYS) <= 32, "each row has a bit");
+    uint32_t rows = 0;
+    for (size_t at = 0; at < SMP_COUNT_OF(UNSUPPORTED_KEYS); at++) {
+        const char *switches = UNSUPPORTED_KEYS[at].switches;
+        const sampler_value found =
+            smp_tree_member(tree, *switches != '\0' ? object : NULL, switches);
+        rows |=
+            (uint32_t)(found.type != SAMPLER_VALUE_NULL && value_is_idle(tree, &found, IDLE_AT_0))
+            << at;
+    }
+    return rows;
+}
+
+sampler_status smp_report_key(const smp_tree *tree, uint32_t switched_off, smp_scope scope,
                               const char *path, const sampler_value *member,
                               bool *is_about_sampling) {
     const smp_name key =
@@ -144,10 +159,8 @@ sampler_status smp_report_key(const smp_tree *tree, const sampler_value *object,
     bool is_idle = false;
     *is_about_sampling = true;
     if (row != NULL) {
-        const sampler_value beside =
-            smp_tree_member(tree, *row->switches != '\0' ? object : NULL, row->switches);
         is_idle = value_is_idle(tree, member, row->idle) ||
-                  (beside.type != SAMPLER_VALUE_NULL && value_is_idle(tree, &beside, IDLE_AT_0));
+                  (switched_off >> (row - UNSUPPORTED_KEYS) & 1) != 0;
         advice = row->advice;
     } else if (nearest.text[0] != '\0') {
         fault = "it is not a setting; the nearest is ";

@@ -27,6 +27,10 @@ typedef struct tree_level {
     smp_scope scope;
     size_t depth;
     bool is_setting; /* such as in_reasoning, whose members count only under its name */
+
+    /* Looked up once, since a key can come in thousands of spellings. */
+    uint32_t switched_off;
+    bool has_max_context; /* as KoboldAI's and NovelAI's bodies do */
 } tree_level;
 
 static uint8_t *kind_of_value(tree_walk *walk, smp_named named) {
@@ -107,7 +111,7 @@ static sampler_status enter_object(tree_walk *walk, const tree_level *outer,
                         "%.80s is nested deeper than the limit of %d objects", object->key,
                         DEEPEST_WRAPPER);
     }
-    const tree_level inner = {object, scope, outer->depth + 1, is_setting};
+    const tree_level inner = {object, scope, outer->depth + 1, is_setting, 0, false};
     return scope == SMP_SCOPE_DATA || outer->depth == DEEPEST_WRAPPER ? SAMPLER_OK
                                                                       : read_object(walk, inner);
 }
@@ -138,7 +142,8 @@ static sampler_status read_layers(tree_walk *walk, const tree_level *level,
                                   const sampler_value *layers) {
     for (smp_items items = smp_items_of(&walk->tree, layers);
          items.count < SAMPLER_MAX_TREE_KEYS && smp_items_next(&items);) {
-        if (smp_tree_member(&walk->tree, &items.item, "layer_name").type != SAMPLER_VALUE_NULL) {
+        if (smp_tree_member(&walk->tree, &items.item, "layer_name config").type !=
+            SAMPLER_VALUE_NULL) {
             memset(walk->kinds, SMP_NAME_NONE, sizeof walk->kinds);
             SMP_TRY(enter_object(walk, level, &items.item, SMP_SCOPE_BODY, false));
         }
@@ -166,8 +171,8 @@ static sampler_status read_other_member(tree_walk *walk, const tree_level *level
                         member->key, smp_tree_shown(&walk->tree, member).text);
     }
     bool is_about_sampling = false;
-    SMP_TRY(
-        smp_report_key(&walk->tree, level->object, level->scope, path, member, &is_about_sampling));
+    SMP_TRY(smp_report_key(&walk->tree, level->switched_off, level->scope, path, member,
+                           &is_about_sampling));
     return is_object && !is_about_sampling ? enter_object(walk, level, &nested, scope, false)
                                            : SAMPLER_OK;
 }
@@ -211,10 +216,9 @@ static sampler_status read_member(tree_walk *walk, const tree_level *level, samp
         named.object == SMP_SETTING_COUNT && member.type == SAMPLER_VALUE_OBJECT) {
         return enter_object(walk, level, &member, SMP_SCOPE_SAMPLING, true);
     }
-    /* In KoboldAI's and NovelAI's bodies, which these keys give away, it leaves out the prompt. */
+    /* In such a body it leaves out the prompt. */
     if (named.setting == SMP_SET_MAX_LENGTH && named.object == SMP_SETTING_COUNT &&
-        smp_tree_member(tree, level->object, "max_context_length max_context").type !=
-            SAMPLER_VALUE_NULL) {
+        level->has_max_context) {
         named = (smp_named){SMP_SET_MAX_TOKENS, SMP_SETTING_COUNT, SMP_NAME_WEAK};
         key = "max_tokens";
     }
@@ -223,6 +227,12 @@ static sampler_status read_member(tree_walk *walk, const tree_level *level, samp
 
 static sampler_status read_object(tree_walk *walk, tree_level level) {
     const smp_tree *tree = &walk->tree;
+    if (level.scope != SMP_SCOPE_UNKNOWN) {
+        level.switched_off = smp_switched_off_keys(tree, level.object);
+        level.has_max_context =
+            smp_tree_member(tree, level.object, "max_context_length max_context").type !=
+            SAMPLER_VALUE_NULL;
+    }
     for (smp_items items = smp_items_of(tree, level.object); smp_items_next(&items);) {
         if (level.scope == SMP_SCOPE_UNKNOWN && ++walk->keys_searched > SAMPLER_MAX_TREE_KEYS) {
             break;
@@ -256,7 +266,8 @@ sampler_status sampler_settings_from_tree(sampler_tree_reader *reader, void *con
     tree_walk walk = {.tree = {reader, context, NULL, &fault}};
     SMP_TRY(sampler_settings_create(allocator, &walk.tree.settings, error));
     const sampler_value body = {.type = SAMPLER_VALUE_OBJECT, .key = "", .handle = handle};
-    const sampler_status status = read_object(&walk, (tree_level){&body, SMP_SCOPE_BODY, 0, false});
+    const sampler_status status =
+        read_object(&walk, (tree_level){.object = &body, .scope = SMP_SCOPE_BODY});
     if (status != SAMPLER_OK) {
         sampler_settings_destroy(walk.tree.settings);
         return SMP_FAIL(error, status, "%s", fault.message);
