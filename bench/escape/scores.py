@@ -1,5 +1,6 @@
 """Judges answers without the library's detectors."""
 
+import re
 import zlib
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -29,8 +30,9 @@ class Result:
     @property
     def ran_away(self) -> bool:
         """It reached the token limit, and its second half compresses to almost nothing."""
-        half = len(self.text) // 2
-        added = len(zlib.compress(self.text)) - len(zlib.compress(self.text[:half]))
+        text = re.sub(rb"\d+", b"0", self.text)  # or a list's numbers would pass for news
+        half = len(text) // 2
+        added = len(zlib.compress(text)) - len(zlib.compress(text[:half]))
         reached_limit = self.kind != "copy" and self.answer.finish == "length"
         return reached_limit and added * RUNAWAY_RATIO < half
 

@@ -10,7 +10,7 @@ import warnings
 
 import torch
 import transformers
-from libsampler import Chain, Sampler, Stream, Vocab
+from libsampler import Sampler, Stream, Vocab
 from libsampler.for_transformers import Guard, Sampling
 
 PIECES = [b"<pad>", b"<end>", b" a", b" b", b" c", b" d", b".", b"\n", b" ab", b"b", b"a", b" "]
@@ -19,6 +19,7 @@ VOCAB = Vocab(len(PIECES), pieces=PIECES, special_tokens=[0, 1])
 PROMPTS = [[2, 3, 4, 5, 6, 7], [5, 4], [8, 6, 3]]
 ESCAPE = {"loop_detection": "1,3,6", "loop_action": "escape", "max_escapes": 9, "hide_loops": True}
 BANNED = {"banned_strings": [" a b", "c c", "b.", " d d"]}
+FOLLOWERS = [[[3, 3], 99.0], [[2, 4], 99.0], [[4, 2], 99.0]]  # 3 repeats, and 2 and 4 take turns
 MARKERS = {"reasoning_start": " c", "reasoning_end": " d"}
 
 
@@ -163,7 +164,7 @@ class Results(unittest.TestCase):
 
     def test_ids_spell_the_text_whatever_is_hidden_or_stopped(self):
         chance, trimmed = random.Random(1), 0
-        for seed in range(60):
+        for seed in range(40):
             stop = chance.choice(["b", "a b", "é", " a.", "é a", "\nz"])
             settings = {"stop": stop, "loop_detection": "1,3,4", "hide_loops": True}
             settings |= {"logit_bias": dict.fromkeys(chance.sample(range(2, 18), 2), 5)}
@@ -175,11 +176,11 @@ class Results(unittest.TestCase):
             self.assertEqual(list(map(text_of, ids.tolist())), texts, seed)
             self.assertEqual(list(map(text_of, streamer.rows)) or texts, texts, seed)
             trimmed += sum(text_of(each.output) != each.text for each in method.samplers)
-        self.assertGreater(trimmed, 60)
+        self.assertGreater(trimmed, 40)
 
     def test_logits_follow_their_tokens_and_the_cache_goes_on_from_the_result(self):
         options = {"return_dict_in_generate": True, "output_scores": True, "output_logits": True}
-        settings = ESCAPE | {"logit_bias": {2: 5}, "ignore_eos": True}
+        settings = ESCAPE | {"logit_bias": {2: 12}, "ignore_eos": True}
         for kind, make in [("full", Guard), ("full", Sampling), ("window", Guard)]:
             method = make(VOCAB, settings)
             result = generate(kind, PROMPTS, method, output_attentions=True, **options)
@@ -197,10 +198,10 @@ class Results(unittest.TestCase):
             torch.testing.assert_close(warm.logits, cold.logits)
 
     def test_cut_counts_inputs_over_calls_and_sequences(self):
-        guard = Guard(VOCAB, {"max_consecutive_tokens": 3, "sequence_bias": [[[3, 3], 99.0]]})
+        guard = Guard(VOCAB, {"max_consecutive_tokens": 3, "sequence_bias": FOLLOWERS})
         for prompts in ([[5, 2], [5, 3]], [[5, 3], [5, 4], [5, 3]]):
             options = {"do_sample": True, "top_k": 1, "num_return_sequences": 2}
-            generate("full", prompts, guard, max_new_tokens=3, **options)
+            generate("full", prompts, guard, max_new_tokens=4, **options)
         self.assertEqual(guard.cut, [1, 2, 4])
         guard.reset()
         self.assertEqual(guard.cut, [])

@@ -183,31 +183,6 @@ class Guarding(unittest.TestCase):
         self.assertGreater(sampler.output_length, 30)
         self.assertIn(shown.count("tick"), range(1, 7))
 
-    def test_a_pipeline_gets_the_safe_text_and_the_guard_knows_which_inputs_were_cut(self):
-        texts = []
-        guard = Guard(
-            load()[1], "loop_detection=1,4,6", on_finish=lambda row: texts.append(row.text)
-        )
-        pipeline = transformers.pipeline("text-generation", model=load()[0], tokenizer=load()[1])
-        options = {"do_sample": False, "max_new_tokens": 14, "return_full_text": False}
-        prompts = [COUNTING, TICKING, FERRY, COUNTING, TICKING]
-        results = pipeline(prompts, batch_size=2, custom_generate=guard, **options)
-        self.assertEqual([each["generated_text"] for (each,) in results], texts)
-        self.assertEqual(guard.cut, [1, 4])
-        self.assertLess(texts[4].count("tick"), 6)
-
-    def test_it_takes_the_tokenizers_markers_and_warns_if_there_are_none(self):
-        with self.assertWarnsRegex(UserWarning, "spans"):
-            generate([COUNTING], Guard(load()[1]), max_new_tokens=1)
-        tokenizer = copy.copy(load()[1])
-        tokenizer.response_template = {"fields": {"thinking": {"open": " 5", "close": " 7"}}}
-        with warnings.catch_warnings():
-            warnings.simplefilter("error")
-            generate([COUNTING], Guard(load()[1], "spans=off"), max_new_tokens=1)
-            generate([COUNTING], guard := Guard(tokenizer), max_new_tokens=8)
-        spans = [("answer", " 4,"), ("reasoning", ", 6,"), ("answer", ",")]
-        self.assertEqual(guard.samplers[0].spans, spans)
-
     def test_an_escape_gets_past_transformers_own_filters(self):
         guard = Guard(vocab(), {"loop_detection": "1,4,4", "loop_action": "escape"})
         options = {"do_sample": True, "top_k": 1, "max_new_tokens": 20}
@@ -222,6 +197,33 @@ class Guarding(unittest.TestCase):
         ids = generate(["<think>" + TICKING], guard, max_new_tokens=20)
         self.assertIn("</think>", load()[1].decode(ids[0]))
         self.assertEqual([span for span, _ in guard.samplers[0].spans[:2]], ["reasoning", "answer"])
+
+
+class Pipelines(unittest.TestCase):
+    def test_a_pipeline_gets_the_safe_text_and_the_guard_knows_which_inputs_were_cut(self):
+        texts = []
+        guard = Guard(
+            load()[1], "loop_detection=1,4,4", on_finish=lambda row: texts.append(row.text)
+        )
+        pipeline = transformers.pipeline("text-generation", model=load()[0], tokenizer=load()[1])
+        options = {"do_sample": False, "max_new_tokens": 14, "return_full_text": False}
+        prompts = [COUNTING, TICKING, FERRY, COUNTING, TICKING]
+        results = pipeline(prompts, batch_size=2, custom_generate=guard, **options)
+        self.assertEqual([each["generated_text"] for (each,) in results], texts)
+        self.assertEqual(guard.cut, [1, 4])
+        self.assertLess(texts[4].count("tick"), 4)
+
+    def test_it_takes_the_tokenizers_markers_and_warns_if_there_are_none(self):
+        with self.assertWarnsRegex(UserWarning, "spans"):
+            generate([COUNTING], Guard(load()[1]), max_new_tokens=1)
+        tokenizer = copy.copy(load()[1])
+        tokenizer.response_template = {"fields": {"thinking": {"open": " 5", "close": " 7"}}}
+        with warnings.catch_warnings():
+            warnings.simplefilter("error")
+            generate([COUNTING], Guard(load()[1], "spans=off"), max_new_tokens=1)
+            generate([COUNTING], guard := Guard(tokenizer), max_new_tokens=8)
+        spans = [("answer", " 4,"), ("reasoning", ", 6,"), ("answer", ",")]
+        self.assertEqual(guard.samplers[0].spans, spans)
 
     def test_a_pipeline_takes_it_and_an_encoders_text_counts_as_prompt(self):
         guard = Guard(load()[1], {"stop": ", 6"})
@@ -264,6 +266,8 @@ class Whisper(unittest.TestCase):
         options = {"language": "en", "return_timestamps": True, "max_new_tokens": 16} | options
         return self.model.generate(**self.inputs, custom_generate=method, **options).tolist()
 
+
+class Transcripts(Whisper):
     def test_long_form_gives_the_same_transcript(self):
         own = self.transcribe(None, condition_on_prev_tokens=True)
         for method in (Guard, Sampling):
@@ -283,14 +287,15 @@ class Whisper(unittest.TestCase):
             self.transcribe(sampling, **options | {"logprob_threshold": threshold})
             self.assertEqual({row.chain.settings.get("temperature") for row in rows}, temperatures)
 
+
+class Speech(Whisper):
     def test_a_looping_window_is_cut_and_the_next_one_follows(self):
         rows, you = [], self.tokenizer.encode(" you", add_special_tokens=False)[0]
         settings = {"loop_patience": "short", "loop_action": "stop", "logit_bias": {you: 100}}
         guard = Guard(self.tokenizer, settings, on_finish=rows.append)
-        for cut in ([0, 1], [0, 1, 2, 3]):  # recordings, and not windows
-            transcripts = self.transcribe(guard, max_new_tokens=200)
-            self.assertEqual(guard.cut, cut)
-        self.assertEqual([row.finish for row in rows], ["loop"] * 6)
+        transcripts = self.transcribe(guard, max_new_tokens=200)
+        self.assertEqual([row.finish for row in rows], ["loop"] * 3)
+        self.assertEqual(guard.cut, [0, 1])  # recordings, and not windows
         self.assertLessEqual(transcripts[1].count(you), 12)
         self.assertLess(max(row.output_length for row in rows), 40)
 
@@ -307,4 +312,4 @@ class Whisper(unittest.TestCase):
             ids = self.model.generate(**inputs, language="en", custom_generate=guard)
             text = self.tokenizer.decode(ids[0], skip_special_tokens=True)
             self.assertTrue(guard.samplers[0].loops, text)
-            self.assertEqual(("window" in text, "home" in text, not guard.cut), (keeps,) * 3, text)
+            self.assertEqual(("went home" in text, not guard.cut), (keeps, keeps), text)

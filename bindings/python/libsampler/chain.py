@@ -36,8 +36,8 @@ class Chain(_core.Chain):
 
         The request lies over the operator's settings, those over the model's `generation_config`
         (a mapping, JSON or transformers' object), and that over the defaults of the `family`, which
-        is config.json's `model_type`. The operator's own ceilings lie over `ceilings`, which None lifts.
-        `dialect` holds unless a layer names another.
+        is config.json's `model_type`. The operator's own ceilings lie over `ceilings`, which
+        None lifts. `dialect` holds unless a layer names another.
         """
         if not isinstance(body, Layer):
             body = Request.of(body)

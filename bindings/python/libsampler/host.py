@@ -20,7 +20,7 @@ _MLX_NAMES = {"think": "reasoning", "tool_call": "tool_call"}
 
 
 def end_tokens_of(tokenizer: Any) -> set[int]:
-    """mlx-lm's wrapper has those of the generation config too. Other tokenizers have one at most."""
+    """mlx-lm's wrapper has those of the generation config too. Others have one at most."""
     own = getattr(unwrapped(tokenizer), "eos_id", None)  # Mistral's or SentencePiece's
     found: list[Any] = [own() if callable(own) else own]
     for name in ("eos_token_id", "eos_token_ids"):
@@ -42,7 +42,7 @@ def markers_of(tokenizer: Any) -> dict[str, Any]:
     for name, span in _TEMPLATE_FIELDS.items():
         if all(pair := [fields.get(name, {}).get(side) for side in ("open", "close")]):
             pairs[span] = pair
-    markers = {}
+    markers: dict[str, Any] = {}
     for span, (start, end) in pairs.items():
         if start and end:
             markers |= {f"{span}_start": start, f"{span}_end": end}
@@ -50,7 +50,7 @@ def markers_of(tokenizer: Any) -> dict[str, Any]:
 
 
 def marker_settings(settings: Layer, markers: Settings) -> dict[str, Any]:
-    """The layer that gives a host's markers to `settings`, if those want spans and name no marker."""
+    """A layer with the host's markers, if `settings` want spans and name no marker."""
     given = {row.name for row in setting_table() if row.group == "spans" and row.name in settings}
     if not markers or not given or given & set(_MARKERS) or settings.get("spans") == "off":
         return {}

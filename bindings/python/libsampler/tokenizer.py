@@ -98,7 +98,7 @@ def _format_of_names(ids: Mapping[str, int]) -> PieceFormat:
 
 
 def _drops_first_space(decoder: Any, pieces: list[bytes]) -> bool:
-    """Found by decoding one word, since each library states this in its own way. Gemma's keeps it."""
+    """Found by decoding one word, since each library states this in its own way."""
     for token, piece in enumerate(pieces):
         before, space, word = piece.partition(_SENTENCEPIECE_SPACE)
         if space and not before and word.isalpha():

@@ -6,7 +6,7 @@ from transformers.cache_utils import DynamicLayer, DynamicSlidingWindowLayer
 
 
 def can_rewind(cache: Any) -> bool:
-    """Recurrent, quantized and compressed states forget too much, and a static cache is compiled."""
+    """Recurrent, quantized and compressed states forget too much, and a static one is compiled."""
     kinds = DynamicLayer, DynamicSlidingWindowLayer
     return cache is not None and all(type(layer) in kinds for layer in _layers(cache))
 

@@ -67,7 +67,7 @@ class Network:
         )
 
     def _cover(self, length: int) -> None:
-        """Models lengthen their own arguments, and some can only by one. That shows which to cut."""
+        """Models lengthen their own arguments, some only by one. That shows which to cut."""
         surplus = self._covered - length
         for name, axis in self._growing_axes.items() if surplus > 0 else ():
             value = self._kwargs[name]

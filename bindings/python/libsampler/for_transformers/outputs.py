@@ -13,6 +13,9 @@ from ..vocab import Vocab
 from .cache import drop_or_empty
 from .call import Call
 
+_CONTINUATION_BYTES = bytes(range(0x80, 0xC0))
+_REPLACEMENT = "\ufffd".encode()
+
 
 class Outputs:
     """It takes the place of generate()'s criteria for length and end tokens."""
@@ -125,13 +128,19 @@ class Row:
         sampler, token, vocab = self.sampler, self.tokens[index], self.sampler.chain.vocab
         start, piece = sampler.text_offset(index), vocab.piece(token)
         length = sampler.text_offset(index + 1) - start
-        # A piece with part of a character is longer than its text even if nothing is left out.
-        is_whole = piece.decode(errors="ignore").encode() == piece
-        if 0 < length < len(piece) and (is_whole or sampler.token_is_cut(index + 1)):
-            text = sampler.read_text(start)[:length]
-            starts = (piece[:end] for end in range(len(piece), -1, -1))
-            return _spell(vocab, text if text in piece else next(filter(text.endswith, starts)))
-        return [token] if length or not sampler.token_is_cut(index) else []
+        if length == 0:
+            return [] if sampler.token_is_cut(index) else [token]
+        if length >= len(piece) and not sampler.token_is_cut(index + 1):
+            return [token]
+        text = sampler.read_text()[start : start + length]
+        # The text has three bytes, U+FFFD, for an invalid one. Two may count as the next token's.
+        if piece[:1] not in _CONTINUATION_BYTES:
+            text = text.lstrip(_CONTINUATION_BYTES)
+        elif text.startswith(_REPLACEMENT):
+            text = piece[:1] + text.removeprefix(_REPLACEMENT)
+        if len(text) >= len(piece):
+            return [token]
+        return _spell(vocab, text if text in piece else piece[: len(text)])
 
 
 def padded(items: list[int], index: int, padding: int) -> int:

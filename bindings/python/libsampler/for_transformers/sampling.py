@@ -38,9 +38,9 @@ class Sampling(Method):
 
     Row i has the seed `seed + i`. Without one here or in the settings, torch's generator gives it.
 
-    It rewinds the cache for an escape and for a banned string. With `drafts`, it guesses tokens from
-    the history and checks them in one pass, as far as that pays at the cost that it measures. The
-    setting `draft_cost` does the same at a fixed cost.
+    It rewinds the cache for an escape and for a banned string. With `drafts`, it guesses tokens
+    from the history and checks them in one pass, as far as that pays at the cost that it measures.
+    The setting `draft_cost` does the same at a fixed cost.
     """
 
     _draws = True
