@@ -117,8 +117,6 @@ static const format FORMATS[] = {
      "{<|end|>}{<|begin|>}assistant{<|tool_calls|>}f", NULL, NULL},
 };
 
-#define FOR_EACH_FORMAT(f) for (const format *f = FORMATS; f < FORMATS + COUNT_OF(FORMATS); f++)
-
 typedef struct text {
     char bytes[MODEL_MOST_TOKENS];
 } text;
@@ -157,7 +155,7 @@ static void ask(const format *f, sampler_state *sampler, const char *words, choo
 
 static void a_reply_has_the_same_spans_in_any_split_and_in_every_turn(void **state) {
     (void)state;
-    FOR_EACH_FORMAT(f) {
+    for (const format *f = FORMATS; f < FORMATS + COUNT_OF(FORMATS); f++) {
         for (size_t flags = 0; flags < 2; flags++) {
             test_rig rig = open_format(f, flags, "spans=auto");
             for (size_t turn = 0; turn < scaled(8); turn++) {
@@ -174,7 +172,7 @@ static void a_reply_has_the_same_spans_in_any_split_and_in_every_turn(void **sta
 static void no_marker_shows_while_streaming_and_a_rewind_finds_the_same(void **state) {
     (void)state;
     static text seen[MODEL_MOST_TOKENS];
-    FOR_EACH_FORMAT(f) {
+    for (const format *f = FORMATS; f < FORMATS + COUNT_OF(FORMATS); f++) {
         test_rig rig = open_format(f, true, "spans=auto");
         ask(f, rig.sampler, "Hi", NULL);
         sampler_token tokens[MODEL_MOST_TOKENS];
@@ -196,7 +194,7 @@ static void no_marker_shows_while_streaming_and_a_rewind_finds_the_same(void **s
 
 static void a_marker_in_the_users_message_opens_nothing(void **state) {
     (void)state;
-    FOR_EACH_FORMAT(f) {
+    for (const format *f = FORMATS; f < FORMATS + COUNT_OF(FORMATS); f++) {
         const text reply = reply_of(f);
         test_rig rig = open_format(f, true, "spans=auto");
         /* Every beginning of a reply is quoted, so that each marker is left open once. */
@@ -216,7 +214,7 @@ static void a_marker_in_the_users_message_opens_nothing(void **state) {
 
 static void markers_that_an_answer_spells_out_are_its_text(void **state) {
     (void)state;
-    FOR_EACH_FORMAT(f) {
+    for (const format *f = FORMATS; f < FORMATS + COUNT_OF(FORMATS); f++) {
         text letters = {"answer:Write "};
         const text reply = reply_of(f);
         for (size_t at = 0, used = strlen(letters.bytes); reply.bytes[at] != '\0'; at++) {
@@ -241,7 +239,7 @@ static void markers_that_an_answer_spells_out_are_its_text(void **state) {
 
 static void a_spent_budget_closes_as_the_template_does_and_opens_no_other(void **state) {
     (void)state;
-    FOR_EACH_FORMAT(f) {
+    for (const format *f = FORMATS; f < FORMATS + COUNT_OF(FORMATS); f++) {
         for (size_t in_prompt = 0; f->opens != NULL && in_prompt < 2; in_prompt++) {
             test_rig rig =
                 open_format(f, in_prompt, "reasoning_budget=2 reasoning_budget_message=");
