@@ -124,9 +124,9 @@ static sampler_status limit_order(const smp_resolver *r) {
 sampler_status smp_apply_ceilings(const smp_resolver *r) {
     for (smp_setting setting = 0; setting < SMP_LISTED_SETTING_COUNT; setting++) {
         const smp_value *value = smp_value_of(r, setting);
-        const smp_setting_type type = smp_setting_type_of(setting);
-        const size_t length = type == SMP_TYPE_LIST ? value->entry_count : value->item_count;
-        SMP_TRY(type <= SMP_TYPE_INTEGER
+        const sampler_setting_type type = smp_setting_type_of(setting);
+        const size_t length = type == SAMPLER_SETTING_LIST ? value->entry_count : value->item_count;
+        SMP_TRY(type <= SAMPLER_SETTING_INTEGER
                     ? limit_number(r, setting)
                     : refuse_if_past(r, setting, (double)length, setting, " on its length"));
     }
@@ -152,8 +152,11 @@ static double work_of_chain(const smp_config *config, size_t span, size_t histor
     bool few_are_left = false;
     for (const smp_planned_stage *stage = config->stages;
          stage < config->stages + config->stage_count; stage++) {
-        smp_stage_work work = {.each = stage->is_on[span]};
-        if (stage->is_on[span] && stage->kind->work != NULL) {
+        if (!stage->is_on[span]) {
+            continue;
+        }
+        smp_stage_work work = {.each = stage->kind->passes > 0 ? stage->kind->passes : 1};
+        if (stage->kind->work != NULL) {
             work = stage->kind->work(config->values[span], history);
         }
         total += smp_mul(work.each, (double)(smp_only_edits(stage->kind) ? work.edits : edited));

@@ -9,6 +9,11 @@ static bool is_greedy(const smp_resolver *r) {
     return smp_settings_integer(r->values, SMP_SET_DO_SAMPLE) == 0;
 }
 
+static bool has_zero_temperature(const smp_resolver *r) {
+    return smp_settings_number(r->values, SMP_SET_TEMPERATURE) == 0 &&
+           smp_settings_number(r->values, SMP_SET_DYNATEMP_RANGE) == 0;
+}
+
 static bool mirostat_skips_stages(const smp_resolver *r) {
     return r->dialect->mirostat_skips_stages &&
            smp_settings_integer(r->values, SMP_SET_MIROSTAT) != 0;
@@ -23,8 +28,7 @@ static const char *reason_to_skip(const smp_resolver *r, const smp_stage_kind *k
         return kind->role == SAMPLER_STAGE_PENALTY ? NULL : "while do_sample is false";
     }
     if (r->dialect->greedy_skips_filters && kind->role != SAMPLER_STAGE_PENALTY &&
-        smp_settings_number(r->values, SMP_SET_TEMPERATURE) == 0 &&
-        smp_settings_number(r->values, SMP_SET_DYNATEMP_RANGE) == 0) {
+        has_zero_temperature(r)) {
         return ""; /* a temperature of 0 asks for just this, so it needs no warning */
     }
     return mirostat_skips_stages(r) && kind->role != SAMPLER_STAGE_ADAPTIVE
@@ -90,13 +94,15 @@ static smp_resolver resolver_of_span(const smp_resolver *r, const smp_config *co
     return in_span;
 }
 
+/* `spans` has a bit for each span in which it may run at this place. */
 static sampler_status plan_where_on(const smp_resolver *r, const smp_stage_kind *kind,
-                                    smp_config *config) {
+                                    unsigned spans, smp_config *config) {
     smp_planned_stage planned = {.kind = kind};
     bool runs = false;
     for (size_t span = 0; span < SMP_CHAIN_SPANS; span++) {
         const smp_resolver in_span = resolver_of_span(r, config, span);
-        planned.is_on[span] = kind->is_on(in_span.values) && reason_to_skip(&in_span, kind) == NULL;
+        planned.is_on[span] = (spans >> span & 1) != 0 && kind->is_on(in_span.values) &&
+                              reason_to_skip(&in_span, kind) == NULL;
         runs = runs || planned.is_on[span];
     }
     if (runs && config->stage_count == SAMPLER_MAX_STAGES) {
@@ -117,15 +123,31 @@ static sampler_status plan_outer_stages(const smp_resolver *r, const smp_stage_l
                                       ? kind->role == SAMPLER_STAGE_ADAPTIVE
                                       : runs_unlisted(r, kind);
         if (goes_outside && (kind->role == SAMPLER_STAGE_BAN) == are_bans) {
-            SMP_TRY(plan_where_on(r, kind, config));
+            SMP_TRY(plan_where_on(r, kind, ~0U, config));
         }
     }
     return SAMPLER_OK;
 }
 
-static sampler_status warn_of_left_out_stages(const smp_resolver *r, const smp_stage_list *listed) {
-    for (size_t index = 0; smp_stage_kind_at(index) != NULL; index++) {
-        SMP_TRY(warn_if_left_out(r, smp_stage_kind_at(index), listed));
+/* A temperature of 0 leaves one candidate, and so nothing for a later penalty to do. A dialect's
+ * order can put there a penalty that its engine lacks. In `greedy_spans` it runs just before
+ * instead. */
+static sampler_status plan_listed_stages(const smp_resolver *r, const smp_stage_list *listed,
+                                         unsigned greedy_spans, smp_config *config) {
+    unsigned spans_done = 0; /* those whose remaining penalties have been planned */
+    for (size_t at = 0; at < listed->count; at++) {
+        const smp_stage_kind *kind = listed->kinds[at];
+        for (size_t later = at; kind->role == SAMPLER_STAGE_TEMPERATURE && later < listed->count;
+             later++) {
+            spans_done = greedy_spans;
+            if (listed->kinds[later]->role == SAMPLER_STAGE_PENALTY) {
+                SMP_TRY(plan_where_on(r, listed->kinds[later], greedy_spans, config));
+            }
+        }
+        if (kind->role != SAMPLER_STAGE_ADAPTIVE) {
+            SMP_TRY(plan_where_on(r, kind, kind->role == SAMPLER_STAGE_PENALTY ? ~spans_done : ~0U,
+                                  config));
+        }
     }
     return SAMPLER_OK;
 }
@@ -133,17 +155,17 @@ static sampler_status warn_of_left_out_stages(const smp_resolver *r, const smp_s
 sampler_status smp_plan_stages(const smp_resolver *r, smp_config *config) {
     smp_stage_list listed;
     SMP_TRY(smp_list_stages(r, &listed));
+    unsigned greedy_spans = 0;
     for (size_t span = 0; span < SMP_CHAIN_SPANS; span++) {
         const smp_resolver in_span = resolver_of_span(r, config, span);
-        if (span == 0 || in_span.values != r->values) {
-            SMP_TRY(warn_of_left_out_stages(&in_span, &listed));
+        const bool is_new = span == 0 || in_span.values != r->values;
+        for (size_t index = 0; is_new && smp_stage_kind_at(index) != NULL; index++) {
+            SMP_TRY(warn_if_left_out(&in_span, smp_stage_kind_at(index), &listed));
         }
+        greedy_spans |= (unsigned)has_zero_temperature(&in_span) << span;
     }
+    const bool is_given = smp_settings_has(r->values, SMP_SET_ORDER);
     SMP_TRY(plan_outer_stages(r, &listed, true, config));
-    for (size_t at = 0; at < listed.count; at++) {
-        if (listed.kinds[at]->role != SAMPLER_STAGE_ADAPTIVE) {
-            SMP_TRY(plan_where_on(r, listed.kinds[at], config));
-        }
-    }
+    SMP_TRY(plan_listed_stages(r, &listed, is_given ? 0 : greedy_spans, config));
     return plan_outer_stages(r, &listed, false, config);
 }

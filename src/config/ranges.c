@@ -97,7 +97,7 @@ sampler_status smp_check_ranges(const smp_resolver *r) {
         if (value->deferred != NULL) {
             SMP_TRY(judge_deferred_error(r, setting));
         }
-        if (value->present && smp_setting_type_of(setting) <= SMP_TYPE_INTEGER) {
+        if (value->present && smp_setting_type_of(setting) <= SAMPLER_SETTING_INTEGER) {
             SMP_TRY(judge_number(r, setting));
         }
     }

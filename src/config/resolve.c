@@ -14,7 +14,7 @@ static bool is_in_scope(const smp_config_input *input, smp_setting setting) {
     /* Stop strings and loops wait for min_tokens too, so it needs no stage. */
     const bool needs_stages =
         (smp_setting_is_of_a_stage(setting) && setting != SMP_SET_MIN_TOKENS) ||
-        smp_setting_type_of(setting) == SMP_TYPE_OBJECT || setting == SMP_SET_ORDER ||
+        smp_setting_type_of(setting) == SAMPLER_SETTING_OBJECT || setting == SMP_SET_ORDER ||
         setting == SMP_SET_DO_SAMPLE;
     return input->scope == SMP_WHOLE_CHAIN || !needs_stages;
 }
@@ -312,7 +312,7 @@ static bool is_resolved(const sampler_settings *values) {
                     !smp_settings_has(values, SMP_SET_CEILINGS) && values->warnings.count == 0;
     for (smp_setting setting = 0; is_sound && setting < SMP_SETTING_COUNT; setting++) {
         is_sound = values->values[setting].deferred == NULL &&
-                   (smp_setting_type_of(setting) > SMP_TYPE_INTEGER ||
+                   (smp_setting_type_of(setting) > SAMPLER_SETTING_INTEGER ||
                     !smp_settings_has(values, setting) ||
                     smp_is_in_range(setting, smp_settings_number(values, setting)));
     }
@@ -370,7 +370,7 @@ static sampler_status resolve_span(smp_resolver r, size_t span, smp_config *conf
     /* The answer's values keep the object, and a snapshot could not bring back a number out of
      * range in it. So each becomes what it came to mean. */
     for (smp_setting setting = 0; setting < SMP_SETTING_COUNT; setting++) {
-        if (smp_setting_type_of(setting) <= SMP_TYPE_INTEGER &&
+        if (smp_setting_type_of(setting) <= SAMPLER_SETTING_INTEGER &&
             !smp_is_in_range(setting, smp_settings_number(members, setting))) {
             smp_settings_revise(members, setting, smp_settings_number(r.values, setting));
         }

@@ -50,7 +50,8 @@ static sampler_status cut_value(const char *name, char *value, char **rest, samp
 static bool takes_one_entry_a_time(const char *name) {
     const smp_named named = smp_setting_named(name);
     return named.setting != SMP_SETTING_COUNT && named.setting != SMP_SET_ORDER &&
-           named.object != SMP_SET_CEILINGS && smp_setting_type_of(named.setting) == SMP_TYPE_LIST;
+           named.object != SMP_SET_CEILINGS &&
+           smp_setting_type_of(named.setting) == SAMPLER_SETTING_LIST;
 }
 
 static sampler_status apply_assignments(sampler_settings *settings, char *text,

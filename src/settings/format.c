@@ -86,33 +86,33 @@ void smp_write_value(smp_writer *writer, const sampler_settings *settings, smp_s
                      size_t most) {
     const smp_value *value = &settings->values[setting];
     switch (smp_type_in(settings, setting)) {
-    case SMP_TYPE_NUMBER:
+    case SAMPLER_SETTING_NUMBER:
         smp_write(writer, smp_double_text(value->number).text);
         break;
-    case SMP_TYPE_INTEGER:
+    case SAMPLER_SETTING_INTEGER:
         if (setting == SMP_SET_SEED) {
             smp_write(writer, smp_integer_text(false, (uint64_t)value->integer).text);
         } else {
             smp_write_integer(writer, value->integer);
         }
         break;
-    case SMP_TYPE_FLAG:
+    case SAMPLER_SETTING_FLAG:
         smp_write(writer, value->integer != 0 ? "true" : "false");
         break;
-    case SMP_TYPE_CHOICE:
-    case SMP_TYPE_STRING:
+    case SAMPLER_SETTING_CHOICE:
+    case SAMPLER_SETTING_STRING:
         smp_write_quoted(writer, value->bytes, value->item_count);
         break;
-    case SMP_TYPE_ID_SET:
+    case SAMPLER_SETTING_ID_SET:
         write_id_list(writer, smp_settings_id_set(settings, setting).ids, value->item_count, most);
         break;
-    case SMP_TYPE_LIST:
+    case SAMPLER_SETTING_LIST:
         write_entry_list(writer, smp_settings_list(settings, setting), most);
         break;
-    case SMP_TYPE_BIASES:
+    case SAMPLER_SETTING_BIASES:
         write_bias_list(writer, settings, setting, most);
         break;
-    case SMP_TYPE_OBJECT:
+    case SAMPLER_SETTING_OBJECT:
         write_members(writer, value->members, most);
         break;
     }

@@ -5,8 +5,6 @@
 
 #include <string.h>
 
-static const char LIST_SEPARATORS[] = ",; \t\r\n";
-
 /* No vocabulary is known yet, so this catches only the ids that none can have. */
 static sampler_status check_possible_ids(const smp_target *to, smp_ids set) {
     for (size_t at = 0; at < set.count; at++) {
@@ -84,47 +82,6 @@ sampler_status smp_target_add_bias(const smp_target *to, smp_ids ids, double bia
     return SAMPLER_OK;
 }
 
-static sampler_status add_spelled_id(const smp_target *to, smp_value *value, smp_slice word) {
-    smp_number number;
-    if (!smp_number_parse(word, &number) || !number.is_whole) {
-        return SMP_FAIL(to->error, SAMPLER_ERROR_SETTING, "%s takes token ids; got \"%.*s\"",
-                        to->key, smp_slice_shown(word), word.text);
-    }
-    if (number.value < 0 || number.magnitude >= SAMPLER_MAX_VOCAB_SIZE) {
-        return SMP_FAIL(to->error, SAMPLER_ERROR_TOKEN, "%s id %.*s is outside the vocabulary",
-                        to->key, smp_slice_shown(word), word.text);
-    }
-    const sampler_token id = (sampler_token)number.magnitude;
-    return smp_value_add_items(to, value, &id, 1, sizeof id);
-}
-
-static sampler_status add_spelled_items(const smp_target *to, smp_value *value, const char *text) {
-    if (to->setting == SMP_SET_DRY_SEQUENCE_BREAKERS) {
-        bool is_list = false;
-        SMP_TRY(smp_value_add_quoted(to, value, text, &is_list));
-        if (is_list) {
-            return SAMPLER_OK;
-        }
-        smp_value_release(&to->owner->allocator, value);
-    }
-    const bool is_set = smp_setting_type_of(to->setting) == SMP_TYPE_ID_SET;
-    if (!is_set && to->setting != SMP_SET_ORDER) {
-        /* A stop string or a breaker may hold any character, so it is never split. */
-        return smp_value_add_entry(to, value,
-                                   (smp_list_entry){(const uint8_t *)text, NULL, strlen(text)});
-    }
-    for (smp_slice word; (word = smp_slice_next(&text, LIST_SEPARATORS)).length > 0;) {
-        const smp_list_entry entry = {(const uint8_t *)word.text, NULL, word.length};
-        SMP_TRY(is_set ? add_spelled_id(to, value, word) : smp_value_add_entry(to, value, entry));
-    }
-    return SAMPLER_OK;
-}
-
-sampler_status smp_target_set_list(const smp_target *to, const char *text) {
-    smp_value value = {0};
-    return smp_target_replace(to, &value, add_spelled_items(to, &value, text));
-}
-
 static sampler_status find_list(sampler_settings *settings, const char *name, smp_target *to,
                                 sampler_error *error) {
     SMP_TRY(smp_target_find(settings, name, to, error));
@@ -138,7 +95,7 @@ sampler_status sampler_settings_set_ids(sampler_settings *settings, const char *
                                         sampler_error *error) {
     smp_target to;
     SMP_TRY(find_list(settings, name, &to, error));
-    if (smp_setting_type_of(to.setting) != SMP_TYPE_ID_SET) {
+    if (smp_setting_type_of(to.setting) != SAMPLER_SETTING_ID_SET) {
         return smp_target_refuse(&to, "a set of ids");
     }
     smp_value value = {0};
@@ -153,9 +110,10 @@ sampler_status sampler_settings_set_empty(sampler_settings *settings, const char
                                           sampler_error *error) {
     smp_target to;
     SMP_TRY(find_list(settings, name, &to, error));
-    const smp_setting_type type = smp_setting_type_of(to.setting);
+    const sampler_setting_type type = smp_setting_type_of(to.setting);
     smp_value value = {0};
-    return type == SMP_TYPE_ID_SET || type == SMP_TYPE_LIST || type == SMP_TYPE_BIASES
+    return type == SAMPLER_SETTING_ID_SET || type == SAMPLER_SETTING_LIST ||
+                   type == SAMPLER_SETTING_BIASES
                ? smp_target_replace(&to, &value, SAMPLER_OK)
                : smp_target_refuse(&to, "an empty list");
 }

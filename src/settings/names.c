@@ -89,7 +89,7 @@ smp_named smp_setting_named(const char *name) {
     const smp_slice first = {name, strcspn(name, ".")};
     const smp_setting outer =
         name[first.length] == '.' ? setting_spelled(first, &named.kind) : SMP_SETTING_COUNT;
-    if (outer != SMP_SETTING_COUNT && smp_setting_type_of(outer) == SMP_TYPE_OBJECT) {
+    if (outer != SMP_SETTING_COUNT && smp_setting_type_of(outer) == SAMPLER_SETTING_OBJECT) {
         named.object = outer;
         name += first.length + 1;
     }

@@ -91,7 +91,7 @@ static sampler_status store_choice(const smp_target *to, const given_scalar *giv
 
 static sampler_status store_ceiling(const smp_target *to, const given_scalar *given) {
     const smp_number *number = &given->number;
-    const bool is_length = smp_setting_type_of(to->setting) > SMP_TYPE_INTEGER;
+    const bool is_length = smp_setting_type_of(to->setting) > SAMPLER_SETTING_INTEGER;
     /* It may become the value, so the setting must take it, and not read it as unlimited. */
     const bool is_usable =
         given->is_number && number->value >= 0 &&
@@ -114,16 +114,16 @@ static sampler_status store_scalar(const smp_target *to, const given_scalar *giv
         return store_choice(&preset, given);
     }
     switch (smp_type_in(to->owner, to->setting)) {
-    case SMP_TYPE_NUMBER:
-    case SMP_TYPE_INTEGER:
+    case SAMPLER_SETTING_NUMBER:
+    case SAMPLER_SETTING_INTEGER:
         return to->owner->are_ceilings ? store_ceiling(to, given) : store_number(to, given);
-    case SMP_TYPE_FLAG:
+    case SAMPLER_SETTING_FLAG:
         return store_flag(to, *given);
-    case SMP_TYPE_CHOICE:
+    case SAMPLER_SETTING_CHOICE:
         return store_choice(to, given);
-    case SMP_TYPE_STRING:
+    case SAMPLER_SETTING_STRING:
         return store_text(to, given->text);
-    case SMP_TYPE_ID_SET:
+    case SAMPLER_SETTING_ID_SET:
         return smp_target_set_list(to, given->text);
     default:
         return given->is_string && smp_setting_has_trait(to->setting, SMP_TAKES_STRINGS)

@@ -86,10 +86,10 @@ sampler_status smp_check_setting(const sampler_vocab *vocab, const sampler_setti
     }
     char what[96];
     (void)snprintf(what, sizeof what, "%s: token", smp_settings_key(settings, setting));
-    if (smp_setting_type_of(setting) == SMP_TYPE_LIST) {
+    if (smp_setting_type_of(setting) == SAMPLER_SETTING_LIST) {
         return check_list(vocab, settings, setting, what, error);
     }
-    if (smp_setting_type_of(setting) == SMP_TYPE_ID_SET) {
+    if (smp_setting_type_of(setting) == SAMPLER_SETTING_ID_SET) {
         const smp_ids set = smp_settings_id_set(settings, setting);
         return smp_vocab_check_ids(vocab, set.ids, set.count, what, error);
     }

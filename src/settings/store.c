@@ -79,10 +79,10 @@ sampler_status smp_target_find(sampler_settings *settings, const char *name, smp
     if (named.object == SMP_SETTING_COUNT) {
         return SAMPLER_OK;
     }
-    const smp_setting_type type = smp_setting_type_of(named.setting);
+    const sampler_setting_type type = smp_setting_type_of(named.setting);
     if (named.object == SMP_SET_CEILINGS && named.setting != SMP_SET_CEILING_PRESET &&
-        (type == SMP_TYPE_FLAG || type == SMP_TYPE_CHOICE || type == SMP_TYPE_OBJECT ||
-         named.setting == SMP_SET_SEED)) {
+        (type == SAMPLER_SETTING_FLAG || type == SAMPLER_SETTING_CHOICE ||
+         type == SAMPLER_SETTING_OBJECT || named.setting == SMP_SET_SEED)) {
         return SMP_FAIL(error, SAMPLER_ERROR_SETTING,
                         "%.80s is neither an amount nor a list, so it can have no ceiling", name);
     }
@@ -104,7 +104,7 @@ sampler_status smp_target_refuse(const smp_target *to, const char *shown) {
 
 sampler_status smp_target_replace(const smp_target *to, smp_value *value, sampler_status status) {
     if (status == SAMPLER_OK) {
-        if (smp_setting_type_of(to->setting) == SMP_TYPE_ID_SET) {
+        if (smp_setting_type_of(to->setting) == SAMPLER_SETTING_ID_SET) {
             smp_value_normalize_ids(value);
         }
         smp_values_swap(value, smp_target_value(to));

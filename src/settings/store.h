@@ -76,9 +76,10 @@ struct sampler_settings {
     bool are_ceilings;         /* so each value is a number, whatever its setting takes */
 };
 
-static inline smp_setting_type smp_type_in(const sampler_settings *settings, smp_setting setting) {
+static inline sampler_setting_type smp_type_in(const sampler_settings *settings,
+                                               smp_setting setting) {
     return settings->are_ceilings && setting != SMP_SET_CEILING_PRESET
-               ? SMP_TYPE_NUMBER
+               ? SAMPLER_SETTING_NUMBER
                : smp_setting_type_of(setting);
 }
 
@@ -149,11 +150,6 @@ SMP_INTERNAL sampler_status smp_value_add_items(const smp_target *to, smp_value 
                                                 const void *items, size_t count, size_t size);
 SMP_INTERNAL sampler_status smp_value_add_entry(const smp_target *to, smp_value *value,
                                                 smp_list_entry entry);
-
-/* Adds the strings of a JSON array, which may lack its brackets. If `text` turns out to be anything
- * else, `is_list` is false and the value is of no use. */
-SMP_INTERNAL sampler_status smp_value_add_quoted(const smp_target *to, smp_value *value,
-                                                 const char *text, bool *is_list);
 
 /* Gives a value that was built aside to the target if `status` is a success, and else frees it. */
 SMP_INTERNAL sampler_status smp_target_replace(const smp_target *to, smp_value *value,

@@ -67,8 +67,8 @@ const char *smp_setting_name(smp_setting setting) {
     return SETTING_ROWS[setting].info.name;
 }
 
-smp_setting_type smp_setting_type_of(smp_setting setting) {
-    return (smp_setting_type)SETTING_ROWS[setting].info.type;
+sampler_setting_type smp_setting_type_of(smp_setting setting) {
+    return SETTING_ROWS[setting].info.type;
 }
 
 const sampler_setting_info *sampler_setting_at(size_t index) {

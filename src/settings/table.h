@@ -12,18 +12,6 @@ typedef enum smp_setting {
     SMP_LISTED_SETTING_COUNT = SMP_SET_RULES_REVISION
 } smp_setting;
 
-typedef enum smp_setting_type {
-    SMP_TYPE_NUMBER = SAMPLER_SETTING_NUMBER,
-    SMP_TYPE_INTEGER = SAMPLER_SETTING_INTEGER,
-    SMP_TYPE_FLAG = SAMPLER_SETTING_FLAG,
-    SMP_TYPE_CHOICE = SAMPLER_SETTING_CHOICE,
-    SMP_TYPE_STRING = SAMPLER_SETTING_STRING,
-    SMP_TYPE_ID_SET = SAMPLER_SETTING_ID_SET,
-    SMP_TYPE_LIST = SAMPLER_SETTING_LIST,
-    SMP_TYPE_BIASES = SAMPLER_SETTING_BIASES,
-    SMP_TYPE_OBJECT = SAMPLER_SETTING_OBJECT
-} smp_setting_type;
-
 /* A choice reads as the place of its name in its row. */
 typedef enum smp_nan_policy { SMP_NAN_ERROR, SMP_NAN_BAN } smp_nan_policy;
 
@@ -75,6 +63,6 @@ SMP_INTERNAL bool smp_setting_may_differ_by_span(smp_setting setting);
 SMP_INTERNAL bool smp_setting_is_in(smp_setting setting, const char *group);
 
 SMP_INTERNAL const char *smp_setting_name(smp_setting setting);
-SMP_INTERNAL smp_setting_type smp_setting_type_of(smp_setting setting);
+SMP_INTERNAL sampler_setting_type smp_setting_type_of(smp_setting setting);
 
 #endif

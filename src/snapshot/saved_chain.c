@@ -66,34 +66,34 @@ static void put_value(smp_byte_writer *writer, const sampler_settings *resolved,
         return;
     }
     switch (smp_setting_type_of(setting)) {
-    case SMP_TYPE_NUMBER:
+    case SAMPLER_SETTING_NUMBER:
         smp_put(writer, SAVED_NUMBER, 1);
         smp_put(writer, smp_double_bits(smp_settings_number(resolved, setting)), 8);
         break;
-    case SMP_TYPE_INTEGER:
-    case SMP_TYPE_FLAG:
+    case SAMPLER_SETTING_INTEGER:
+    case SAMPLER_SETTING_FLAG:
         smp_put(writer, SAVED_INTEGER, 1);
         smp_put(writer, (uint64_t)smp_settings_integer(resolved, setting), 8);
         break;
-    case SMP_TYPE_CHOICE:
-    case SMP_TYPE_STRING:
+    case SAMPLER_SETTING_CHOICE:
+    case SAMPLER_SETTING_STRING:
         smp_put(writer, SAVED_STRING, 1);
         put_name(writer, smp_settings_string(resolved, setting));
         break;
-    case SMP_TYPE_ID_SET:
+    case SAMPLER_SETTING_ID_SET:
         smp_put(writer, SAVED_IDS, 1);
         smp_put_ids(writer, smp_settings_id_set(resolved, setting).ids,
                     smp_settings_id_set(resolved, setting).count);
         break;
-    case SMP_TYPE_LIST:
+    case SAMPLER_SETTING_LIST:
         smp_put(writer, SAVED_LIST, 1);
         put_list(writer, smp_settings_list(resolved, setting));
         break;
-    case SMP_TYPE_BIASES:
+    case SAMPLER_SETTING_BIASES:
         smp_put(writer, SAVED_BIASES, 1);
         put_biases(writer, resolved, setting);
         break;
-    case SMP_TYPE_OBJECT:
+    case SAMPLER_SETTING_OBJECT:
         smp_put(writer, SAVED_OBJECT, 1);
         put_settings(writer, resolved->values[setting].members);
         break;

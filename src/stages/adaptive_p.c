@@ -38,7 +38,7 @@ const smp_stage_kind *smp_adaptive_p_stage(void) {
         .letter = 'a',
         .is_on = adaptive_p_is_on,
         .apply = apply_adaptive_p,
-        .work = smp_heavy_work,
+        .passes = 10,
         .first_value = adaptive_p_first_value,
         .learn = adaptive_p_learn,
     };

@@ -15,12 +15,6 @@ static sampler_status apply_min_p(const smp_stage *stage, const smp_step *step) 
     return SAMPLER_OK;
 }
 
-static smp_stage_work min_p_work(const sampler_settings *settings, size_t history) {
-    (void)settings;
-    (void)history;
-    return (smp_stage_work){.each = 0.5}; /* it needs no exponentials */
-}
-
 const smp_stage_kind *smp_min_p_stage(void) {
     static const smp_stage_kind kind = {
         .name = "min_p",
@@ -28,7 +22,7 @@ const smp_stage_kind *smp_min_p_stage(void) {
         .letter = 'm',
         .is_on = min_p_is_on,
         .apply = apply_min_p,
-        .work = min_p_work,
+        .passes = 0.5,
     };
     return &kind;
 }

@@ -76,7 +76,7 @@ const smp_stage_kind *smp_mirostat_stage(void) {
         .by_name = {SMP_SET_MIROSTAT, 2},
         .is_on = mirostat_is_on,
         .apply = apply_mirostat,
-        .work = smp_heavy_work,
+        .passes = 10,
         .first_value = mirostat_first_value,
         .learn = mirostat_learn,
     };

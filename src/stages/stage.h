@@ -68,8 +68,10 @@ typedef struct smp_stage_kind {
 
     sampler_status (*apply)(const smp_stage *stage, const smp_step *step);
 
-    /* Optional: its work when windows reach back `history` tokens at most. Without it, a ban or a
-     * penalty edits few tokens, and any other stage makes one pass. */
+    /* Optional: how many passes it makes over the candidates; 0 reads as 1. A stage whose work
+     * depends on its settings gives `work` instead, for windows that reach back `history` tokens at
+     * most. A ban or a penalty without that edits few tokens. */
+    double passes;
     smp_stage_work (*work)(const sampler_settings *settings, size_t history);
 
     bool masks_row; /* its tables are an smp_banned, which the sampler joins to the mask */
@@ -124,13 +126,6 @@ static inline size_t smp_stage_count(const smp_stage *stage, smp_setting setting
 static inline size_t smp_stage_min_keep(const smp_stage *stage) {
     const size_t min_keep = smp_stage_count(stage, SMP_SET_MIN_KEEP);
     return min_keep > 0 ? min_keep : 1;
-}
-
-/* The `work` of a stage that needs several sums over the candidates, or rewrites each. */
-static inline smp_stage_work smp_heavy_work(const sampler_settings *settings, size_t history) {
-    (void)settings;
-    (void)history;
-    return (smp_stage_work){.each = 10};
 }
 
 /* The built-in stages in native order, the two that learn last. Null past the end. */

@@ -25,7 +25,7 @@ const smp_stage_kind *smp_top_n_sigma_stage(void) {
         .letter = 's',
         .is_on = top_n_sigma_is_on,
         .apply = apply_top_n_sigma,
-        .work = smp_heavy_work,
+        .passes = 10,
     };
     return &kind;
 }

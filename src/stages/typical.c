@@ -25,7 +25,7 @@ const smp_stage_kind *smp_typical_stage(void) {
         .letter = 'y',
         .is_on = typical_is_on,
         .apply = apply_typical,
-        .work = smp_heavy_work,
+        .passes = 10,
     };
     return &kind;
 }

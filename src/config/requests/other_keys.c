@@ -1,4 +1,5 @@
-#include "config/requests/other_keys.h"
+/* Keys that name no setting: which of them hold settings, and which deserve a warning. */
+#include "config/requests/reader.h"
 
 #include <string.h>
 

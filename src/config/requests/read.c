@@ -3,8 +3,7 @@
  * A member is looked up as "parent.key" and then as "key". One that names no setting is entered if
  * it is a known wrapper, and otherwise reported if it is about sampling. An object of no known kind
  * is only searched for settings to warn of, since it may as well be the user's data. */
-#include "config/requests/other_keys.h"
-#include "config/requests/values.h"
+#include "config/requests/reader.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -84,7 +83,7 @@ static sampler_status read_setting(tree_walk *walk, const char *key, smp_named n
     }
     sampler_status status = smp_member_read(&m, given);
     const bool is_empty =
-        smp_type_in(m.to.owner, m.to.setting) > SMP_TYPE_STRING && value->item_count == 0;
+        smp_type_in(m.to.owner, m.to.setting) > SAMPLER_SETTING_STRING && value->item_count == 0;
     const smp_name_kind kind =
         !value->present || (named.kind == SMP_NAME_WEAK && is_empty) ? SMP_NAME_NONE : named.kind;
     uint8_t *earlier_kind = kind_of_value(walk, named);
@@ -212,7 +211,7 @@ static sampler_status read_member(tree_walk *walk, const tree_level *level, samp
         return smp_tree_is_false(&checked) ? SAMPLER_OK
                                            : read_other_member(walk, level, path, &member);
     }
-    if (smp_setting_type_of(named.setting) == SMP_TYPE_OBJECT &&
+    if (smp_setting_type_of(named.setting) == SAMPLER_SETTING_OBJECT &&
         named.object == SMP_SETTING_COUNT && member.type == SAMPLER_VALUE_OBJECT) {
         return enter_object(walk, level, &member, SMP_SCOPE_SAMPLING, true);
     }

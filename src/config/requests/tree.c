@@ -1,4 +1,5 @@
-#include "config/requests/tree.h"
+/* Walking a caller's tree of values, and quoting them in messages. */
+#include "config/requests/reader.h"
 
 #include "base/bits.h"
 

@@ -1,4 +1,5 @@
-#include "config/requests/values.h"
+/* From a value in a tree to a setting's value, in every form that clients send. */
+#include "config/requests/reader.h"
 
 #include "base/math.h"
 #include "base/memory.h"
@@ -64,8 +65,8 @@ static sampler_status gather_id(const smp_member *m, const sampler_value *value,
  * gets `bias`. */
 static sampler_status read_token_ids(const smp_member *m, const sampler_value *value, double bias) {
     smp_value gathered = {0};
-    const smp_setting_type type = smp_setting_type_of(m->to.setting);
-    smp_value *ids = type == SMP_TYPE_ID_SET ? smp_target_value(&m->to) : &gathered;
+    const sampler_setting_type type = smp_setting_type_of(m->to.setting);
+    smp_value *ids = type == SAMPLER_SETTING_ID_SET ? smp_target_value(&m->to) : &gathered;
     const bool is_list = value->type == SAMPLER_VALUE_LIST;
     sampler_status status = is_list ? SAMPLER_OK : gather_id(m, value, ids);
     for (smp_items items = smp_items_of(m->tree, value);
@@ -73,9 +74,9 @@ static sampler_status read_token_ids(const smp_member *m, const sampler_value *v
         status = gather_id(m, &items.item, ids);
     }
     const smp_ids run = {(const void *)ids->bytes, ids->item_count};
-    if (status == SAMPLER_OK && type == SMP_TYPE_ID_SET) {
+    if (status == SAMPLER_OK && type == SAMPLER_SETTING_ID_SET) {
         smp_value_normalize_ids(ids);
-    } else if (status == SAMPLER_OK && type == SMP_TYPE_BIASES) {
+    } else if (status == SAMPLER_OK && type == SAMPLER_SETTING_BIASES) {
         status = smp_target_add_bias(&m->to, run, bias);
     } else if (status == SAMPLER_OK) {
         /* NovelAI's stop sequences are runs of ids. */
@@ -161,7 +162,7 @@ static sampler_status read_list_items(const smp_member *m, const sampler_value *
             return pass_over(m, value,
                              "engines number their stages differently, so list them by name");
         }
-        SMP_TRY(smp_setting_type_of(m->to.setting) == SMP_TYPE_LIST
+        SMP_TRY(smp_setting_type_of(m->to.setting) == SAMPLER_SETTING_LIST
                     ? read_list_entry(m, &items.item)
                     : read_bias_item(m, &items.item, value->type == SAMPLER_VALUE_OBJECT));
     }
@@ -171,12 +172,12 @@ static sampler_status read_list_items(const smp_member *m, const sampler_value *
 static sampler_status read_scalar(const smp_member *m, const sampler_value *value) {
     const smp_target *to = &m->to;
     const smp_setting_row *row = smp_setting_row_of(to->setting);
-    const smp_setting_type type = smp_setting_type_of(to->setting);
+    const sampler_setting_type type = smp_setting_type_of(to->setting);
     smp_number number;
     const bool is_number = smp_tree_number(value, &number);
     /* Some engines clamp a stage's number or never look at it, so the dialect judges its range. */
     if (is_number && !to->owner->are_ceilings && smp_setting_is_of_a_stage(to->setting) &&
-        (type == SMP_TYPE_NUMBER || (type == SMP_TYPE_INTEGER && number.is_whole)) &&
+        (type == SAMPLER_SETTING_NUMBER || (type == SAMPLER_SETTING_INTEGER && number.is_whole)) &&
         (number.value < row->low || number.value > row->high) &&
         smp_abs(number.value) < INT32_MAX) {
         smp_settings_mark(to->owner, to->setting, to->key);
@@ -190,7 +191,7 @@ static sampler_status read_scalar(const smp_member *m, const sampler_value *valu
         return smp_target_set_number(to, number);
     }
     if (value->type == SAMPLER_VALUE_FLAG &&
-        (type == SMP_TYPE_FLAG || to->setting == SMP_SET_LOOP_DETECTION)) {
+        (type == SAMPLER_SETTING_FLAG || to->setting == SMP_SET_LOOP_DETECTION)) {
         return smp_target_set_string(to, value->integer != 0 ? "true" : "false");
     }
     if (smp_tree_is_false(value) && !to->owner->are_ceilings &&
@@ -204,23 +205,23 @@ static sampler_status read_scalar(const smp_member *m, const sampler_value *valu
 
 sampler_status smp_member_read(const smp_member *m, const sampler_value *value) {
     const smp_target *to = &m->to;
-    const smp_setting_type type = smp_type_in(to->owner, to->setting);
+    const sampler_setting_type type = smp_type_in(to->owner, to->setting);
     const bool is_list = value->type == SAMPLER_VALUE_LIST;
     const bool is_id = value->type == SAMPLER_VALUE_INTEGER;
-    if (type == SMP_TYPE_ID_SET && (is_list || is_id)) {
+    if (type == SAMPLER_SETTING_ID_SET && (is_list || is_id)) {
         smp_settings_mark(to->owner, to->setting, to->key);
         return read_token_ids(m, value, 0);
     }
     /* The setter of strings takes neither a blank nor a NUL. */
     const bool is_odd_string = value->type == SAMPLER_VALUE_STRING &&
                                (value->length == 0 || strlen(value->text) < value->length);
-    if (type == SMP_TYPE_LIST &&
+    if (type == SAMPLER_SETTING_LIST &&
         (is_odd_string || (is_id && smp_setting_has_trait(to->setting, SMP_TAKES_IDS)))) {
         smp_settings_mark(to->owner, to->setting, to->key);
         return read_list_entry(m, value);
     }
-    if ((type == SMP_TYPE_LIST && is_list) ||
-        (type == SMP_TYPE_BIASES && (is_list || value->type == SAMPLER_VALUE_OBJECT))) {
+    if ((type == SAMPLER_SETTING_LIST && is_list) ||
+        (type == SAMPLER_SETTING_BIASES && (is_list || value->type == SAMPLER_VALUE_OBJECT))) {
         smp_settings_mark(to->owner, to->setting, to->key);
         return read_list_items(m, value);
     }

@@ -1,8 +1,10 @@
-/* A list of strings as JSON text, which is how presets hold DRY's breakers. */
+/* Lists that are spelt in one string: ids or stage names with separators between them, and the JSON
+ * text in which presets keep DRY's breakers. */
 #include "settings/store.h"
 
 #include <string.h>
 
+static const char LIST_SEPARATORS[] = ",; \t\r\n";
 static const char JSON_SPACE[] = " \t\r\n";
 
 /* Reads "uXXXX". Negative if that is not there. */
@@ -68,8 +70,10 @@ static bool take_quoted(const char **text, uint8_t *bytes, size_t *length) {
     return true;
 }
 
-sampler_status smp_value_add_quoted(const smp_target *to, smp_value *value, const char *text,
-                                    bool *is_list) {
+/* Adds the strings of a JSON array, which may lack its brackets. If `text` turns out to be anything
+ * else, `is_list` is false and the value is of no use. */
+static sampler_status add_quoted_strings(const smp_target *to, smp_value *value, const char *text,
+                                         bool *is_list) {
     uint8_t bytes[SAMPLER_MAX_ENTRY_LENGTH + 4];
     smp_list_entry entry = {bytes, NULL, 0};
     text += strspn(text, JSON_SPACE);
@@ -93,4 +97,45 @@ sampler_status smp_value_add_quoted(const smp_target *to, smp_value *value, cons
     *is_list =
         has_items && (!has_brackets || *text++ == ']') && text[strspn(text, JSON_SPACE)] == '\0';
     return SAMPLER_OK;
+}
+
+static sampler_status add_spelled_id(const smp_target *to, smp_value *value, smp_slice word) {
+    smp_number number;
+    if (!smp_number_parse(word, &number) || !number.is_whole) {
+        return SMP_FAIL(to->error, SAMPLER_ERROR_SETTING, "%s takes token ids; got \"%.*s\"",
+                        to->key, smp_slice_shown(word), word.text);
+    }
+    if (number.value < 0 || number.magnitude >= SAMPLER_MAX_VOCAB_SIZE) {
+        return SMP_FAIL(to->error, SAMPLER_ERROR_TOKEN, "%s id %.*s is outside the vocabulary",
+                        to->key, smp_slice_shown(word), word.text);
+    }
+    const sampler_token id = (sampler_token)number.magnitude;
+    return smp_value_add_items(to, value, &id, 1, sizeof id);
+}
+
+static sampler_status add_spelled_items(const smp_target *to, smp_value *value, const char *text) {
+    if (to->setting == SMP_SET_DRY_SEQUENCE_BREAKERS) {
+        bool is_list = false;
+        SMP_TRY(add_quoted_strings(to, value, text, &is_list));
+        if (is_list) {
+            return SAMPLER_OK;
+        }
+        smp_value_release(&to->owner->allocator, value);
+    }
+    const bool is_set = smp_setting_type_of(to->setting) == SAMPLER_SETTING_ID_SET;
+    if (!is_set && to->setting != SMP_SET_ORDER) {
+        /* A stop string or a breaker may hold any character, so it is never split. */
+        return smp_value_add_entry(to, value,
+                                   (smp_list_entry){(const uint8_t *)text, NULL, strlen(text)});
+    }
+    for (smp_slice word; (word = smp_slice_next(&text, LIST_SEPARATORS)).length > 0;) {
+        const smp_list_entry entry = {(const uint8_t *)word.text, NULL, word.length};
+        SMP_TRY(is_set ? add_spelled_id(to, value, word) : smp_value_add_entry(to, value, entry));
+    }
+    return SAMPLER_OK;
+}
+
+sampler_status smp_target_set_list(const smp_target *to, const char *text) {
+    smp_value value = {0};
+    return smp_target_replace(to, &value, add_spelled_items(to, &value, text));
 }
