@@ -1,4 +1,5 @@
 /* Banned strings and vLLM's bad words, against a plain search of the text. */
+#include "support/ledger.h"
 #include "support/random.h"
 #include "support/rig.h"
 
@@ -212,11 +213,57 @@ static void string_that_cannot_be_banned_is_an_error_that_says_why(void **state)
     sampler_settings_destroy(settings);
 }
 
+static void marker_token_is_not_banned_for_its_spelling(void **state) {
+    (void)state;
+    static const char *const pieces[] = {"<think>", "</think>", " think", "a"};
+    static const float logits[COUNT_OF(pieces)] = {0};
+    sampler_vocab_def def = sampler_vocab_def_init(COUNT_OF(pieces));
+    def.pieces = pieces;
+    def.piece_count = COUNT_OF(pieces);
+    test_rig rig = rig_open_def(&def, "in_reasoning.banned_strings+=think");
+    const sampler_row row = sampler_row_f32(logits, COUNT_OF(pieces));
+    float probabilities[COUNT_OF(pieces)];
+    feed_output(rig.sampler, "0 3");
+    draw_with(rig.sampler, &row, probabilities, COUNT_OF(pieces));
+    assert_true(probabilities[1] > 0 && probabilities[2] == 0);
+    feed_output(rig.sampler, "1");
+    draw_with(rig.sampler, &row, probabilities, COUNT_OF(pieces));
+    assert_true(probabilities[2] > 0);
+    rig_close(&rig);
+}
+
+static void each_failed_allocation_is_reported_and_leaks_nothing(void **state) {
+    (void)state;
+    memory_ledger ledger;
+    ledger_init(&ledger);
+    sampler_vocab_def def = words_def();
+    def.allocator = &ledger.allocator;
+    sampler_vocab *vocab = NULL;
+    assert_ok(sampler_vocab_create(&def, &vocab, &error));
+    sampler_settings *settings = settings_from("banned_strings+=stop bad_words+=ab stop+=[2]");
+    const size_t blocks = ledger.live_blocks;
+    size_t failing = 0;
+    for (sampler_status status = SAMPLER_ERROR_MEMORY; status != SAMPLER_OK;) {
+        sampler_chain *chain = NULL;
+        ledger.failing_call = ledger.calls + ++failing;
+        status = sampler_chain_compile(settings, vocab, &chain, NULL);
+        assert_int_equal(status,
+                         ledger.calls < ledger.failing_call ? SAMPLER_OK : SAMPLER_ERROR_MEMORY);
+        sampler_chain_destroy(chain);
+        assert_int_equal(ledger.live_blocks, blocks);
+    }
+    assert_true(failing > 20);
+    sampler_settings_destroy(settings);
+    sampler_vocab_destroy(vocab);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(just_the_tokens_that_would_complete_a_string_are_banned),
         cmocka_unit_test(bad_word_counts_only_as_whole_tokens_in_its_own_case),
         cmocka_unit_test(bans_spare_what_they_must_also_after_a_snapshot),
+        cmocka_unit_test(marker_token_is_not_banned_for_its_spelling),
+        cmocka_unit_test(each_failed_allocation_is_reported_and_leaks_nothing),
         cmocka_unit_test(string_that_cannot_be_banned_is_an_error_that_says_why),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
