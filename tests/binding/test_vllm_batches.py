@@ -29,6 +29,8 @@ SETTINGS = [
     {"loop_detection": "1,8,3"},
     {"loop_detection": "1,8,2", "loop_action": "escape", "max_escapes": 2},
     {"loop_detection": "1,8,2", **THOUGHT},
+    {"banned_strings": ["ab", "k", "eE"]},
+    {"answer_tokens": 25, **THOUGHT},
     {"reasoning_budget": 9, "in_reasoning": {"xtc_probability": 1}, **THOUGHT},
 ]
 

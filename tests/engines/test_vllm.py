@@ -249,6 +249,12 @@ class RunnerV1(FrontEnd, Served):
         self.assertEqual(self.check_at_once(CASES, PLAIN), without_the_plug_in())
         self.assertGreater(self.server.metric("vllm:num_preemptions_total"), 0)
 
+    def test_a_soft_budget_closes_a_thought_after_a_sentence(self):
+        case = Case(
+            "<think>" + STORY, {"reasoning_soft_budget": 2, **THOUGHT}, 60, writes="</think>"
+        )
+        self.check_at_once({"soft": case})
+
     def test_each_choice_has_its_own_coins(self):
         reply = self.server.client.completions.create(
             model=MODEL,

@@ -1,10 +1,7 @@
-"""What the adapters share for engines that draw their own tokens: settings, and the filters."""
+"""What the adapters share for engines that draw their own tokens: their settings and plans."""
 
 import math
 from collections.abc import Iterable
-from typing import Any
-
-import numpy
 
 from .chain import Chain
 from .native import SamplerError, Status
@@ -106,13 +103,3 @@ class Plan:
         sampler = Sampler(self.chain, seed % 2**64)
         sampler.accept_prompt([token for token in prompt if token >= 0])
         return sampler
-
-
-def removed_by_filters(sampler: Sampler, row: Any, ids: Any = None) -> Any:
-    """Flags the logits that the chain leaves no chance. With `ids`, `row` holds only theirs.
-
-    The row is taken before the sampler's edits, since the chain makes those too.
-    """
-    probabilities = numpy.empty(sampler.chain.vocab.size, numpy.float32)
-    sampler.sample_details(row, ids=ids, probabilities=probabilities)
-    return (probabilities if ids is None else probabilities[ids]) == 0

@@ -9,7 +9,6 @@ import numpy
 from ..edits import Edits
 from ..native import SamplerError
 from ..sampler import Sampler
-from ..steering import removed_by_filters
 from .plans import logger
 
 # How many of a row's best logits leave a device, for the filters to run on.
@@ -99,8 +98,7 @@ class _WholeRows:
         self._logits = numpy.asarray(logits)
 
     def run(self, row: int, sampler: Sampler) -> None:
-        values = self._logits[row]
-        numpy.putmask(values, removed_by_filters(sampler, values), -math.inf)
+        sampler.filter_row(self._logits[row])
 
     def finish(self) -> None:
         pass
@@ -113,23 +111,20 @@ class _SparseRows:
         self._logits = logits
         self._rows = rows
         self._places = {row: place for place, row in enumerate(rows)}
-        self._values, self._ids = logits[rows].topk(min(SPARSE_WIDTH, logits.shape[1]))
-        self._host_values = self._values.cpu().numpy()
+        values, self._ids = logits[rows].topk(min(SPARSE_WIDTH, logits.shape[1]))
+        self._host_values = values.cpu().numpy()
         self._host_ids = self._ids.cpu().numpy()
-        self._removed = numpy.zeros(self._host_ids.shape, bool)
 
     def run(self, row: int, sampler: Sampler) -> None:
         place = self._places[row]
-        values, ids = self._host_values[place], self._host_ids[place]
-        self._removed[place] = removed_by_filters(sampler, values, ids)
+        sampler.filter_row(self._host_values[place], self._host_ids[place])
 
     def finish(self) -> None:
         import torch
 
-        removed = torch.from_numpy(self._removed).to(self._logits.device)
-        rows = self._logits[self._rows].masked_fill_(removed[:, -1:], -math.inf)
-        rows.scatter_(1, self._ids, self._values.masked_fill(removed, -math.inf))
-        self._logits[self._rows] = rows
+        values = torch.from_numpy(self._host_values).to(self._logits.device)
+        rows = self._logits[self._rows].masked_fill_(values[:, -1:] == -math.inf, -math.inf)
+        self._logits[self._rows] = rows.scatter_(1, self._ids, values)
 
 
 def _filters_for(logits: Any, rows: list[int]) -> _WholeRows | _SparseRows:
