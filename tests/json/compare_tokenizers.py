@@ -1,6 +1,6 @@
 """sampler_vocab_from_tokenizer_json against the `tokenizers` package, on every piece.
 
-usage: compare_tokenizers.py libsampler-json.so [tokenizer.json]...
+usage: compare_tokenizers.py SHARED_LIBRARY [tokenizer.json]...
 """
 
 import ctypes
