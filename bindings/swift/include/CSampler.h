@@ -1,0 +1,1 @@
+#include "../../../include/libsampler/tokenizer_json.h"
