@@ -13,8 +13,15 @@ static void finish_output(smp_guard *guard, sampler_finish finish, size_t taken_
 }
 
 void smp_guard_cut_output(smp_guard *guard) {
-    finish_output(guard, smp_loops_stop_held(guard) ? SAMPLER_FINISH_LOOP : SAMPLER_FINISH_LENGTH,
-                  0);
+    const smp_event *pending = smp_guard_new_steering(guard);
+    /* A banned string that the host has not taken back yet stays out of the text. */
+    if (pending != NULL && pending->kind == SMP_EVENT_BANNED_STRING) {
+        guard->transcript.outcome.finish = SAMPLER_FINISH_LENGTH;
+        guard->transcript.outcome.text_end = smp_text_end(&guard->text, pending->cut);
+    } else {
+        finish_output(guard,
+                      smp_loops_stop_held(guard) ? SAMPLER_FINISH_LOOP : SAMPLER_FINISH_LENGTH, 0);
+    }
 }
 
 void smp_guard_accept(smp_guard *guard, sampler_token token) {

@@ -158,10 +158,8 @@ static void read_output(smp_detectors *detectors, const smp_history *history,
             smp_detect_restart(detectors->text);
         }
     }
-    if (detectors->config->hides) {
-        move_place(detectors, smp_output(history), &detectors->now.held,
-                   smp_detect_held_from(detectors->text));
-    }
+    move_place(detectors, smp_output(history), &detectors->now.held,
+               smp_detect_held_from(detectors->text));
 }
 
 static void catch_up(smp_detectors *detectors, const smp_history *history, const smp_spans *spans) {
@@ -244,7 +242,8 @@ static size_t tokens_before(const smp_detectors *detectors, const smp_history *h
     return place.tokens;
 }
 
-/* Turns the text detector's report into tokens. It is exact if the tokens repeat as the text does.
+/* Turns the text detector's report into tokens. It is exact if the tokens repeat as the text does,
+ * from the second copy on: the first may begin inside a token.
  */
 static sampler_loop describe_text(const smp_detectors *detectors, const smp_history *history,
                                   const smp_detect_report *report) {
@@ -258,9 +257,9 @@ static sampler_loop describe_text(const smp_detectors *detectors, const smp_hist
             length - smp_max_size(tokens_before(detectors, history, end - period), loop.start);
         loop.keep = smp_max_size(tokens_before(detectors, history, report->keep),
                                  smp_max_size(loop.start + 1, loop.period));
-        const size_t third_copy = length - smp_min_size(length, 2 * loop.period);
-        if (report->exact && third_copy >= detectors->now.watched_from + loop.period &&
-            smp_repeat_extend(smp_output(history), loop.period, third_copy, length) == third_copy) {
+        const size_t from = smp_max_size(loop.keep, detectors->now.watched_from) + loop.period;
+        if (report->exact && from + loop.period <= length &&
+            smp_repeat_extend(smp_output(history), loop.period, from, length) == from) {
             loop = describe_exact(detectors, history, loop.period);
         }
     }

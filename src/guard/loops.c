@@ -19,7 +19,12 @@ static smp_event *log_loop(smp_guard *guard, smp_event_kind kind, sampler_loop l
 /* The cut is the first of the best boundaries from `earliest` on, past the loop's first copy. */
 static void find_cut(const smp_guard *guard, smp_event *event, size_t earliest) {
     const size_t first = smp_max_size(earliest, event->loop.keep);
-    const size_t last = smp_min_size(first + smp_escape_reach(&event->loop), event->at);
+    size_t last = smp_min_size(first + smp_escape_reach(&event->loop), event->at);
+    if (event->loop.rule == SAMPLER_LOOP_AUTO && guard->rules->loops.hides) {
+        /* Its hold may have come to the third copy's end, to within a token. */
+        last =
+            smp_min_size(last, smp_max_size(first + 1, event->loop.start + 3 * event->loop.period));
+    }
     event->cut = first;
     for (size_t at = first; at <= last; at++) {
         const smp_boundary boundary = smp_escape_boundary(guard, &event->loop, at);
@@ -28,6 +33,16 @@ static void find_cut(const smp_guard *guard, smp_event *event, size_t earliest) 
             event->cut = at;
         }
     }
+}
+
+/* The output's last token is no repeat. The copy that it is in is the start of the model's new
+ * sentence, so that is shown after all. */
+static void show_last_copy(smp_guard *guard, smp_event *event) {
+    event->hidden_to = smp_guard_length(guard) - 1;
+    while (event->hidden_to > event->cut && !smp_escape_is_exit(guard, event, event->hidden_to)) {
+        event->hidden_to--;
+    }
+    smp_guard_write_text(guard, event->hidden_to);
 }
 
 /* Logs a loop, and leaves its held repeats out of the text. The cut lies in no text that has been
@@ -45,20 +60,11 @@ static smp_event *cut_loop(smp_guard *guard, smp_event_kind kind, sampler_loop l
                    event->cut < event->at;
     event->hidden_to = event->hides ? event->at : event->cut;
     smp_text_hide(&guard->text, event->cut, event->hidden_to);
+    /* `auto` judges a word when the next one begins, and that one may be new. */
+    if (event->hides && !smp_escape_repeats(guard, &loop)) {
+        show_last_copy(guard, event);
+    }
     return event;
-}
-
-/* The model has left the loop by itself. The copy that it was in is the start of its new sentence,
- * so that is shown after all. */
-static void diverge(smp_guard *guard, smp_event *event) {
-    event->state = SMP_EVENT_DIVERGED;
-    event->diverged_at = smp_guard_length(guard);
-    while (event->hidden_to > event->cut && !smp_escape_is_exit(guard, event, event->hidden_to)) {
-        event->hidden_to--;
-    }
-    if (event->hides) {
-        smp_guard_write_text(guard, event->hidden_to);
-    }
 }
 
 void smp_loops_follow_wait(smp_guard *guard) {
@@ -73,7 +79,11 @@ void smp_loops_follow_wait(smp_guard *guard) {
         return;
     }
     if (event->state == SMP_EVENT_REPEATING && !smp_escape_repeats(guard, &event->loop)) {
-        diverge(guard, event);
+        event->state = SMP_EVENT_DIVERGED;
+        event->diverged_at = length;
+        if (event->hides) {
+            show_last_copy(guard, event);
+        }
     } else if (event->state == SMP_EVENT_REPEATING && event->hides) {
         event->hidden_to = length;
         smp_text_hide(&guard->text, length - 1, length);
@@ -124,7 +134,8 @@ static bool steer(smp_guard *guard) {
     smp_event *event = cut_loop(guard, kind, loop);
     event->bans_words = !in_thought && smp_escape_has_words(guard, event);
     if (in_thought || !smp_escape_may_begin(guard, event)) {
-        event->state = SMP_EVENT_REPEATING;
+        event->state =
+            event->hides && event->hidden_to < event->at ? SMP_EVENT_DIVERGED : SMP_EVENT_REPEATING;
     }
     return true;
 }

@@ -46,6 +46,9 @@ static sampler_status settings_call(world *w, size_t call, sampler_error *error)
                                         "min_tokens=2",
                                         "stop=never",
                                         "stop+=ever",
+                                        "banned_strings+=dSTOP",
+                                        "host_rewinds=1",
+                                        "draft_cost=0.1",
                                         "stop_token_ids=[199]",
                                         "eos_token_id=[198]",
                                         "ignore_eos=1",
@@ -136,7 +139,10 @@ static sampler_status decode_call(world *w, size_t call, sampler_error *error) {
     if (call % 10 == 3) {
         return sampler_sample(w->samplers[0], &row, tokens, error);
     }
-    if (call % 5 == 3) {
+    if (call % 10 == 7) {
+        return sampler_propose(w->samplers[0], -1, tokens, 3, &count, error);
+    }
+    if (call % 10 == 8) {
         const sampler_step *step = NULL;
         return sampler_next(w->samplers[0], &row, &step, error);
     }

@@ -1,5 +1,6 @@
 /* Where an escape begins in text, what it may ban there, and what it may rewind. */
 #include "guard/chat.h"
+#include "support/random.h"
 
 #include <stdio.h>
 
@@ -104,6 +105,22 @@ static void a_turn_rewinds_little_more_than_its_max_tokens(void **state) {
     }
 }
 
+static void new_words_of_many_tokens_each_are_no_failed_escape(void **state) {
+    (void)state;
+    test_rig rig = chat_open("loop_detection=auto loop_action=escape max_escapes=1");
+    say_until_loop(rig.sampler, " The cat sat on the mat.");
+    chooser random = chooser_init(1);
+    for (size_t words = 0; words < 60; words++) {
+        char word[] = " abcdefghi";
+        for (size_t at = 1; word[at] != '\0'; at++) {
+            word[at] = (char)('a' + choose_below(&random, 26));
+        }
+        say(rig.sampler, words % 8 ? word : ".");
+    }
+    assert_int_equal(sampler_finish_reason(rig.sampler), SAMPLER_FINISH_NONE);
+    rig_close(&rig);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(it_waits_for_the_end_of_the_sentence),
@@ -111,6 +128,7 @@ int main(void) {
         cmocka_unit_test(in_json_it_bans_the_value_and_spares_keys_and_punctuation),
         cmocka_unit_test(a_list_keeps_its_numbers_and_loses_its_repeated_item),
         cmocka_unit_test(rewinding_keeps_one_copy_and_ends_at_a_sentence),
+        cmocka_unit_test(new_words_of_many_tokens_each_are_no_failed_escape),
         cmocka_unit_test(a_turn_rewinds_little_more_than_its_max_tokens),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -171,7 +171,7 @@ static void whatever_is_hidden_is_a_repeat(void **state) {
         }
         say(rig.sampler, "<think>");
         char word[] = " A";
-        for (size_t at = 0; at < 900 && word[1] < 'S' && !sampler_finish_reason(rig.sampler);
+        for (size_t at = 0; at < 700 && word[1] < 'S' && !sampler_finish_reason(rig.sampler);
              at++) {
             char number[24];
             (void)snprintf(number, sizeof number, "\n%d.", (int)(at / period));

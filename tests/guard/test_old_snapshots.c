@@ -3,6 +3,7 @@
  * release's sampler then did. The file may not change. This program, built against that release,
  * wrote it: test_old_snapshots FILE write. */
 #include "guard/chat.h"
+#include "support/seal.h"
 
 #include <stdio.h>
 
@@ -200,12 +201,48 @@ static void each_opens_whole_and_goes_on_alike(void **state) {
     (void)fclose(file);
 }
 
+/* The turns and events are a snapshot's last part, and each of their bytes is changed in turn. */
+static void forged_turns_and_events_are_refused_or_harmless(void **state) {
+    (void)state;
+    static account told;
+    static char bytes[1 << 16];
+    FILE *file = fopen(path, "rb");
+    require(file != NULL, "cannot open %s", path);
+    test_rig home = chat_open("");
+    size_t opened = 0;
+    for (size_t i = 0; i < COUNT_OF(SCENES); i++) {
+        const size_t size = read_item(file, bytes);
+        for (size_t at = size - 1; at + 170 > size && at >= SEAL_BODY_AT; at--) {
+            const int change = (int)((at + i) % 5) - 2;
+            test_rig rig = {NULL, NULL, NULL};
+            bytes[at] = (char)(bytes[at] + change);
+            seal_snapshot((uint8_t *)bytes, size);
+            const sampler_status status =
+                sampler_restore(home.vocab, bytes, size, &rig.chain, &rig.sampler, NULL);
+            assert_true(status == SAMPLER_OK || status == SAMPLER_ERROR_SNAPSHOT);
+            if (status == SAMPLER_OK && change != 0) {
+                tell_all(rig.sampler, "<| sat. ok|<", &told);
+                opened++;
+            }
+            rig_close(&rig);
+            bytes[at] = (char)(bytes[at] - change);
+        }
+        read_item(file, bytes);
+    }
+    assert_true(opened > 0);
+    rig_close(&home);
+    (void)fclose(file);
+}
+
 int main(int argc, char **argv) {
     path = argc > 1 ? argv[1] : "tests/guard/format_2.snapshots";
     if (argc > 2) {
         write_scenes();
         return 0;
     }
-    const struct CMUnitTest tests[] = {cmocka_unit_test(each_opens_whole_and_goes_on_alike)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(each_opens_whole_and_goes_on_alike),
+        cmocka_unit_test(forged_turns_and_events_are_refused_or_harmless),
+    };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

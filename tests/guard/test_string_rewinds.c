@@ -29,6 +29,9 @@ static void a_string_is_held_taken_back_and_banned_at_its_first_token(void **sta
     say(rig.sampler, " cat-sa!");
     assert_string_equal(safe_text(rig.sampler), " The mat cat-sa!");
     assert_int_equal(sampler_loop_count(rig.sampler), 0);
+    say(rig.sampler, " cat-sat-on");
+    assert_ok(sampler_cut_output(rig.sampler, &error));
+    assert_string_equal(safe_text(rig.sampler), " The mat cat-sa!");
     rig_close(&rig);
 }
 

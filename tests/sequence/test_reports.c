@@ -207,8 +207,28 @@ static void malformed_batch_is_refused(void **state) {
     assert_ok(sampler_sample_batch(&b->batch, tokens, NULL, &error));
 }
 
+static void the_final_mask_has_the_candidates_and_needs_no_draw(void **state) {
+    (void)state;
+    test_rig rig = rig_open(40, "top_k=2");
+    float logits[40] = {[3] = 2, [35] = 1};
+    const sampler_row row = sampler_row_f32(logits, 40);
+    uint32_t mask[3] = {1, 1, 1};
+    sampler_details details = sampler_details_init();
+    assert_refused(sampler_sample_details(rig.sampler, &row, &details, NULL, &error),
+                   SAMPLER_ERROR_ARGUMENT, "token");
+    details.final_mask = mask;
+    details.final_mask_words = 1;
+    assert_refused(sampler_sample_details(rig.sampler, &row, &details, NULL, &error),
+                   SAMPLER_ERROR_ARGUMENT, "final_mask_words");
+    details.final_mask_words = 3;
+    assert_ok(sampler_sample_details(rig.sampler, &row, &details, NULL, &error));
+    assert_true(mask[0] == 1U << 3 && mask[1] == 1U << 3 && mask[2] == 0);
+    rig_close(&rig);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_final_mask_has_the_candidates_and_needs_no_draw),
         cmocka_unit_test(raw_logprobs_ignore_the_mask_and_the_chain),
         cmocka_unit_test(candidate_stays_one_however_small_its_probability),
         cmocka_unit_test(arrays_that_are_short_or_missing_are_refused),
