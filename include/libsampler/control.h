@@ -1,4 +1,4 @@
-/* A sampler's loops, escapes and spans. Part of <libsampler/sampler.h>. */
+/* Watching and steering a sampler's loops and spans. Part of <libsampler/sampler.h>. */
 #ifndef LIBSAMPLER_CONTROL_H
 #define LIBSAMPLER_CONTROL_H
 
@@ -37,9 +37,6 @@ SAMPLER_API sampler_status sampler_rewind_loop(sampler_state *sampler, size_t *c
                                                sampler_error *error);
 
 /* ---- Spans: thoughts, tool calls and the answer ---- */
-
-/* "answer", "reasoning" or "tool_call"; null for another value. */
-SAMPLER_API const char *sampler_span_name(sampler_span span);
 
 /* Whether the chain was given markers, or found those of a known chat format. */
 SAMPLER_API bool sampler_chain_has_markers(const sampler_chain *chain);

@@ -1,60 +1,13 @@
-/* From rows of logits to tokens. Part of <libsampler/sampler.h>. */
+/* Drawing without accepting: log-probabilities, batches and speculation. Part of
+ * <libsampler/sampler.h>. */
 #ifndef LIBSAMPLER_DECODE_H
 #define LIBSAMPLER_DECODE_H
 
-#include "base.h"
 #include "state.h"
 
 #ifdef __cplusplus
 extern "C" {
 #endif
-
-typedef enum sampler_dtype {
-    SAMPLER_F32 = 0,
-    SAMPLER_F16 = 1,
-    SAMPLER_BF16 = 2,
-    SAMPLER_I8 = 3, /* the integers need a `scale` */
-    SAMPLER_U8 = 4,
-    SAMPLER_I16 = 5,
-    SAMPLER_U16 = 6
-} sampler_dtype;
-
-/* The model's logits for one position. They are never written, and need no alignment. */
-typedef struct sampler_row {
-    size_t struct_size;
-    const void *logits;
-    sampler_dtype dtype;
-    size_t length; /* at least the vocabulary's size, unless `ids` is set */
-
-    /* Optional: token t is allowed if bit t % 32 of word t / 32 is set. Ids past the last word
-     * are banned. This is the layout of xgrammar and llguidance. */
-    const uint32_t *mask;
-    size_t mask_words;
-
-    /* Optional, for a sparse row: the distinct id of each logit. Other tokens are banned. */
-    const sampler_token *ids;
-
-    /* For a row of integers, and else unused: q stands for the float32 (q - zero_point) * scale.
-     * The scale is finite and above 0, and the zero point is within +-2^23. */
-    float scale;
-    int32_t zero_point;
-} sampler_row;
-
-static inline sampler_row sampler_row_init(const void *logits, sampler_dtype dtype, size_t length) {
-    sampler_row row = {sizeof(sampler_row), logits, dtype, length, NULL, 0, NULL, 0.0F, 0};
-    return row;
-}
-
-static inline sampler_row sampler_row_quantized(const void *logits, sampler_dtype dtype,
-                                                size_t length, float scale, int32_t zero_point) {
-    sampler_row row = {sizeof(sampler_row), logits, dtype, length, NULL, 0, NULL, scale,
-                       zero_point};
-    return row;
-}
-
-static inline sampler_row sampler_row_f32(const float *logits, size_t length) {
-    return sampler_row_init(logits, SAMPLER_F32, length);
-}
 
 /* Runs the chain and draws a token. The history does not change until a token is accepted, and
  * the draw depends only on the seed, the count of output tokens and the final distribution.

@@ -2,17 +2,11 @@
 #ifndef LIBSAMPLER_LOOP_H
 #define LIBSAMPLER_LOOP_H
 
-#include "base.h"
+#include "step.h"
 
 #ifdef __cplusplus
 extern "C" {
 #endif
-
-typedef enum sampler_span {
-    SAMPLER_SPAN_ANSWER = 0,
-    SAMPLER_SPAN_REASONING = 1,
-    SAMPLER_SPAN_TOOL_CALL = 2
-} sampler_span;
 
 typedef enum sampler_loop_rule {
     SAMPLER_LOOP_PATTERN = 1,

@@ -1,28 +1,17 @@
-/* The sampler: one sequence's history, text and finish. Part of <libsampler/sampler.h>. */
+/* More of a sampler: its memory, history, text and snapshots. Part of <libsampler/sampler.h>. */
 #ifndef LIBSAMPLER_STATE_H
 #define LIBSAMPLER_STATE_H
 
-#include "base.h"
 #include "chain.h"
+#include "step.h"
 
 #ifdef __cplusplus
 extern "C" {
 #endif
 
-typedef struct sampler_state sampler_state;
-
-/* The library has no entropy of its own. The chain's `seed` setting overrides `seed`. */
+/* Many samplers can share one chain. Its `seed` setting overrides `seed`. */
 SAMPLER_API sampler_status sampler_create(const sampler_chain *chain, uint64_t seed,
                                           sampler_state **sampler, sampler_error *error);
-
-/* Makes the vocabulary, the chain and the sampler in one call. Give a `vocab`, with a `vocab_size`
- * of 0, or else null and the size. `settings`, which may be null, is read as by
- * sampler_settings_from_string. */
-SAMPLER_API sampler_status sampler_create_from_string(const sampler_vocab *vocab, size_t vocab_size,
-                                                      const char *settings, uint64_t seed,
-                                                      sampler_state **sampler,
-                                                      sampler_error *error);
-SAMPLER_API void sampler_destroy(sampler_state *sampler);
 
 /* For its warnings, or to create more samplers. It lasts while any sampler uses it. */
 SAMPLER_API const sampler_chain *sampler_get_chain(const sampler_state *sampler);
@@ -58,13 +47,6 @@ SAMPLER_API sampler_status sampler_chain_memory(const sampler_chain *chain, size
 
 /* ---- History ---- */
 
-/* A prompt may hold ids past the vocabulary, such as an image's placeholder; they have no bytes.
- * Prompt after some output starts the next turn: that output becomes prompt, and the finish, the
- * text and the detectors start afresh. */
-SAMPLER_API sampler_status sampler_accept_prompt(sampler_state *sampler,
-                                                 const sampler_token *tokens, size_t count,
-                                                 sampler_error *error);
-
 /* Adds a token to the output, whether or not it is the one drawn, and checks for a finish. */
 SAMPLER_API sampler_status sampler_accept(sampler_state *sampler, sampler_token token,
                                           sampler_error *error);
@@ -80,10 +62,6 @@ SAMPLER_API size_t sampler_output_length(const sampler_state *sampler);
  * the prompt and into earlier turns. It never allocates. */
 SAMPLER_API sampler_status sampler_rewind(sampler_state *sampler, size_t count,
                                           sampler_error *error);
-
-/* Makes the sampler as good as new for the next request, keeping its memory. */
-SAMPLER_API sampler_status sampler_reset(sampler_state *sampler, uint64_t seed,
-                                         sampler_error *error);
 
 /* The clone shares the chain, and draws what the original does until reseeded. It keeps the room
  * that was reserved, with a private workspace if the original has one. A shared one is not passed
@@ -108,34 +86,6 @@ SAMPLER_API sampler_status sampler_reseed(sampler_state *sampler, uint64_t seed,
  * only to the same stage with the same target. It takes time in the history's length. */
 SAMPLER_API sampler_status sampler_set_chain(sampler_state *sampler, const sampler_chain *chain,
                                              sampler_error *error);
-
-/* ---- Finishing ---- */
-
-typedef enum sampler_finish {
-    SAMPLER_FINISH_NONE = 0,
-    SAMPLER_FINISH_END_TOKEN = 1,
-    SAMPLER_FINISH_STOP_STRING = 2,
-    SAMPLER_FINISH_LENGTH = 3,
-    SAMPLER_FINISH_LOOP = 4
-} sampler_finish;
-
-typedef enum sampler_wire {
-    SAMPLER_WIRE_NATIVE = 0, /* end_token, stop_string, length, loop */
-    SAMPLER_WIRE_VLLM = 1,   /* stop, stop, length, repetition */
-    SAMPLER_WIRE_OPENAI = 2, /* stop, stop, length, length: the one cut that every client knows */
-    SAMPLER_WIRE_OPENAI_STRICT = 3 /* the same */
-} sampler_wire;
-
-SAMPLER_API sampler_finish sampler_finish_reason(const sampler_state *sampler);
-
-/* A static string, or null for SAMPLER_FINISH_NONE. */
-SAMPLER_API const char *sampler_finish_name(sampler_finish finish, sampler_wire wire);
-
-/* For a host that cannot go on, as when its context is full: finishes an unfinished output with
- * SAMPLER_FINISH_LENGTH, which releases the text that was held back. But under `hide_loops`, four
- * or more held copies that the prompt does not account for stay hidden, and the finish is
- * SAMPLER_FINISH_LOOP. */
-SAMPLER_API sampler_status sampler_cut_output(sampler_state *sampler, sampler_error *error);
 
 /* ---- Text ---- */
 

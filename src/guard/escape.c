@@ -48,7 +48,7 @@ typedef struct back_reader {
 /* -1 at the start. */
 static int64_t read_symbol(back_reader *reader, bool skips_digits) {
     for (;;) {
-        if (reader->unread == 0 && reader->token == reader->first) {
+        if (reader->unread == 0 && reader->token <= reader->first) {
             return -1;
         }
         reader->token -= reader->unread == 0;

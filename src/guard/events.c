@@ -97,9 +97,10 @@ static bool event_is_sound(const smp_event *event, size_t length) {
            (event->state == SMP_EVENT_BEGUN || smp_event_is(event, SMP_EVENTS_STEERING)) &&
            (!event->hides || smp_event_is(event, SMP_EVENTS_LOOPS)) &&
            (!smp_event_is(event, SMP_EVENTS_LOOPS) ||
-            (loop->start <= loop->keep && loop->period <= loop->keep && loop->keep <= event->cut &&
-             event->at <= loop->found_at)) &&
-           (event->kind != SMP_EVENT_ESCAPE || (loop->period > 0 && loop->start < loop->keep));
+            (loop->start <= loop->keep && loop->period <= loop->keep &&
+             loop->keep <= loop->found_at && event->at <= loop->found_at)) &&
+           (event->kind != SMP_EVENT_ESCAPE ||
+            (loop->period > 0 && loop->start < loop->keep && loop->keep <= event->cut));
 }
 
 bool smp_events_are_sound(const smp_event *events, size_t count, size_t length) {

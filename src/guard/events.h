@@ -4,17 +4,15 @@
  * Every position counts tokens from the start of the event's own output, as a sampler_loop's do. An
  * escape or a closing cannot act at once: it waits for the end of a sentence, or of a character.
  *
- *                keep   cut                 at   hidden_to  diverged_at     began_at
- *     ... copy 1 | copy 2 | copy 3 ... copy n | copy | cop NEW | more words . | bans, or forced
- * tokens
- *                         |<-- hidden, with `hides` -->|
- *     state                                   | REPEATING      | DIVERGED     | BEGUN
+ *                    cut            at    hidden_to  diverged_at    began_at
+ *     copy 1  copy 2  | copy 3 ... n | copy | cop NEW | more words . | bans or forced tokens
+ *                     |<----- hidden ------>|
+ *     state:                         | REPEATING      | DIVERGED     | BEGUN
  *
  * While it is REPEATING, each token is more of the loop, and `hidden_to` follows the output. The
  * first token that is not makes it DIVERGED, and the unfinished copy before that token is shown
  * again. Most events skip that state, and the other kinds are BEGUN from the start. A rewind leads
- * back through the same states. If the host takes the repeats back, all five positions become
- * `cut`.
+ * back through the same states. If the host takes the repeats back, every position becomes `cut`.
  */
 #ifndef SMP_EVENTS_H
 #define SMP_EVENTS_H

@@ -18,12 +18,15 @@ static smp_event *log_loop(smp_guard *guard, smp_event_kind kind, sampler_loop l
 
 /* The cut is the first of the best boundaries from `earliest` on, past the loop's first copy. */
 static void find_cut(const smp_guard *guard, smp_event *event, size_t earliest) {
-    const size_t first = smp_max_size(earliest, event->loop.keep);
-    size_t last = smp_min_size(first + smp_escape_reach(&event->loop), event->at);
-    if (event->loop.rule == SAMPLER_LOOP_AUTO && guard->rules->loops.hides) {
-        /* Its hold may have come to the third copy's end, to within a token. */
-        last =
-            smp_min_size(last, smp_max_size(first + 1, event->loop.start + 3 * event->loop.period));
+    const sampler_loop *loop = &event->loop;
+    /* All that `auto` holds is repeats, perhaps of a loop that has turned into this one. Its hold
+     * may have come to the third copy's end, to within a token. */
+    const bool is_held = loop->rule == SAMPLER_LOOP_AUTO && guard->rules->loops.hides;
+    const size_t first =
+        is_held && event->kind != SMP_EVENT_ESCAPE ? earliest : smp_max_size(earliest, loop->keep);
+    size_t last = smp_min_size(first + smp_escape_reach(loop), event->at);
+    if (is_held) {
+        last = smp_min_size(last, smp_max_size(first + 1, loop->start + 3 * loop->period));
     }
     event->cut = first;
     for (size_t at = first; at <= last; at++) {
