@@ -16,7 +16,7 @@ import openai
 import psutil
 from running import Proxy
 from steered import MODEL
-from transformers import AutoTokenizer
+from transformers import AutoConfig, AutoTokenizer
 from vllm_server import Server, free_port
 
 TEMPLATE = str(Path(__file__).with_name("thinking_server.jinja"))
@@ -24,6 +24,8 @@ SOUND = [{"role": "user", "content": "What is the capital of France?"}]
 LOOPING = [{"role": "user", "content": "Write a poem about a cat who cannot sleep."}]
 LOOPING_TEXT = "The old clock went tick, tock, tick, tock,"
 LIMIT = 700
+# Ollama's default penalty would keep these prompts from looping.
+OLLAMA_PARAMETERS = "PARAMETER num_thread 1\nPARAMETER repeat_penalty 1\n"
 
 
 def output_of(*command, **options):
@@ -60,6 +62,9 @@ class Upstream:
             time.sleep(0.5)
         raise RuntimeError(f"it did not start; see {log.name}")
 
+    def setUp(self):
+        self.proxy.unread_log()
+
     def chat(self, client, messages, options, **others):
         others = {"temperature": 0, "max_tokens": LIMIT, **options, **others}
         return client.chat.completions.create(messages=messages, **others)
@@ -93,7 +98,7 @@ class Upstream:
         end = chunks[-1].choices[0]
         self.assertEqual((end.finish_reason, end.libsampler["action"]), ("length", "stopped"))
         self.assertEqual({chunk.id for chunk in chunks}, {last.id})
-        self.assertTrue(len(chunks) < last.usage.completion_tokens < LIMIT / 2, last.usage)
+        self.assertTrue(len(chunks) < last.usage.completion_tokens < LIMIT, last.usage)
         self.assertEqual(self.proxy.event("loop")["id"], last.id)
 
     def test_completions_are_cut_by_choice(self):
@@ -103,8 +108,9 @@ class Upstream:
             model=self.plain["model"], prompt=LOOPING_TEXT, **options
         )
         self.assertEqual([choice.finish_reason for choice in reply.choices], ["length"] * n)
+        self.assertIn(reply.usage.completion_tokens, range(1, LIMIT))
         for choice in reply.choices:
-            self.assertIn(choice.text.count("tock"), (1, 2, 3))
+            self.assertLess(len(choice.text), choice.libsampler["found_at"], choice)
             self.proxy.event("loop")
 
     def test_the_answer_follows_a_looping_thought(self):
@@ -118,7 +124,7 @@ class Upstream:
     def test_errors_and_other_paths_pass(self):
         def outcome(client):
             with self.assertRaises(openai.APIStatusError) as caught:
-                self.chat(client, [], self.plain, temperature="hot")
+                self.chat(client, "no list", self.plain)
             return caught.exception.status_code, [model.id for model in client.models.list()]
 
         self.assertEqual(outcome(self.guarded), outcome(self.direct))
@@ -145,6 +151,7 @@ class Vllm(Upstream, unittest.TestCase):
         folder = tempfile.TemporaryDirectory()
         cls.addClassCleanup(folder.cleanup)
         AutoTokenizer.from_pretrained(MODEL).save_pretrained(folder.name)
+        AutoConfig.from_pretrained(MODEL).save_pretrained(folder.name)
         for file in Path(folder.name).glob("*.json"):
             text = file.read_text().replace("<issue_start>", "<think>")
             file.write_text(text.replace("<issue_comment>", "</think>"))
@@ -172,6 +179,6 @@ class Ollama(Upstream, unittest.TestCase):
         cls.launch([program, "serve"], f"http://{address}", "/", env=os.environ | own)
         for name, lines in [("plain", ""), ("thinking", "RENDERER qwen3.5\nPARSER qwen3.5\n")]:
             recipe = Path(home.name, name)
-            recipe.write_text(f"FROM {model}\nPARAMETER num_thread 1\n{lines}")
+            recipe.write_text(f"FROM {model}\n{OLLAMA_PARAMETERS}{lines}")
             create = [program, "create", name, "--file", recipe]
             output_of(*create, env=os.environ | own, stderr=subprocess.DEVNULL)

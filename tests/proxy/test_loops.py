@@ -75,8 +75,11 @@ class Loops(Case):
         self.assertEqual(reply.choices[0].libsampler["span"], self.proxy.event("loop")["span"])
 
     def test_a_completion_is_cut(self):
-        self.play(event({"choices": [{"index": 0, "text": piece}]}) for piece in endless())
-        choice = self.client.completions.create(model="m", prompt="Once").choices[0]
+        zeros = {"usage": dict.fromkeys(USAGE, 0)}  # as Ollama sends
+        self.play(event({"choices": [{"index": 0, "text": piece}], **zeros}) for piece in endless())
+        reply = self.client.completions.create(model="m", prompt="Once")
+        choice = reply.choices[0]
+        self.assertTrue(reply.usage.completion_tokens and reply.usage.estimated)
         self.assert_cut(choice.text)
         self.assertEqual(choice.finish_reason, "length")
         self.proxy.event("loop")

@@ -115,7 +115,8 @@ class Reply:
         if chunk.error:
             self.error, self.is_done = data, True
             return b""
-        self.usage = chunk.usage or self.usage
+        if chunk.usage and chunk.usage.get("completion_tokens"):  # Ollama sends zeros on the way
+            self.usage = chunk.usage
         if not chunk.choices:
             return b"" if self.is_changed and chunk.usage else self._enqueue(event, [])
         if not self.identity:
