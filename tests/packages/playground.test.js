@@ -20,7 +20,8 @@ const enter = (selector, value) =>
   }, selector, value);
 
 if (process.env.SCREENSHOT) {
-  await page.resize(1200, 850);
+  await page.resize(1200, 872);
+  await click("#samples button");
   writeFileSync(process.env.SCREENSHOT, (await page.send("Page.captureScreenshot")).data, "base64");
 }
 
@@ -74,6 +75,19 @@ test("sliders change what each stage keeps, and the settings can be copied", asy
   await click("#copy");
   const copied = await page.evaluate(() => navigator.clipboard.readText());
   assert.equal(copied, "dialect=vllm temperature=0.8 top_k=3");
+});
+
+test("the guard's stream works in a browser too", async () => {
+  const [code, shown] = await page.evaluate(async () => {
+    const { LoopGuard } = await import("libsampler");
+    const reply = new ReadableStream({ pull: (model) => model.enqueue("Let me check.\n") });
+    const chunks = [];
+    const reader = new WritableStream({ write: (chunk) => chunks.push(chunk) });
+    const error = await reply.pipeThrough(new LoopGuard()).pipeTo(reader).catch((it) => it);
+    return [error.code, chunks.join("")];
+  });
+  assert.equal(code, "loop");
+  assert.match(shown, /^(Let me check\.\n?){1,3}$/);
 });
 
 test("it fits a phone", async () => {

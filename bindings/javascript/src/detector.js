@@ -16,9 +16,9 @@ const PATIENCES = ["normal", "short", "long"];
 const FIND_STUCK = 1;
 
 /**
- * The first half of a surrogate pair that ended a chunk, which is no character until its second
- * comes.
- * @type {WeakMap<TextDetector, string>}
+ * The first half of a surrogate pair that ended a chunk, with its span. It is no character until
+ * the second half comes.
+ * @type {WeakMap<TextDetector, [string, number]>}
  */
 const halves = new WeakMap();
 
@@ -43,13 +43,11 @@ export class TextDetector extends Resource {
    */
   feed(chunk, span = "answer") {
     const part = choiceOf("span", span, SPANS);
-    const text = typeof chunk === "string" ? (halves.get(this) ?? "") + chunk : chunk;
-    const half = typeof text === "string" ? (/[\uD800-\uDBFF]$/.exec(text)?.[0] ?? "") : "";
-    const bytes = utf8(half ? text.slice(0, -1) : text);
-    Scratch.use((scratch) =>
-      check(c.sampler_text_detector_feed, at(this), part, scratch.copy(bytes), bytes.length),
-    );
-    halves.set(this, half);
+    const [half] = halves.get(this) ?? [""];
+    const text = typeof chunk === "string" ? half + chunk : chunk;
+    const isSplit = typeof text === "string" && /[\uD800-\uDBFF]$/.test(text);
+    passText(c.sampler_text_detector_feed, at(this), part, isSplit ? text.slice(0, -1) : text);
+    halves.set(this, [isSplit ? text.slice(-1) : "", part]);
     return takeText(at(this));
   }
 
@@ -59,6 +57,9 @@ export class TextDetector extends Resource {
    *   looks like a loop, the repeats stay hidden and the detector stops.
    */
   finish(options) {
+    const [half, part] = halves.get(this) ?? ["", 0];
+    if (half) passText(c.sampler_text_detector_feed, at(this), part, half);
+    halves.delete(this);
     check(c.sampler_text_detector_finish, at(this), options?.cut ? 1 : 0);
     return takeText(at(this));
   }
@@ -154,7 +155,9 @@ function create(def, messages) {
   try {
     for (const [role, parts] of readMessages(messages)) {
       check(c.sampler_text_detector_begin_message, detector, role);
-      for (const [span, text] of parts) addText(detector, SPANS.indexOf(span), utf8(text));
+      for (const [span, text] of parts) {
+        passText(c.sampler_text_detector_add_text, detector, SPANS.indexOf(span), text);
+      }
     }
     return detector;
   } catch (error) {
@@ -163,11 +166,16 @@ function create(def, messages) {
   }
 }
 
-/** @type {(detector: number, span: number, bytes: Uint8Array) => void} */
-const addText = (detector, span, bytes) =>
-  Scratch.use((scratch) =>
-    check(c.sampler_text_detector_add_text, detector, span, scratch.copy(bytes), bytes.length),
-  );
+/**
+ * @param {(typeof c)[string]} call
+ * @param {number} detector
+ * @param {number} span
+ * @param {string | Uint8Array} text
+ */
+function passText(call, detector, span, text) {
+  const bytes = utf8(text);
+  Scratch.use((scratch) => check(call, detector, span, scratch.copy(bytes), bytes.length));
+}
 
 /** @type {(detector: number) => Delta[]} */
 const takeText = (detector) =>

@@ -48,6 +48,7 @@ test("a sound reply comes through whole", async () => {
   const reply = `\uFEFF\0${LINE.repeat(40)}`;
   const result = await guarded(reply.split(""), asking(`Write this 40 times: ${LINE}`));
   assert.deepEqual(result, { text: reply, error: null, cancelled: false });
+  assert.equal((await guarded(["half: ", "🙂"[0]])).text, "half: \uFFFD");
 });
 
 test("the source's error and the reader's cancel pass through the guard", async () => {

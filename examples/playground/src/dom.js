@@ -35,3 +35,6 @@ export function chips(group, labels, first, choose) {
 
 /** @param {number} value */
 export const number = (value) => value.toLocaleString("en");
+
+/** @type {(value: number, noun: string) => string} */
+export const count = (value, noun) => `${number(value)} ${noun}${value === 1 ? "" : "s"}`;

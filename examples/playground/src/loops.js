@@ -29,6 +29,8 @@ export function startLoops() {
     }
     update();
   });
+  const resizes = new ResizeObserver((all) => all.forEach(({ target }) => scrollToEnd(target)));
+  for (const reply of document.querySelectorAll(".reply")) resizes.observe(reply);
 }
 
 function update() {
@@ -90,8 +92,14 @@ const showRun = (card, output, { loop, generated, shown, held }, why) => {
   extend("hidden", generated);
   if (loop) reply.append(element("b", { class: "stop" }, "loop"));
   extend("unsaid", output.length);
-
-  // Bring the end of what the reader saw into view.
-  const end = reply.querySelector(".hidden, .stop");
-  reply.scrollTop = end ? end.offsetTop - reply.clientHeight / 2 : 0;
+  scrollToEnd(reply);
 };
+
+/**
+ * Brings the end of what the reader saw into view.
+ * @param {Element} reply
+ */
+function scrollToEnd(reply) {
+  const end = reply.querySelector(".hidden, .stop");
+  reply.scrollTop = end instanceof HTMLElement ? end.offsetTop - reply.clientHeight / 2 : 0;
+}

@@ -1,5 +1,5 @@
 // Each guard's report, in words.
-import { number } from "./dom.js";
+import { count, number } from "./dom.js";
 
 /** @typedef {import("./replay.js").Run} Run */
 
@@ -24,7 +24,7 @@ const EXCUSES = {
   uses_prompt: "it is still drawing on the prompt",
   changing: "its data keeps changing",
   patience: "a thought, or long patience, gives it more time",
-  few_copies: "the repeat is brief",
+  few_copies: "only briefly",
 };
 
 /** @type {(table: Record<string, string>, evidence: string[]) => string | undefined} */
@@ -35,13 +35,11 @@ const firstOf = (table, evidence) =>
 export function explainAuto({ loop, points, generated, shown }) {
   if (loop) {
     const how = firstOf(REPEATS, loop.evidence);
-    const block = `${number(loop.count)} copies of ${number(loop.period)} bytes`;
-    const what =
-      loop.kind === "repeat" && how
-        ? `It repeats ${how}: ${loop.exact ? "" : "about "}${block}.`
-        : KINDS[loop.kind];
-    return `${what} The reader sees ${number(shown)} characters, and ${number(generated - shown)} \
-are hidden.`;
+    const copies = `${number(loop.count)} whole copies of ${count(loop.period, "byte")}`;
+    const block = loop.exact ? `: ${copies}` : "";
+    const what = loop.kind === "repeat" && how ? `It repeats ${how}${block}.` : KINDS[loop.kind];
+    const hidden = number(generated - shown);
+    return `${what} The reader sees ${count(shown, "character")}, and is spared ${hidden}.`;
   }
   const repeating = points.filter(({ evidence }) => firstOf(REPEATS, evidence));
   const peak = points.reduce((most, { score }) => Math.max(most, score), 0);
@@ -57,6 +55,7 @@ are hidden.`;
 /** @type {(run: Run, rule: { max_pattern_size: number, min_count: number }) => string} */
 export const explainPattern = ({ loop }, { max_pattern_size, min_count }) =>
   loop
-    ? `A block of ${loop.period} ${loop.period === 1 ? "token" : "tokens"} comes ${loop.count} \
-times in a row. The rule does not read the prompt, and hides nothing.`
-    : `No block of up to ${max_pattern_size} tokens comes ${min_count} times in a row.`;
+    ? `A block of ${count(loop.period, "token")} comes ${loop.count} times in a row. \
+The rule does not read the prompt, and hides nothing.`
+    : `No block of up to ${count(Number(max_pattern_size), "token")} comes ${min_count} \
+times in a row.`;
