@@ -1,7 +1,10 @@
 /* libsampler: from logits to the next token, and knowing when to stop.
  *
- *     vocabulary + settings -> chain -> one sampler per sequence (or sampler_create_from_string)
- *     sampler_accept_prompt, then sampler_sample and sampler_accept until it finishes
+ * A decode loop needs only base.h and step.h, which come first:
+ *
+ *     sampler_vocab_create                                    once for a model
+ *     sampler_create_from_string, sampler_accept_prompt       once for a request
+ *     sampler_next                                            for each row, until it has a finish
  *
  * These rules hold for every call, and the comments below do not repeat them:
  *
@@ -20,17 +23,24 @@
 #ifndef LIBSAMPLER_H
 #define LIBSAMPLER_H
 
+/* A decode loop. */
 #include "base.h"
+#include "step.h"
+
+/* Settings in layers, compiled into a chain that samplers share. */
 #include "chain.h"
+#include "settings.h"
+#include "tree.h"
+
+/* A step in parts, and what servers need: rewind, batches, drafts, snapshots, edits for a GPU. */
 #include "control.h"
 #include "decode.h"
-#include "detector.h"
 #include "edits.h"
-#include "loop.h"
-#include "settings.h"
 #include "state.h"
-#include "step.h"
+
+/* The loop detector alone, on tokens or on text. */
+#include "detector.h"
+#include "loop.h"
 #include "text_detector.h"
-#include "tree.h"
 
 #endif
