@@ -8,8 +8,7 @@
  *
  * If filters have been deferred, the winner is then tested against them. A filter keeps a prefix of
  * an order, so if it drops the winner it drops all that follow, and the race is run again among
- * those that come before. Each such round removes a random share of what is left, so few are
- * needed. */
+ * those that come before. Each round removes a random share of the rest, so few are needed. */
 #include "base/random.h"
 #include "candidates/entries.h"
 #include "candidates/store.h"

@@ -97,8 +97,7 @@ void smp_candidates_force(smp_candidates *c) {
     smp_force_penalties(c);
 }
 
-/* Only typical can drop the best candidate. So after this, `max` holds with every filter applied.
- */
+/* Only typical can drop the best candidate. So after this, no deferred filter changes `max`. */
 static void force_if_best_may_go(smp_candidates *c) {
     for (size_t at = 0; at < c->deferred_count; at++) {
         if (c->deferred[at].kind == SMP_FILTER_TYPICAL) {

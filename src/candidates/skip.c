@@ -103,8 +103,7 @@ bool smp_skip_filters(smp_candidates *c, double low) {
     }
     const weighed_head head = weigh_head(c, count, low, bottom);
     const bool skips = filters_keep_head(c, &head);
-    /* If the filters must be applied after all, a first top-k need look no further than the head.
-     */
+    /* If the filters must be applied after all, a first top-k need not look past the head. */
     const bool holds_top_k =
         c->deferred[0].kind == SMP_FILTER_COUNT && c->deferred[0].min_keep.count <= head.count;
     if (skips || holds_top_k) {

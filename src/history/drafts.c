@@ -150,8 +150,7 @@ static void append_compared(sampler_token *copy, sampler_token token) {
     copy[COMPARED_TOKENS - 1] = token;
 }
 
-/* Bit i says whether the history before `position` and the tail are equal, i tokens from the end.
- */
+/* Bit i says whether the tail and the history before `position` agree i tokens from the end. */
 static uint32_t compare_with_tail(const sampler_token *tokens, size_t position, draft_tail tail) {
     /* With a table in place of a shift, compilers compare several tokens at a time. */
     static const uint32_t bits[COMPARED_TOKENS] = {32768, 16384, 8192, 4096, 2048, 1024, 512, 256,

@@ -22,8 +22,7 @@ SMP_INTERNAL bool smp_drafts_reserve(smp_drafts *drafts, const sampler_allocator
                                      const smp_history *history, size_t capacity);
 SMP_INTERNAL void smp_drafts_release(smp_drafts *drafts, const sampler_allocator *allocator);
 
-/* Follows a change of the history. After a rewind, the dropped tokens must still be there to read.
- */
+/* Follows the history. After a rewind, the dropped tokens must still be there to read. */
 SMP_INTERNAL void smp_drafts_sync(smp_drafts *drafts, const smp_history *history);
 
 /* Guesses the tokens that follow the history, as far as guessing pays when each one adds `cost` to

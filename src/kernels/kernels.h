@@ -1,5 +1,5 @@
 /* The loops over a whole row, in one table for each instruction set. Every table gives the same
- * bits. A row is cut into blocks of 64 tokens, and a set of tokens is one word for each block. */
+ * bits. A row is divided into blocks of 64 tokens, and a set of tokens is a word for each block. */
 #ifndef SMP_KERNELS_H
 #define SMP_KERNELS_H
 
@@ -97,8 +97,7 @@ typedef struct smp_kernels {
                             smp_selection *selection);
 
     /* A bit for each of the 64 blocks from `first` whose maximum is at least `low`, and might pass
-     * `reach` once temperature * -ln(u) is added, u being the block's uniform number under `key`.
-     */
+     * `reach` once temperature * -ln(u) is added, u being the block's uniform number by `key`. */
     uint64_t (*contenders)(const float *maxima, size_t first, uint64_t key, float temperature,
                            float low, float reach);
 

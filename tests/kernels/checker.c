@@ -224,7 +224,7 @@ static unsigned check_table(const smp_kernels *table, sampler_dtype dtype, doubl
     return wrong;
 }
 
-/* Deferred cuts are exact only if a rough term is never too small, nor too large by more than
+/* Deferred filters are exact only if a rough term is never too small, nor too large by more than
  * SMP_ROUGH_RATIO. */
 static bool rough_terms_are_within_bounds(void) {
     bool is_right = true;

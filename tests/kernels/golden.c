@@ -157,7 +157,7 @@ static void hash_step(golden *run, sampler_state *sampler, const sampler_row *ro
     (void)sampler_sample(sampler, row, &token_alone, NULL);
     const sampler_status status = sampler_sample_details(sampler, row, &details, &token, &error);
 
-    /* A draw without details puts its cuts off, and must come out the same. */
+    /* A draw without details defers its filters, and must come out the same. */
     if (token_alone != token) {
         fold(&run->tokens, 1);
     }

@@ -1,7 +1,7 @@
-/* Cuts and penalties that are put off draw the very token that they would if made at once.
+/* Deferred filters and pending penalties draw the very token that they would if applied at once.
  *
- * The eager side gets a sparse row that lists every id, which is owed no penalty, and asks how many
- * candidates each stage left, which makes each cut in its turn. */
+ * The eager side gets a sparse row that lists every id, so that no penalty stays pending, and
+ * asks how many candidates each stage left, which applies each filter in its turn. */
 #include "support/rig.h"
 #include "support/rows.h"
 
@@ -39,8 +39,8 @@ static const stage_recipe filters[] = {
     {"temperature", "temperature", 1, 4, false, ""},
 };
 
-/* Cuts that a min-p may overrule, with settings that leave it in doubt. */
-static const stage_recipe loose_cuts[] = {
+/* Filters that a min-p may skip, with settings that leave it in doubt. */
+static const stage_recipe loose_filters[] = {
     {"top_k", "top_k", 2, 60, true, ""},
     {"typical", "typical_p", 0.4, 1, false, ""},
     {"top_p", "top_p", 0.5, 1, false, ""},
@@ -79,8 +79,8 @@ static test_rig open_random_chain(size_t size, chooser *random) {
     const bool has_min_p = choose_one_in(random, 2);
     if (has_min_p) {
         for (size_t left = 1 + choose_below(random, 3); left > 0; left--) {
-            add_random_stage(rig.chain, &loose_cuts[choose_below(random, COUNT_OF(loose_cuts))],
-                             random);
+            add_random_stage(rig.chain,
+                             &loose_filters[choose_below(random, COUNT_OF(loose_filters))], random);
         }
         add_random_stage(rig.chain, &tight_min_p, random);
     }
@@ -149,8 +149,8 @@ static void random_chains_draw_the_same_token_lazily_and_eagerly(void **state) {
     }
 }
 
-/* Ids alone decide the cut here, and its boundary falls exactly on a token. */
-static void cut_among_equals_keeps_the_lowest_ids(void **state) {
+/* Ids alone decide what stays here, and the boundary falls exactly on a token. */
+static void cutoff_among_equals_keeps_the_lowest_ids(void **state) {
     (void)state;
     enum { SIZE = 4096, KEPT = SIZE / 4 };
     static const float zeros[SIZE];
@@ -187,7 +187,7 @@ static size_t kept_by_last_stage(sampler_state *sampler, const sampler_row *row)
 }
 
 /* A hot row's typical set leaves out a few heavy tokens, so a subsample misjudges its cutoff. */
-static void hot_rows_are_cut_as_if_they_were_sorted(void **state) {
+static void hot_rows_are_filtered_as_if_they_were_sorted(void **state) {
     (void)state;
     enum { SIZE = 60000 };
     static float logits[SIZE];
@@ -214,8 +214,8 @@ static void hot_rows_are_cut_as_if_they_were_sorted(void **state) {
     }
 }
 
-/* Counting makes the cuts, which leaves the same tokens in another order than overruling does. */
-static void overruled_cuts_leave_no_trace_in_later_sums(void **state) {
+/* Counting applies the filters, which leaves the same tokens in another order than skipping. */
+static void skipped_filters_leave_no_trace_in_later_sums(void **state) {
     (void)state;
     enum { SIZE = 300 };
     float logits[SIZE];
@@ -242,12 +242,49 @@ static void overruled_cuts_leave_no_trace_in_later_sums(void **state) {
     rig_close(&rig);
 }
 
+static void final_mask_holds_the_tokens_that_have_a_rank(void **state) {
+    (void)state;
+    for (uint64_t seed = 0; seed < scaled(150); seed++) {
+        chooser random = chooser_init(seed);
+        const size_t size = 1001 + choose_below(&random, 3000);
+        test_rig rig = open_random_chain(size, &random);
+        feed_random_prompt(rig.sampler, size, &random);
+        random_row row = random_row_create(&random, size, true);
+        sampler_details masked = sampler_details_init();
+        masked.final_mask_words = (size + 31) / 32;
+        masked.final_mask = must_allocate(masked.final_mask_words, sizeof(uint32_t));
+        sampler_token *ids = must_allocate(size, sizeof *ids);
+        double *values = must_allocate(size, sizeof *values);
+        sampler_logprobs all = sampler_logprobs_init(size, ids, values);
+        sampler_details ranked = sampler_details_init();
+        ranked.final_logprobs = &all;
+        sampler_token token = 0;
+        const sampler_status status =
+            sampler_sample_details(rig.sampler, &row.row, &masked, NULL, NULL);
+        assert_int_equal(sampler_sample_details(rig.sampler, &row.row, &ranked, &token, NULL),
+                         status);
+        for (size_t at = 0; status == SAMPLER_OK && at < all.top_count; at++) {
+            masked.final_mask[ids[at] / 32] ^= UINT32_C(1) << ids[at] % 32;
+        }
+        for (size_t word = 0; word < masked.final_mask_words; word++) {
+            require(masked.final_mask[word] == 0, "chain %d: word %d differs", (int)seed,
+                    (int)word);
+        }
+        free(values);
+        free(ids);
+        free(masked.final_mask);
+        random_row_destroy(&row);
+        rig_close(&rig);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(random_chains_draw_the_same_token_lazily_and_eagerly),
-        cmocka_unit_test(overruled_cuts_leave_no_trace_in_later_sums),
-        cmocka_unit_test(hot_rows_are_cut_as_if_they_were_sorted),
-        cmocka_unit_test(cut_among_equals_keeps_the_lowest_ids),
+        cmocka_unit_test(skipped_filters_leave_no_trace_in_later_sums),
+        cmocka_unit_test(final_mask_holds_the_tokens_that_have_a_rank),
+        cmocka_unit_test(hot_rows_are_filtered_as_if_they_were_sorted),
+        cmocka_unit_test(cutoff_among_equals_keeps_the_lowest_ids),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
