@@ -143,7 +143,11 @@ class LlamaServer(Upstream, unittest.TestCase):
 
 
 class Vllm(Upstream, unittest.TestCase):
-    environment = {"VLLM_USE_V2_MODEL_RUNNER": "0"}
+    # After its borrowed marker the model does not loop by itself.
+    thinking = {
+        "model": MODEL,
+        "logit_bias": {AutoTokenizer.from_pretrained(MODEL).vocab["Ġcat"]: 100},
+    }
 
     @classmethod
     def setUpClass(cls):
@@ -157,7 +161,7 @@ class Vllm(Upstream, unittest.TestCase):
             file.write_text(text.replace("<issue_comment>", "</think>"))
         flags = ["--tokenizer", folder.name, "--chat-template", TEMPLATE]
         flags += ["--reasoning-parser", "qwen3", "--max-model-len", "1024"]
-        server = Server("proxied", flags, cls.environment)
+        server = Server("proxied", flags, {"VLLM_USE_V2_MODEL_RUNNER": "0"})
         cls.addClassCleanup(server.stop)
         cls.connect(server.url, server.process)
 

@@ -99,6 +99,14 @@ class SoundReplies(Case):
         calls = self.ask().choices[0].message.tool_calls
         self.assertEqual([each.function.name for each in calls], ["look", "find"])
 
+    def test_names_in_pieces_and_content_in_parts_lose_nothing(self):
+        thought = {"type": "thinking", "thinking": "Hm."}
+        calls = [call(0, "lo"), call(0, "ok", "{"), call(0, "look", "}")]
+        self.play(deltas(["", [thought], "Yes."]), calls, ending("tool_calls"))
+        message = json.load(self.send())["choices"][0]["message"]
+        self.assertEqual(message["content"], [thought, {"type": "text", "text": "Yes."}])
+        self.assertEqual(message["tool_calls"][0]["function"], {"name": "look", "arguments": "{}"})
+
     def test_a_character_may_be_split_between_two_chunks(self):
         halves = [chunk({"content": "@"}).replace(b"@", half) for half in (rb"\ud83d", rb"\ude42")]
         self.play(halves, ending())

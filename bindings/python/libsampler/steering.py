@@ -14,7 +14,7 @@ _ENGINES_SETTINGS = [
     row.name
     for row in setting_table()
     if row.role in ("temperature", "adaptive") or row.group in ("min_tokens", "stopping")
-] + ["dialect", "seed", "do_sample", "allowed_token_ids", "forced_eos_token_id"]
+] + ["dialect", "n", "seed", "do_sample", "allowed_token_ids", "forced_eos_token_id"]
 _EXACT_DETECTORS = ["max_pattern_size", "max_consecutive_tokens", "max_ngram_repeats"]
 
 

@@ -11,9 +11,10 @@ _LIMITS = ("max_tokens", "max_completion_tokens", "n_predict")
 
 
 def can_stream(request: Json) -> bool:
-    """False for what vLLM or llama-server serves only as a whole reply."""
+    """False for what some servers serve only as a whole reply."""
     return not (
         request.get("use_beam_search")
+        or request.get("audio")
         or request.get("best_of") not in (None, 1)
         or request.get("prompt_logprobs") is not None
         or (request.get("logprobs") and request.get("tools"))

@@ -100,7 +100,12 @@ def _is_complete(call: Json) -> bool:
 def _merge(whole: Json, piece: Json) -> None:
     for key, value in piece.items():
         old = whole.get(key)
-        if isinstance(value, dict):
+        if key == "content" and list in (type(old), type(value)):
+            whole[key] = _as_parts(old)
+            whole[key] += _as_parts(value)
+        elif key == "name" and isinstance(value, str) and isinstance(old, str) and value != old:
+            whole[key] = old + value  # a server sends it once, in pieces, or whole each time
+        elif isinstance(value, dict):
             whole[key] = old = old if isinstance(old, dict) else {}
             _merge(old, value)
         elif isinstance(value, str) and key in _TEXTS:
@@ -110,6 +115,14 @@ def _merge(whole: Json, piece: Json) -> None:
             old += value
         elif value not in (None, "") or old is None:
             whole[key] = value
+
+
+def _as_parts(content: Any) -> list[Any]:
+    """Mistral's API streams a thought as a list of parts, and then the answer as strings."""
+    if type(content) is list:
+        return content
+    text = _joined(content)
+    return [{"type": "text", "text": text}] if text else []
 
 
 def _joined(value: Any) -> Any:
