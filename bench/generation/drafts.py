@@ -26,7 +26,6 @@ def measure(model: LanguageModel, options: argparse.Namespace) -> Totals:
     passes: list[None] = []
     model.network.register_forward_hook(lambda *_: passes.append(None))
     model.network.generate(torch.tensor([model.encode("Warm up")]), max_new_tokens=4)
-    clock = time.process_time_ns if options.cpu_time else time.perf_counter_ns
 
     totals: Totals = defaultdict(Counter)
     for turn, task in enumerate(TASKS * options.rounds):
@@ -35,10 +34,14 @@ def measure(model: LanguageModel, options: argparse.Namespace) -> Totals:
         outputs = {}
         for name in [*methods, *methods][turn % len(methods) :][: len(methods)]:
             passes.clear()
-            start = clock()
+            start = time.perf_counter_ns()
             ids = model.network.generate(prompt, **limits, **methods[name])
             outputs[name] = ids[0, prompt.shape[1] :].tolist()
-            counts = {"ns": clock() - start, "tokens": len(outputs[name]), "passes": len(passes)}
+            counts = {
+                "ns": time.perf_counter_ns() - start,
+                "tokens": len(outputs[name]),
+                "passes": len(passes),
+            }
             totals[task.kind, name].update(counts)
         for name, output in outputs.items():
             totals[task.kind, name].update(answers=1, differed=output != outputs["plain"])
@@ -67,7 +70,6 @@ def main() -> None:
     parser.add_argument("--tokens", type=int, default=128, help="the limit of each answer")
     parser.add_argument("--rounds", type=int, default=1)
     parser.add_argument("--threads", type=int, default=1)
-    parser.add_argument("--cpu-time", action="store_true", help="for a machine that is shared")
     options = parser.parse_args()
     torch.set_num_threads(options.threads)
     show(measure(LanguageModel(options.model), options))

@@ -20,12 +20,10 @@ from ..edits import Edits
 from ..sampler import Sampler
 from .cache import keep_past
 from .call import Call
-from .draft_cost import DraftCost
+from .drafter import Drafter
 from .method import edited
 from .network import Network
 from .outputs import Outputs, mixed, padded
-
-_LONGEST_DRAFT = 32
 
 
 class Decoding:
@@ -38,15 +36,14 @@ class Decoding:
         self._ids = call.input_ids
         self._records: dict[str, list[Any]] = {name: [] for name in call.step_fields}
 
-    def run(self, cost: DraftCost | None) -> Any:
-        """`cost` is None for no drafts."""
+    def run(self, drafter: Drafter | None) -> Any:
         call, network = self._call, Network(self._call)
-        goes_back = self._rewinds or cost is not None
+        goes_back = self._rewinds or drafter is not None
         if goes_back:
             keep_past(network.cache, True)
         try:
             while (step := self._next_step()) is not None:
-                self._pass(network, step, cost if step > 0 else None)
+                self._pass(network, step, drafter if step > 0 else None)
             # Each process of a sharded model must run as many passes as the others.
             while call.model._has_unfinished_sequences(True, call.synced_gpus, self._ids.device):
                 network.logits(self._ids_before(self._step_count + 1), 1)
@@ -77,20 +74,19 @@ class Decoding:
             self._ids = self._ids[:, : self._call.input_ids.shape[1] + step]
         return self._ids
 
-    def _pass(self, network: Network, step: int, cost: DraftCost | None) -> None:
+    def _pass(self, network: Network, step: int, drafter: Drafter | None) -> None:
         call, ids = self._call, self._ids_before(step)
         call.model._has_unfinished_sequences(False, call.synced_gpus, ids.device)
         draft: list[int] = []
-        if cost is not None:
-            room = min(_LONGEST_DRAFT, self._outputs.max_length - ids.shape[1] - 1)
-            draft = self._samplers[0].propose(max(room, 0), cost.value)
+        if drafter is not None:
+            draft = drafter.propose(self._samplers[0], self._outputs.max_length - ids.shape[1] - 1)
         if draft:
             ids = torch.cat([ids, ids.new_tensor([draft])], 1)
         start = time.perf_counter()
         logits = network.logits(ids, len(draft) + 1)
-        if cost is not None:
+        if drafter is not None:
             logits[0, 0, 0].item()  # waits for the device
-            cost.add(len(draft), time.perf_counter() - start)
+            drafter.note_pass(len(draft), time.perf_counter() - start)
 
         for index, guess in enumerate([*draft, None]):
             tokens = self._draw_column(logits[:, index], network.result)

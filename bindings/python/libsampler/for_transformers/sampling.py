@@ -12,7 +12,7 @@ from ..settings import Layer, LayerSource, setting_table
 from ..vocab import Vocab
 from .call import Call
 from .decoding import Decoding
-from .draft_cost import DraftCost
+from .drafter import FIRST_GUESS, Drafter, FixedDrafter
 from .method import Method, drawing_stages
 
 # The values of a GenerationConfig that a chain takes over, and the processors made for them.
@@ -58,7 +58,7 @@ class Sampling(Method):
         if drafts and isinstance(source, Chain) and "draft_cost" not in source.settings:
             raise ValueError("drafts need a Chain that has the setting draft_cost")
         self._seed = seed
-        self._measured_cost = DraftCost() if drafts else None
+        self._drafter = Drafter() if drafts else None
 
     def _model_settings(self, call: Call, vocab: Vocab) -> dict[str, Any]:
         config, settings = call.config, self._settings
@@ -78,7 +78,7 @@ class Sampling(Method):
             "do_sample": samples,
             "top_k": values.get("top_k") or 0,  # else the dialect's 50 would hold
             "host_rewinds": _may_rewind(call, settings, hides),
-            "draft_cost": self._measured_cost.value if self._measured_cost else None,
+            "draft_cost": FIRST_GUESS if self._drafter else None,
         }
 
     def _decode(self, call: Call, samplers: list[Sampler]) -> Any:
@@ -99,9 +99,8 @@ class Sampling(Method):
             or processor in call.own_processors
         ]
         decoding = Decoding(call, samplers, rewinds=settings.get("host_rewinds", may_rewind))
-        if "draft_cost" in settings and call.can_draft:
-            return decoding.run(self._measured_cost or DraftCost(fixed=settings.get("draft_cost")))
-        return decoding.run(None)
+        drafts = "draft_cost" in settings and call.can_draft
+        return decoding.run((self._drafter or FixedDrafter()) if drafts else None)
 
 
 def _may_rewind(call: Call, settings: Layer, hides_loops: bool) -> bool:
