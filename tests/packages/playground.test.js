@@ -20,7 +20,7 @@ const enter = (selector, value) =>
   }, selector, value);
 
 if (process.env.SCREENSHOT) {
-  await page.resize(1200, 872);
+  await page.resize(1200, 864);
   await click("#samples button");
   writeFileSync(process.env.SCREENSHOT, (await page.send("Page.captureScreenshot")).data, "base64");
 }

@@ -497,10 +497,151 @@ extern "C" {
         capacity: usize,
     ) -> usize;
 }
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct sampler_state {
+    _unused: [u8; 0],
+}
+extern "C" {
+    pub fn sampler_create_from_string(
+        vocab: *const sampler_vocab,
+        vocab_size: usize,
+        settings: *const ::std::os::raw::c_char,
+        seed: u64,
+        sampler: *mut *mut sampler_state,
+        error: *mut sampler_error,
+    ) -> sampler_status;
+}
+extern "C" {
+    pub fn sampler_destroy(sampler: *mut sampler_state);
+}
+extern "C" {
+    pub fn sampler_reset(
+        sampler: *mut sampler_state,
+        seed: u64,
+        error: *mut sampler_error,
+    ) -> sampler_status;
+}
+extern "C" {
+    pub fn sampler_accept_prompt(
+        sampler: *mut sampler_state,
+        tokens: *const sampler_token,
+        count: usize,
+        error: *mut sampler_error,
+    ) -> sampler_status;
+}
+pub const SAMPLER_F32: sampler_dtype = 0;
+pub const SAMPLER_F16: sampler_dtype = 1;
+pub const SAMPLER_BF16: sampler_dtype = 2;
+pub const SAMPLER_I8: sampler_dtype = 3;
+pub const SAMPLER_U8: sampler_dtype = 4;
+pub const SAMPLER_I16: sampler_dtype = 5;
+pub const SAMPLER_U16: sampler_dtype = 6;
+pub type sampler_dtype = ::std::os::raw::c_uint;
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct sampler_row {
+    pub struct_size: usize,
+    pub logits: *const ::std::os::raw::c_void,
+    pub dtype: sampler_dtype,
+    pub length: usize,
+    pub mask: *const u32,
+    pub mask_words: usize,
+    pub ids: *const sampler_token,
+    pub scale: f32,
+    pub zero_point: i32,
+}
+impl Default for sampler_row {
+    fn default() -> Self {
+        let mut s = ::std::mem::MaybeUninit::<Self>::uninit();
+        unsafe {
+            ::std::ptr::write_bytes(s.as_mut_ptr(), 0, 1);
+            s.assume_init()
+        }
+    }
+}
+pub const SAMPLER_FINISH_NONE: sampler_finish = 0;
+pub const SAMPLER_FINISH_END_TOKEN: sampler_finish = 1;
+pub const SAMPLER_FINISH_STOP_STRING: sampler_finish = 2;
+pub const SAMPLER_FINISH_LENGTH: sampler_finish = 3;
+pub const SAMPLER_FINISH_LOOP: sampler_finish = 4;
+pub type sampler_finish = ::std::os::raw::c_uint;
+pub const SAMPLER_WIRE_NATIVE: sampler_wire = 0;
+pub const SAMPLER_WIRE_VLLM: sampler_wire = 1;
+pub const SAMPLER_WIRE_OPENAI: sampler_wire = 2;
+pub const SAMPLER_WIRE_OPENAI_STRICT: sampler_wire = 3;
+pub type sampler_wire = ::std::os::raw::c_uint;
+extern "C" {
+    pub fn sampler_finish_reason(sampler: *const sampler_state) -> sampler_finish;
+}
+extern "C" {
+    pub fn sampler_finish_name(
+        finish: sampler_finish,
+        wire: sampler_wire,
+    ) -> *const ::std::os::raw::c_char;
+}
 pub const SAMPLER_SPAN_ANSWER: sampler_span = 0;
 pub const SAMPLER_SPAN_REASONING: sampler_span = 1;
 pub const SAMPLER_SPAN_TOOL_CALL: sampler_span = 2;
 pub type sampler_span = ::std::os::raw::c_uint;
+extern "C" {
+    pub fn sampler_span_name(span: sampler_span) -> *const ::std::os::raw::c_char;
+}
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct sampler_delta {
+    pub span: sampler_span,
+    pub span_index: usize,
+    pub text: *const ::std::os::raw::c_char,
+    pub length: usize,
+}
+impl Default for sampler_delta {
+    fn default() -> Self {
+        let mut s = ::std::mem::MaybeUninit::<Self>::uninit();
+        unsafe {
+            ::std::ptr::write_bytes(s.as_mut_ptr(), 0, 1);
+            s.assume_init()
+        }
+    }
+}
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct sampler_step {
+    pub token: sampler_token,
+    pub finish: sampler_finish,
+    pub deltas: *const sampler_delta,
+    pub delta_count: usize,
+}
+impl Default for sampler_step {
+    fn default() -> Self {
+        let mut s = ::std::mem::MaybeUninit::<Self>::uninit();
+        unsafe {
+            ::std::ptr::write_bytes(s.as_mut_ptr(), 0, 1);
+            s.assume_init()
+        }
+    }
+}
+extern "C" {
+    pub fn sampler_next(
+        sampler: *mut sampler_state,
+        row: *const sampler_row,
+        step: *mut *const sampler_step,
+        error: *mut sampler_error,
+    ) -> sampler_status;
+}
+extern "C" {
+    pub fn sampler_cut_output(
+        sampler: *mut sampler_state,
+        error: *mut sampler_error,
+    ) -> sampler_status;
+}
+extern "C" {
+    pub fn sampler_take_text(
+        sampler: *mut sampler_state,
+        step: *mut *const sampler_step,
+        error: *mut sampler_error,
+    ) -> sampler_status;
+}
 pub const SAMPLER_LOOP_PATTERN: sampler_loop_rule = 1;
 pub const SAMPLER_LOOP_CONSECUTIVE: sampler_loop_rule = 2;
 pub const SAMPLER_LOOP_NGRAM: sampler_loop_rule = 3;
@@ -565,11 +706,6 @@ pub const SAMPLER_EVIDENCE_ASKED_FOR: sampler_evidence = 262144;
 pub const SAMPLER_EVIDENCE_PATIENCE: sampler_evidence = 524288;
 pub const SAMPLER_EVIDENCE_CHANGING: sampler_evidence = 1048576;
 pub type sampler_evidence = ::std::os::raw::c_uint;
-#[repr(C)]
-#[derive(Debug, Copy, Clone)]
-pub struct sampler_state {
-    _unused: [u8; 0],
-}
 extern "C" {
     pub fn sampler_create(
         chain: *const sampler_chain,
@@ -577,19 +713,6 @@ extern "C" {
         sampler: *mut *mut sampler_state,
         error: *mut sampler_error,
     ) -> sampler_status;
-}
-extern "C" {
-    pub fn sampler_create_from_string(
-        vocab: *const sampler_vocab,
-        vocab_size: usize,
-        settings: *const ::std::os::raw::c_char,
-        seed: u64,
-        sampler: *mut *mut sampler_state,
-        error: *mut sampler_error,
-    ) -> sampler_status;
-}
-extern "C" {
-    pub fn sampler_destroy(sampler: *mut sampler_state);
 }
 extern "C" {
     pub fn sampler_get_chain(sampler: *const sampler_state) -> *const sampler_chain;
@@ -634,14 +757,6 @@ extern "C" {
     ) -> sampler_status;
 }
 extern "C" {
-    pub fn sampler_accept_prompt(
-        sampler: *mut sampler_state,
-        tokens: *const sampler_token,
-        count: usize,
-        error: *mut sampler_error,
-    ) -> sampler_status;
-}
-extern "C" {
     pub fn sampler_accept(
         sampler: *mut sampler_state,
         token: sampler_token,
@@ -661,13 +776,6 @@ extern "C" {
     pub fn sampler_rewind(
         sampler: *mut sampler_state,
         count: usize,
-        error: *mut sampler_error,
-    ) -> sampler_status;
-}
-extern "C" {
-    pub fn sampler_reset(
-        sampler: *mut sampler_state,
-        seed: u64,
         error: *mut sampler_error,
     ) -> sampler_status;
 }
@@ -696,32 +804,6 @@ extern "C" {
     pub fn sampler_set_chain(
         sampler: *mut sampler_state,
         chain: *const sampler_chain,
-        error: *mut sampler_error,
-    ) -> sampler_status;
-}
-pub const SAMPLER_FINISH_NONE: sampler_finish = 0;
-pub const SAMPLER_FINISH_END_TOKEN: sampler_finish = 1;
-pub const SAMPLER_FINISH_STOP_STRING: sampler_finish = 2;
-pub const SAMPLER_FINISH_LENGTH: sampler_finish = 3;
-pub const SAMPLER_FINISH_LOOP: sampler_finish = 4;
-pub type sampler_finish = ::std::os::raw::c_uint;
-pub const SAMPLER_WIRE_NATIVE: sampler_wire = 0;
-pub const SAMPLER_WIRE_VLLM: sampler_wire = 1;
-pub const SAMPLER_WIRE_OPENAI: sampler_wire = 2;
-pub const SAMPLER_WIRE_OPENAI_STRICT: sampler_wire = 3;
-pub type sampler_wire = ::std::os::raw::c_uint;
-extern "C" {
-    pub fn sampler_finish_reason(sampler: *const sampler_state) -> sampler_finish;
-}
-extern "C" {
-    pub fn sampler_finish_name(
-        finish: sampler_finish,
-        wire: sampler_wire,
-    ) -> *const ::std::os::raw::c_char;
-}
-extern "C" {
-    pub fn sampler_cut_output(
-        sampler: *mut sampler_state,
         error: *mut sampler_error,
     ) -> sampler_status;
 }
@@ -787,9 +869,6 @@ extern "C" {
     ) -> sampler_status;
 }
 extern "C" {
-    pub fn sampler_span_name(span: sampler_span) -> *const ::std::os::raw::c_char;
-}
-extern "C" {
     pub fn sampler_chain_has_markers(chain: *const sampler_chain) -> bool;
 }
 extern "C" {
@@ -818,36 +897,6 @@ extern "C" {
         sampler: *mut sampler_state,
         error: *mut sampler_error,
     ) -> sampler_status;
-}
-pub const SAMPLER_F32: sampler_dtype = 0;
-pub const SAMPLER_F16: sampler_dtype = 1;
-pub const SAMPLER_BF16: sampler_dtype = 2;
-pub const SAMPLER_I8: sampler_dtype = 3;
-pub const SAMPLER_U8: sampler_dtype = 4;
-pub const SAMPLER_I16: sampler_dtype = 5;
-pub const SAMPLER_U16: sampler_dtype = 6;
-pub type sampler_dtype = ::std::os::raw::c_uint;
-#[repr(C)]
-#[derive(Debug, Copy, Clone)]
-pub struct sampler_row {
-    pub struct_size: usize,
-    pub logits: *const ::std::os::raw::c_void,
-    pub dtype: sampler_dtype,
-    pub length: usize,
-    pub mask: *const u32,
-    pub mask_words: usize,
-    pub ids: *const sampler_token,
-    pub scale: f32,
-    pub zero_point: i32,
-}
-impl Default for sampler_row {
-    fn default() -> Self {
-        let mut s = ::std::mem::MaybeUninit::<Self>::uninit();
-        unsafe {
-            ::std::ptr::write_bytes(s.as_mut_ptr(), 0, 1);
-            s.assume_init()
-        }
-    }
 }
 extern "C" {
     pub fn sampler_sample(
@@ -1221,55 +1270,6 @@ extern "C" {
     pub fn sampler_get_edits(
         sampler: *mut sampler_state,
         edits: *mut *const sampler_edits,
-        error: *mut sampler_error,
-    ) -> sampler_status;
-}
-#[repr(C)]
-#[derive(Debug, Copy, Clone)]
-pub struct sampler_delta {
-    pub span: sampler_span,
-    pub span_index: usize,
-    pub text: *const ::std::os::raw::c_char,
-    pub length: usize,
-}
-impl Default for sampler_delta {
-    fn default() -> Self {
-        let mut s = ::std::mem::MaybeUninit::<Self>::uninit();
-        unsafe {
-            ::std::ptr::write_bytes(s.as_mut_ptr(), 0, 1);
-            s.assume_init()
-        }
-    }
-}
-#[repr(C)]
-#[derive(Debug, Copy, Clone)]
-pub struct sampler_step {
-    pub token: sampler_token,
-    pub finish: sampler_finish,
-    pub deltas: *const sampler_delta,
-    pub delta_count: usize,
-}
-impl Default for sampler_step {
-    fn default() -> Self {
-        let mut s = ::std::mem::MaybeUninit::<Self>::uninit();
-        unsafe {
-            ::std::ptr::write_bytes(s.as_mut_ptr(), 0, 1);
-            s.assume_init()
-        }
-    }
-}
-extern "C" {
-    pub fn sampler_next(
-        sampler: *mut sampler_state,
-        row: *const sampler_row,
-        step: *mut *const sampler_step,
-        error: *mut sampler_error,
-    ) -> sampler_status;
-}
-extern "C" {
-    pub fn sampler_take_text(
-        sampler: *mut sampler_state,
-        step: *mut *const sampler_step,
         error: *mut sampler_error,
     ) -> sampler_status;
 }
