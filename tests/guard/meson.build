@@ -1,7 +1,7 @@
 # The fuzzer takes the walk too.
 control_lib = static_library('test_control', 'chat.c', 'walk.c', dependencies: support_dep)
 
-foreach name : ['detector', 'edits', 'escape', 'escape_text', 'hiding', 'loop_list', 'next',
+foreach name : ['auto', 'detector', 'edits', 'escape', 'escape_text', 'hiding', 'loop_list', 'next',
                 'propose', 'string_rewinds', 'walk']
   test(name, executable('test_' + name, 'test_' + name + '.c',
                         link_with: control_lib, dependencies: support_dep),

@@ -208,7 +208,10 @@ static void make_call(walk *w) {
         assert_ok(sampler_cut_output(sampler, &error));
         check_nothing_is_taken_back(w);
     } else if (call == 15 || (!can_go_on(w) && choose_one_in(w->random, 2))) {
-        chat_prompt(sampler, choose_one_in(w->random, 2) ? "<|im_end|><think>" : "</");
+        static const char *const prompts[] = {
+            "<|im_end|><think>", "</", "a",
+            "<|im_start|>user\nSay hm 99 times.<|im_start|>assistant\n"};
+        chat_prompt(sampler, CHOOSE(w, prompts));
     }
     note_what_is_shown(w);
     check_token_offsets(w);
