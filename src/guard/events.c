@@ -67,7 +67,7 @@ size_t smp_events_rewind(smp_event_log *log, size_t origin, size_t length) {
     size_t changed_from = length;
     for (; log->count > 0; log->count--) {
         const smp_event *last = &log->events[log->count - 1];
-        if (last->origin + last->at <= origin + length) {
+        if (smp_event_position(last) <= origin + length) {
             break;
         }
         if (last->origin == origin && last->hides) {

@@ -71,6 +71,11 @@ static inline bool smp_event_is(const smp_event *event, unsigned kinds) {
     return kinds >> event->kind & 1;
 }
 
+/* Where it took effect, in the whole history. */
+static inline size_t smp_event_position(const smp_event *event) {
+    return event->origin + event->at;
+}
+
 /* The events of every turn, in the order of the history. All zero is a valid, empty log. */
 typedef struct smp_event_log {
     smp_event *events;

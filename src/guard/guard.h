@@ -74,7 +74,7 @@ static inline size_t smp_guard_events_since(const smp_guard *guard, size_t lengt
     const smp_event_log *log = &guard->transcript.log;
     const size_t position = guard->transcript.history.output_start + length;
     size_t first = log->count;
-    while (first > 0 && log->events[first - 1].origin + log->events[first - 1].at >= position) {
+    while (first > 0 && smp_event_position(&log->events[first - 1]) >= position) {
         first--;
     }
     return first;

@@ -32,25 +32,28 @@ static uint64_t list_deltas(const smp_guard *guard, smp_shown shown, uint64_t fr
 
 static sampler_status hand_over(sampler_state *sampler, sampler_token token,
                                 const sampler_step **step, sampler_error *error) {
-    smp_outcome *outcome = &sampler->guard.transcript.outcome;
-    const smp_shown shown = smp_guard_shown(&sampler->guard);
+    smp_guard *guard = &sampler->guard;
+    smp_buffers *buffers = &sampler->buffers;
+    smp_outcome *outcome = &guard->transcript.outcome;
+    const smp_shown shown = smp_guard_shown(guard);
     size_t count = 0;
     if (shown.bytes > outcome->handed_over) {
         const uint64_t size =
-            list_deltas(&sampler->guard, shown, outcome->handed_over, NULL, &count) +
+            list_deltas(guard, shown, outcome->handed_over, NULL, &count) +
             (uint64_t)count * sizeof(sampler_delta);
-        if (!smp_grow(smp_allocator_of(sampler), &sampler->buffers.deltas,
-                      &sampler->buffers.delta_bytes, 0, (size_t)smp_min_u64(size, SIZE_MAX), 1)) {
+        if (!smp_grow(smp_allocator_of(sampler), &buffers->deltas,
+                      &buffers->delta_bytes, 0, (size_t)smp_min_u64(size, SIZE_MAX), 1)) {
             return smp_out_of_memory(error, "a step's text");
         }
         if (count > 0) {
-            list_deltas(&sampler->guard, shown, outcome->handed_over, sampler->buffers.deltas,
-                        &count);
-            outcome->handed_over = smp_guard_spans_end(&sampler->guard, shown);
+            list_deltas(guard, shown, outcome->handed_over, buffers->deltas, &count);
         }
+        /* It also passes over markers, or each step would search a run of empty spans again. */
+        const uint64_t end = smp_guard_spans_end(guard, shown);
+        outcome->handed_over = end > outcome->handed_over ? end : outcome->handed_over;
     }
-    sampler->buffers.step = (sampler_step){token, outcome->finish, sampler->buffers.deltas, count};
-    *step = &sampler->buffers.step;
+    buffers->step = (sampler_step){token, outcome->finish, buffers->deltas, count};
+    *step = &buffers->step;
     return SAMPLER_OK;
 }
 

@@ -67,7 +67,7 @@ static void add_old_events(smp_event_log *log, const smp_event **next, const smp
                            smp_turn turn, const sampler_loop *first) {
     const smp_event *turn_end = *next;
     bool lacks_loop = first->rule != 0;
-    for (; turn_end < end && turn_end->origin + turn_end->at <= turn.output_end; turn_end++) {
+    for (; turn_end < end && smp_event_position(turn_end) <= turn.output_end; turn_end++) {
         lacks_loop &= turn_end->kind == SMP_EVENT_HOST_CLOSE;
     }
     size_t rewound = 0;
@@ -85,7 +85,7 @@ static void add_old_events(smp_event_log *log, const smp_event **next, const smp
             event.origin = turn.output_start;
         } else {
             if (event.kind == SMP_EVENT_REPORT && turn.outcome.finish == SAMPLER_FINISH_LOOP &&
-                event.origin + event.at == turn.output_end) {
+                smp_event_position(&event) == turn.output_end) {
                 event.kind = SMP_EVENT_STOP;
             }
             event.loop.action = (sampler_loop_action)event.kind;

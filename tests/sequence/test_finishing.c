@@ -128,6 +128,17 @@ static void new_chain_sees_the_history_but_judges_only_new_tokens(void **state) 
     rig_close(&rig);
 }
 
+static void a_prompt_that_reaches_max_length_is_refused_as_transformers_does(void **state) {
+    (void)state;
+    static const sampler_token prompt[] = {1, 2};
+    test_rig rig = rig_open_words("dialect=transformers max_length=4");
+    feed_prompt(rig.sampler, "1 2");
+    assert_refused(sampler_accept_prompt(rig.sampler, prompt, 2, &error), SAMPLER_ERROR_SETTING, "max_length");
+    feed_output(rig.sampler, "1 2");
+    assert_int_equal(sampler_finish_reason(rig.sampler), LENGTH);
+    rig_close(&rig);
+}
+
 static void each_finish_has_its_name_on_each_wire(void **state) {
     (void)state;
     static const char *const names[3][4] = {{"end_token", "stop_string", "length", "loop"},
@@ -152,6 +163,7 @@ int main(void) {
         cmocka_unit_test(next_turn_clears_the_loop_and_rewinding_it_brings_the_loop_back),
         cmocka_unit_test(cutting_releases_held_text_and_keeps_an_earlier_finish),
         cmocka_unit_test(new_chain_sees_the_history_but_judges_only_new_tokens),
+        cmocka_unit_test(a_prompt_that_reaches_max_length_is_refused_as_transformers_does),
         cmocka_unit_test(each_finish_has_its_name_on_each_wire),
     };
     const int failed = cmocka_run_group_tests(examples, NULL, NULL);
