@@ -39,10 +39,8 @@ smp_guard_edits smp_guard_list_edits(const smp_guard *guard) {
     for (size_t tier = SMP_BANS_ALL; tier <= SMP_BANS_FIRM; tier++) {
         edits.ban_counts[tier] = count;
     }
-    const smp_event *escape = guard->transcript.log.count > 0 ? smp_escape_banning(guard) : NULL;
-    if (escape != NULL) {
-        smp_escape_list_bans(guard, escape, &edits);
-        edits.recovers = escape->at < escape->loop.found_at;
+    if (guard->rules->on_loop == SAMPLER_LOOP_ESCAPED) {
+        smp_escape_list_edits(guard, &edits);
     }
     return edits;
 }

@@ -12,9 +12,6 @@ enum { ESCAPE_PATIENCE = 32 };
  * the output has gone on exactly as before, or still repeats itself after this many tokens. */
 enum { ESCAPE_AUTO_GRACE = 96 };
 
-/* How many tokens the bans last. They are all new, unless a mask forces a repeat. */
-enum { BAN_TOKENS = 64 };
-
 static bool token_has_letter(const smp_guard *guard, sampler_token token) {
     const smp_piece piece = smp_vocab_piece(guard->vocab, token);
     return smp_bytes_have_letter(piece.bytes, piece.length);
@@ -149,13 +146,4 @@ bool smp_escape_is_under_way(const smp_guard *guard) {
             (since < ESCAPE_AUTO_GRACE || !is_repeating) &&
             smp_repeat_extend(smp_guard_output(guard), period, event->began_at, length) >
                 event->began_at);
-}
-
-const smp_event *smp_escape_banning(const smp_guard *guard) {
-    const smp_event *event =
-        guard->rules->on_loop == SAMPLER_LOOP_ESCAPED ? smp_escape_latest(guard) : NULL;
-    return event != NULL && event->state == SMP_EVENT_BEGUN &&
-                   smp_guard_length(guard) - event->began_at < BAN_TOKENS
-               ? event
-               : NULL;
 }

@@ -35,12 +35,8 @@ SMP_INTERNAL const smp_event *smp_escape_latest(const smp_guard *guard);
 /* For a token at which a detector holds: whether an escape has begun and has not failed yet. */
 SMP_INTERNAL bool smp_escape_is_under_way(const smp_guard *guard);
 
-/* The escape that began recently enough to ban tokens from the next row, or null. */
-SMP_INTERNAL const smp_event *smp_escape_banning(const smp_guard *guard);
-
-/* Adds that escape's two tiers of bans to edits that have the firm ones. */
-SMP_INTERNAL void smp_escape_list_bans(const smp_guard *guard, const smp_event *event,
-                                       smp_guard_edits *edits);
+/* Adds what the latest escape does to the next row to edits that have the firm bans. */
+SMP_INTERNAL void smp_escape_list_edits(const smp_guard *guard, smp_guard_edits *edits);
 
 /* Adds a ban after the first `*count`. There is room, unless the events came from other rules. */
 static inline void smp_guard_add_ban(const smp_guard *guard, size_t *count, sampler_token token) {

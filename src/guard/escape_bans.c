@@ -10,6 +10,12 @@
 
 #include <string.h>
 
+/* How many tokens the bans last. They are all new, unless a mask forces a repeat. */
+enum { BAN_TOKENS = 64 };
+
+/* How many tokens are drawn flatter after a rewind. With fewer, models go back into their loops. */
+enum { RECOVERY_TOKENS = 512 };
+
 /* How long a repeat may grow. Where any token may be banned, one inside a word waits longer. */
 enum { BAN_PHRASE = 2, BAN_PHRASE_IN_WORD = 8 };
 
@@ -164,21 +170,32 @@ static void ban_entry_tokens(escape_step *step) {
     }
 }
 
-/* In a loop of words that has sentences or lines, the output ends only where one does. */
-static bool may_end(const escape_step *step) {
-    return !step->guard->rules->ignores_end_tokens &&
-           (!step->event->bans_words || step->event->boundary < SMP_BOUNDARY_VALUE ||
-            (!must_go_on(step) &&
-             smp_guard_boundary(step->guard, step->length, -1) >= SMP_BOUNDARY_SENTENCE));
+static bool is_at_sentence_end(const escape_step *step) {
+    return !must_go_on(step) &&
+           smp_guard_boundary(step->guard, step->length, -1) >= SMP_BOUNDARY_SENTENCE;
 }
 
-void smp_escape_list_bans(const smp_guard *guard, const smp_event *event, smp_guard_edits *edits) {
+void smp_escape_list_edits(const smp_guard *guard, smp_guard_edits *edits) {
+    const smp_event *event = smp_escape_latest(guard);
+    if (event == NULL || event->state != SMP_EVENT_BEGUN) {
+        return;
+    }
     const size_t firm = edits->ban_counts[SMP_BANS_FIRM];
     escape_step step = {guard, event, smp_guard_output(guard), smp_guard_length(guard), firm};
-    ban_next_token(&step);
-    edits->ban_counts[SMP_BANS_NEXT_TOKEN] = step.ban_count;
-    ban_repeated_phrases(&step);
-    edits->end_bonus = step.ban_count > firm && may_end(&step) ? ESCAPE_END_BONUS : 0;
-    ban_entry_tokens(&step);
-    edits->ban_counts[SMP_BANS_ALL] = step.ban_count;
+    const size_t since = step.length - event->began_at;
+    edits->recovers = event->at < event->loop.found_at && since < RECOVERY_TOKENS;
+    bool favours_end = edits->recovers && smp_spans_open(&guard->spans) == SAMPLER_SPAN_ANSWER &&
+                       is_at_sentence_end(&step);
+    if (since < BAN_TOKENS) {
+        ban_next_token(&step);
+        edits->ban_counts[SMP_BANS_NEXT_TOKEN] = step.ban_count;
+        ban_repeated_phrases(&step);
+        /* In a loop of words that has sentences or lines, the output ends only where one does. */
+        favours_end |=
+            step.ban_count > firm && (!event->bans_words || event->boundary < SMP_BOUNDARY_VALUE ||
+                                      is_at_sentence_end(&step));
+        ban_entry_tokens(&step);
+        edits->ban_counts[SMP_BANS_ALL] = step.ban_count;
+    }
+    edits->end_bonus = favours_end && !guard->rules->ignores_end_tokens ? ESCAPE_END_BONUS : 0;
 }

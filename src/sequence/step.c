@@ -89,7 +89,7 @@ void smp_apply_guard_edits(const smp_guard_edits *edits, size_t tier, const smp_
     for (size_t at = 0; at < edits->ban_counts[tier]; at++) {
         smp_step_ban(step, edits->bans[at]);
     }
-    if (edits->end_bonus > 0 && edits->ban_counts[tier] > edits->ban_counts[SMP_BANS_FIRM]) {
+    if (edits->end_bonus > 0 && tier < SMP_BANS_FIRM) {
         for (size_t at = 0; at < step->stopping->end_tokens.count; at++) {
             smp_step_add(step, step->stopping->end_tokens.ids[at], edits->end_bonus);
         }
@@ -186,7 +186,7 @@ static sampler_status try_step(const step_try *attempt, smp_step *step, sampler_
     const bool is_forced = smp_row_rules_force(&chain->row_rules, chain->stopping, history, &ruled);
     if (is_forced) {
         SMP_TRY(smp_candidates_load(step->candidates, chain->kernels, &ruled, false, error));
-    } else if (attempt->edits.ban_counts[attempt->tier] > 0) {
+    } else if (attempt->edits.ban_counts[attempt->tier] > 0 || attempt->edits.recovers) {
         smp_apply_guard_edits(&attempt->edits, attempt->tier, step);
     }
     return run_stages(attempt, is_forced, step);

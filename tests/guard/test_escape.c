@@ -144,7 +144,7 @@ static void after_a_rewind_a_sharp_chain_draws_flatter_for_a_while(void **state)
         assert_true(!cases[i].rewinds || rewind_loop(rig.sampler) > 0);
         draw_with(rig.sampler, &row, probabilities, SIZE);
         assert_near(probabilities[501], cases[i].wanted, 1e-5);
-        for (size_t steps = 0; i == 0 && steps < 300; steps++) {
+        for (size_t steps = 0; i == 0 && steps < 600; steps++) {
             step(rig.sampler, NULL);
         }
         draw_with(rig.sampler, &row, probabilities, SIZE);

@@ -77,6 +77,14 @@ static void rewinding_keeps_one_copy_and_ends_at_a_sentence(void **state) {
     assert_ok(sampler_rewind_loop(rig.sampler, &count, &error));
     assert_string_equal(safe_text(rig.sampler), "Hi. The cat sat.");
     assert_false(is_allowed(rig.sampler, " The"));
+
+    /* The end stays favoured, at each line's end, for longer than the bans last. */
+    for (char letter[] = "#"; *letter < '~'; ++*letter) {
+        say(rig.sampler, letter);
+    }
+    assert_true(end_odds(rig.sampler) == 1);
+    say(rig.sampler, "\n");
+    assert_true(is_allowed(rig.sampler, " The") && end_odds(rig.sampler) > 50);
     rig_close(&rig);
 }
 
