@@ -144,10 +144,11 @@ sampler_status smp_apply_ceilings(const smp_resolver *r) {
  * instead: at that of one penalty over a long prompt, with top-p and min-p after it. A pass over a
  * row that has no edits is fast, and counts as one over ROW_AS_EDITS edited tokens. */
 enum { LONG_HISTORY = 131072, MOST_WORK = 15 * LONG_HISTORY / 4 };
-enum { ROW_AS_EDITS = 7000, SHORTEST_WINDOW = 1024 };
+enum { ROW_AS_EDITS = 7000, FORCED_PASSES = 6, SHORTEST_WINDOW = 1024 };
 
 static double work_of_chain(const smp_config *config, size_t span, size_t history) {
     double total = 0;
+    double put_off = 0;
     size_t edited = ROW_AS_EDITS;
     bool few_are_left = false;
     for (const smp_planned_stage *stage = config->stages;
@@ -159,7 +160,12 @@ static double work_of_chain(const smp_config *config, size_t span, size_t histor
         if (stage->kind->work != NULL) {
             work = stage->kind->work(config->values[span], history);
         }
-        total += smp_mul(work.each, (double)(smp_only_edits(stage->kind) ? work.edits : edited));
+        /* Most of a filter's work is put off and never done, unless an edit follows it. */
+        const bool edits = smp_only_edits(stage->kind);
+        total += edits ? smp_mul(work.each, (double)work.edits) + put_off
+                       : smp_mul(work.each, (double)edited);
+        put_off = edits ? 0 : put_off;
+        put_off += stage->kind->role == SAMPLER_STAGE_FILTER ? (double)(FORCED_PASSES * edited) : 0;
         few_are_left |= work.keeps_few;
         edited = few_are_left ? 0 : smp_min_size(edited + work.edits, LONG_HISTORY);
     }
