@@ -41,7 +41,7 @@ def split_into_pieces(prompt: str, text: str) -> Sample:
 def load_tokenizer(path: str) -> Callable[[str, str], Sample]:
     from tokenizers import Tokenizer
 
-    tokenizer = Tokenizer.from_file(path)
+    tokenizer = Tokenizer.from_file(path).compile()
     return lambda prompt, text: Sample(tokenizer.encode(prompt).ids, tokenizer.encode(text).ids)
 
 

@@ -46,8 +46,8 @@ enum {
     NEAR_LEVELS = 2,        /* which are sought only if no more levels than this match */
     COPYING_LENGTH = 8,     /* a draft follows a match this long without a new search */
     UNNAMED_WEIGHT = 150,   /* the votes that are held back */
-    CHECKED_POSITIONS = 64, /* how many of the latest positions the check looks at */
-    ASSUMED_REPEATS = 3,    /* it begins as if so many had repeated, just as often as is usual */
+    CHECKED_POSITIONS = 24, /* how many of the latest positions the check looks at */
+    ASSUMED_REPEATS = 1,    /* it begins as if so many had repeated, just as often as is usual */
     DID_REPEAT = 128,       /* a position's record is this bit, plus the usual rate for its level */
 };
 
