@@ -54,6 +54,10 @@ static void bans_and_forced_tokens_hold_also_after_a_snapshot(void **state) {
         {"no_repeat_ngram_size=2 no_repeat_ngram_window=4", "0 1", "0 2 3 0", 0, 0xFFFB},
         {"no_repeat_ngram_size=2 no_repeat_ngram_window=3", "0 1", "0 2 3 0", 0, 0xFFFF},
         {"no_repeat_ngram_size=2 no_repeat_ngram_exempt=[2]", "0 1", "0 2 3 0", 0, 0xFFFD},
+        /* An id past the vocabulary counts as history, and is never edited. */
+        {"no_repeat_ngram_size=2 dry_multiplier=1 dry_allowed_length=0 repetition_penalty=2 "
+         "bad_words+=dd banned_strings+=dd",
+         "0 2147483647 0 1 16 0", "", 0, 0xFFFD},
         {"dialect=vllm min_tokens=5", "", "", 0x8000, 0x8000},
         {"dialect=vllm min_tokens=5", "", "", 0x8001, 0x1},
     };
@@ -96,7 +100,7 @@ static void each_dialect_stops_as_its_engine_does(void **state) {
         const char *recipe, *output, *text;
         sampler_finish finish;
     } cases[] = {
-        {"stop+=TO stop+=STOP", "8", "a", SAMPLER_FINISH_STOP_STRING},
+        {"stop+=TO stop+=STOP", "8", "aS", SAMPLER_FINISH_STOP_STRING},
         {"dialect=vllm stop+=TO stop+=STOP", "8", "aS", SAMPLER_FINISH_STOP_STRING},
         {"stop+=STOP include_stop_str_in_output=1", "8", "aSTOP", SAMPLER_FINISH_STOP_STRING},
         {"stop+=STOP include_stop_str_in_output=1", "6", "ST", SAMPLER_FINISH_NONE},

@@ -121,10 +121,10 @@ static void sparse_row_needs_distinct_ids_in_range(void **state) {
 
 static void id_out_of_range_is_named(void **state) {
     sampler_state *sampler = ((test_rig *)*state)->sampler;
-    const sampler_token prompt[3] = {1, 2, 16};
+    const sampler_token prompt[3] = {1, 2, -16};
     assert_refused(sampler_accept(sampler, 16, &error), SAMPLER_ERROR_TOKEN, "16");
     assert_refused(sampler_accept(sampler, -1, &error), SAMPLER_ERROR_TOKEN, "-1");
-    assert_refused(sampler_accept_prompt(sampler, prompt, 3, &error), SAMPLER_ERROR_TOKEN, "16");
+    assert_refused(sampler_accept_prompt(sampler, prompt, 3, &error), SAMPLER_ERROR_TOKEN, "-16");
     assert_int_equal(sampler_accept(sampler, INT32_MIN, NULL), SAMPLER_ERROR_TOKEN);
     assert_bad_argument(sampler_rewind(sampler, 7, &error), "7");
 }
