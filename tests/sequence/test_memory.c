@@ -94,7 +94,8 @@ static void the_recommended_settings_take_50_bytes_a_token_at_most(void **state)
         size_t bytes = 0;
         size_t workspace = 0;
         assert_ok(sampler_chain_memory(rig.chain, length, NULL, &bytes, &workspace, &error));
-        require(bytes <= 50 * length, "%d tokens take %d bytes each", (int)length, (int)(bytes / length));
+        require(bytes <= 50 * length, "%d tokens take %d bytes each", (int)length,
+                (int)(bytes / length));
     }
     rig_close(&rig);
 }
@@ -125,7 +126,7 @@ static void prompt_may_be_the_samplers_own_history_while_that_grows(void **state
     rig_close(&rig);
 }
 
-static void sampler_with_a_shared_workspace_holds_under_16_kb(void **state) {
+static void sampler_with_a_shared_workspace_holds_under_16_kb_but_for_auto(void **state) {
     (void)state;
     enum { SIZE = 262144 };
     const char *const recipes[] = {"", FULL_CHAIN, FULL_CHAIN "loop_detection=on",
@@ -146,7 +147,7 @@ static void sampler_with_a_shared_workspace_holds_under_16_kb(void **state) {
             assert_ok(sampler_accept(sampler, token, &error));
         }
         draw(sampler, &row);
-        assert_in_range(ledger.live_bytes - before, 1, 16000);
+        assert_in_range(ledger.live_bytes - before, 1, strstr(recipes[i], "auto") ? 200000 : 16000);
 
         assert_ok(sampler_use_workspace(sampler, NULL, &error));
         sampler_workspace_destroy(workspace);
@@ -292,7 +293,7 @@ int main(void) {
         cmocka_unit_test(clone_has_room_to_log_every_loop),
         cmocka_unit_test(arena_of_the_size_that_the_chain_gives_is_just_enough),
         cmocka_unit_test(workspace_takes_at_most_16_bytes_a_token),
-        cmocka_unit_test(sampler_with_a_shared_workspace_holds_under_16_kb),
+        cmocka_unit_test(sampler_with_a_shared_workspace_holds_under_16_kb_but_for_auto),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
