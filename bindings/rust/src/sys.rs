@@ -10,10 +10,10 @@ pub const SAMPLER_MAX_SETTING_ITEMS: u32 = 1048576;
 pub const SAMPLER_MAX_LIST_ENTRIES: u32 = 65536;
 pub const SAMPLER_MAX_ENTRY_LENGTH: u32 = 4096;
 pub const SAMPLER_MAX_SNAPSHOT_BYTES: u32 = 1073741824;
+pub const SAMPLER_MAX_TREE_KEYS: u32 = 4096;
 pub const SAMPLER_LOOP_SCORE_ENOUGH: u32 = 100;
 pub const SAMPLER_MAX_LOOPS: u32 = 1024;
 pub const SAMPLER_MAX_CONVERSATION_BYTES: u32 = 67108864;
-pub const SAMPLER_MAX_TREE_KEYS: u32 = 4096;
 pub const SAMPLER_MAX_TOKENIZER_BYTES: u32 = 268435456;
 pub type __int32_t = ::std::os::raw::c_int;
 pub type __uint32_t = ::std::os::raw::c_uint;
@@ -137,6 +137,151 @@ extern "C" {
         token: sampler_token,
         length: *mut usize,
     ) -> *const ::std::os::raw::c_char;
+}
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct sampler_state {
+    _unused: [u8; 0],
+}
+extern "C" {
+    pub fn sampler_create_from_string(
+        vocab: *const sampler_vocab,
+        vocab_size: usize,
+        settings: *const ::std::os::raw::c_char,
+        seed: u64,
+        sampler: *mut *mut sampler_state,
+        error: *mut sampler_error,
+    ) -> sampler_status;
+}
+extern "C" {
+    pub fn sampler_destroy(sampler: *mut sampler_state);
+}
+extern "C" {
+    pub fn sampler_reset(
+        sampler: *mut sampler_state,
+        seed: u64,
+        error: *mut sampler_error,
+    ) -> sampler_status;
+}
+extern "C" {
+    pub fn sampler_accept_prompt(
+        sampler: *mut sampler_state,
+        tokens: *const sampler_token,
+        count: usize,
+        error: *mut sampler_error,
+    ) -> sampler_status;
+}
+pub const SAMPLER_F32: sampler_dtype = 0;
+pub const SAMPLER_F16: sampler_dtype = 1;
+pub const SAMPLER_BF16: sampler_dtype = 2;
+pub const SAMPLER_I8: sampler_dtype = 3;
+pub const SAMPLER_U8: sampler_dtype = 4;
+pub const SAMPLER_I16: sampler_dtype = 5;
+pub const SAMPLER_U16: sampler_dtype = 6;
+pub type sampler_dtype = ::std::os::raw::c_uint;
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct sampler_row {
+    pub struct_size: usize,
+    pub logits: *const ::std::os::raw::c_void,
+    pub dtype: sampler_dtype,
+    pub length: usize,
+    pub mask: *const u32,
+    pub mask_words: usize,
+    pub ids: *const sampler_token,
+    pub scale: f32,
+    pub zero_point: i32,
+}
+impl Default for sampler_row {
+    fn default() -> Self {
+        let mut s = ::std::mem::MaybeUninit::<Self>::uninit();
+        unsafe {
+            ::std::ptr::write_bytes(s.as_mut_ptr(), 0, 1);
+            s.assume_init()
+        }
+    }
+}
+pub const SAMPLER_FINISH_NONE: sampler_finish = 0;
+pub const SAMPLER_FINISH_END_TOKEN: sampler_finish = 1;
+pub const SAMPLER_FINISH_STOP_STRING: sampler_finish = 2;
+pub const SAMPLER_FINISH_LENGTH: sampler_finish = 3;
+pub const SAMPLER_FINISH_LOOP: sampler_finish = 4;
+pub type sampler_finish = ::std::os::raw::c_uint;
+pub const SAMPLER_WIRE_NATIVE: sampler_wire = 0;
+pub const SAMPLER_WIRE_VLLM: sampler_wire = 1;
+pub const SAMPLER_WIRE_OPENAI: sampler_wire = 2;
+pub const SAMPLER_WIRE_OPENAI_STRICT: sampler_wire = 3;
+pub type sampler_wire = ::std::os::raw::c_uint;
+extern "C" {
+    pub fn sampler_finish_reason(sampler: *const sampler_state) -> sampler_finish;
+}
+extern "C" {
+    pub fn sampler_finish_name(
+        finish: sampler_finish,
+        wire: sampler_wire,
+    ) -> *const ::std::os::raw::c_char;
+}
+pub const SAMPLER_SPAN_ANSWER: sampler_span = 0;
+pub const SAMPLER_SPAN_REASONING: sampler_span = 1;
+pub const SAMPLER_SPAN_TOOL_CALL: sampler_span = 2;
+pub type sampler_span = ::std::os::raw::c_uint;
+extern "C" {
+    pub fn sampler_span_name(span: sampler_span) -> *const ::std::os::raw::c_char;
+}
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct sampler_delta {
+    pub span: sampler_span,
+    pub span_index: usize,
+    pub text: *const ::std::os::raw::c_char,
+    pub length: usize,
+}
+impl Default for sampler_delta {
+    fn default() -> Self {
+        let mut s = ::std::mem::MaybeUninit::<Self>::uninit();
+        unsafe {
+            ::std::ptr::write_bytes(s.as_mut_ptr(), 0, 1);
+            s.assume_init()
+        }
+    }
+}
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct sampler_step {
+    pub token: sampler_token,
+    pub finish: sampler_finish,
+    pub deltas: *const sampler_delta,
+    pub delta_count: usize,
+}
+impl Default for sampler_step {
+    fn default() -> Self {
+        let mut s = ::std::mem::MaybeUninit::<Self>::uninit();
+        unsafe {
+            ::std::ptr::write_bytes(s.as_mut_ptr(), 0, 1);
+            s.assume_init()
+        }
+    }
+}
+extern "C" {
+    pub fn sampler_next(
+        sampler: *mut sampler_state,
+        row: *const sampler_row,
+        step: *mut *const sampler_step,
+        error: *mut sampler_error,
+    ) -> sampler_status;
+}
+extern "C" {
+    pub fn sampler_cut_output(
+        sampler: *mut sampler_state,
+        error: *mut sampler_error,
+    ) -> sampler_status;
+}
+extern "C" {
+    pub fn sampler_take_text(
+        sampler: *mut sampler_state,
+        step: *mut *const sampler_step,
+        error: *mut sampler_error,
+    ) -> sampler_status;
 }
 #[repr(C)]
 #[derive(Debug, Copy, Clone)]
@@ -497,105 +642,27 @@ extern "C" {
         capacity: usize,
     ) -> usize;
 }
+pub const SAMPLER_VALUE_NULL: sampler_value_type = 0;
+pub const SAMPLER_VALUE_FLAG: sampler_value_type = 1;
+pub const SAMPLER_VALUE_INTEGER: sampler_value_type = 2;
+pub const SAMPLER_VALUE_NUMBER: sampler_value_type = 3;
+pub const SAMPLER_VALUE_STRING: sampler_value_type = 4;
+pub const SAMPLER_VALUE_LIST: sampler_value_type = 5;
+pub const SAMPLER_VALUE_OBJECT: sampler_value_type = 6;
+pub const SAMPLER_VALUE_OTHER: sampler_value_type = 7;
+pub type sampler_value_type = ::std::os::raw::c_uint;
 #[repr(C)]
 #[derive(Debug, Copy, Clone)]
-pub struct sampler_state {
-    _unused: [u8; 0],
-}
-extern "C" {
-    pub fn sampler_create_from_string(
-        vocab: *const sampler_vocab,
-        vocab_size: usize,
-        settings: *const ::std::os::raw::c_char,
-        seed: u64,
-        sampler: *mut *mut sampler_state,
-        error: *mut sampler_error,
-    ) -> sampler_status;
-}
-extern "C" {
-    pub fn sampler_destroy(sampler: *mut sampler_state);
-}
-extern "C" {
-    pub fn sampler_reset(
-        sampler: *mut sampler_state,
-        seed: u64,
-        error: *mut sampler_error,
-    ) -> sampler_status;
-}
-extern "C" {
-    pub fn sampler_accept_prompt(
-        sampler: *mut sampler_state,
-        tokens: *const sampler_token,
-        count: usize,
-        error: *mut sampler_error,
-    ) -> sampler_status;
-}
-pub const SAMPLER_F32: sampler_dtype = 0;
-pub const SAMPLER_F16: sampler_dtype = 1;
-pub const SAMPLER_BF16: sampler_dtype = 2;
-pub const SAMPLER_I8: sampler_dtype = 3;
-pub const SAMPLER_U8: sampler_dtype = 4;
-pub const SAMPLER_I16: sampler_dtype = 5;
-pub const SAMPLER_U16: sampler_dtype = 6;
-pub type sampler_dtype = ::std::os::raw::c_uint;
-#[repr(C)]
-#[derive(Debug, Copy, Clone)]
-pub struct sampler_row {
-    pub struct_size: usize,
-    pub logits: *const ::std::os::raw::c_void,
-    pub dtype: sampler_dtype,
-    pub length: usize,
-    pub mask: *const u32,
-    pub mask_words: usize,
-    pub ids: *const sampler_token,
-    pub scale: f32,
-    pub zero_point: i32,
-}
-impl Default for sampler_row {
-    fn default() -> Self {
-        let mut s = ::std::mem::MaybeUninit::<Self>::uninit();
-        unsafe {
-            ::std::ptr::write_bytes(s.as_mut_ptr(), 0, 1);
-            s.assume_init()
-        }
-    }
-}
-pub const SAMPLER_FINISH_NONE: sampler_finish = 0;
-pub const SAMPLER_FINISH_END_TOKEN: sampler_finish = 1;
-pub const SAMPLER_FINISH_STOP_STRING: sampler_finish = 2;
-pub const SAMPLER_FINISH_LENGTH: sampler_finish = 3;
-pub const SAMPLER_FINISH_LOOP: sampler_finish = 4;
-pub type sampler_finish = ::std::os::raw::c_uint;
-pub const SAMPLER_WIRE_NATIVE: sampler_wire = 0;
-pub const SAMPLER_WIRE_VLLM: sampler_wire = 1;
-pub const SAMPLER_WIRE_OPENAI: sampler_wire = 2;
-pub const SAMPLER_WIRE_OPENAI_STRICT: sampler_wire = 3;
-pub type sampler_wire = ::std::os::raw::c_uint;
-extern "C" {
-    pub fn sampler_finish_reason(sampler: *const sampler_state) -> sampler_finish;
-}
-extern "C" {
-    pub fn sampler_finish_name(
-        finish: sampler_finish,
-        wire: sampler_wire,
-    ) -> *const ::std::os::raw::c_char;
-}
-pub const SAMPLER_SPAN_ANSWER: sampler_span = 0;
-pub const SAMPLER_SPAN_REASONING: sampler_span = 1;
-pub const SAMPLER_SPAN_TOOL_CALL: sampler_span = 2;
-pub type sampler_span = ::std::os::raw::c_uint;
-extern "C" {
-    pub fn sampler_span_name(span: sampler_span) -> *const ::std::os::raw::c_char;
-}
-#[repr(C)]
-#[derive(Debug, Copy, Clone)]
-pub struct sampler_delta {
-    pub span: sampler_span,
-    pub span_index: usize,
+pub struct sampler_value {
+    pub type_: sampler_value_type,
+    pub key: *const ::std::os::raw::c_char,
+    pub integer: i64,
+    pub number: f64,
     pub text: *const ::std::os::raw::c_char,
     pub length: usize,
+    pub handle: *mut ::std::os::raw::c_void,
 }
-impl Default for sampler_delta {
+impl Default for sampler_value {
     fn default() -> Self {
         let mut s = ::std::mem::MaybeUninit::<Self>::uninit();
         unsafe {
@@ -604,41 +671,21 @@ impl Default for sampler_delta {
         }
     }
 }
-#[repr(C)]
-#[derive(Debug, Copy, Clone)]
-pub struct sampler_step {
-    pub token: sampler_token,
-    pub finish: sampler_finish,
-    pub deltas: *const sampler_delta,
-    pub delta_count: usize,
-}
-impl Default for sampler_step {
-    fn default() -> Self {
-        let mut s = ::std::mem::MaybeUninit::<Self>::uninit();
-        unsafe {
-            ::std::ptr::write_bytes(s.as_mut_ptr(), 0, 1);
-            s.assume_init()
-        }
-    }
-}
+pub type sampler_tree_reader = ::std::option::Option<
+    unsafe extern "C" fn(
+        context: *mut ::std::os::raw::c_void,
+        handle: *mut ::std::os::raw::c_void,
+        index: usize,
+        item: *mut sampler_value,
+    ) -> bool,
+>;
 extern "C" {
-    pub fn sampler_next(
-        sampler: *mut sampler_state,
-        row: *const sampler_row,
-        step: *mut *const sampler_step,
-        error: *mut sampler_error,
-    ) -> sampler_status;
-}
-extern "C" {
-    pub fn sampler_cut_output(
-        sampler: *mut sampler_state,
-        error: *mut sampler_error,
-    ) -> sampler_status;
-}
-extern "C" {
-    pub fn sampler_take_text(
-        sampler: *mut sampler_state,
-        step: *mut *const sampler_step,
+    pub fn sampler_settings_from_tree(
+        reader: sampler_tree_reader,
+        context: *mut ::std::os::raw::c_void,
+        handle: *mut ::std::os::raw::c_void,
+        allocator: *const sampler_allocator,
+        settings: *mut *mut sampler_settings,
         error: *mut sampler_error,
     ) -> sampler_status;
 }
@@ -1035,6 +1082,45 @@ extern "C" {
         error: *mut sampler_error,
     ) -> sampler_status;
 }
+extern "C" {
+    pub fn sampler_sync(
+        sampler: *mut sampler_state,
+        start: usize,
+        tokens: *const sampler_token,
+        count: usize,
+        error: *mut sampler_error,
+    ) -> sampler_status;
+}
+pub const SAMPLER_EDIT_LISTED: sampler_edit_mode = 0;
+pub const SAMPLER_EDIT_ALLOW: sampler_edit_mode = 1;
+pub const SAMPLER_EDIT_FORCE: sampler_edit_mode = 2;
+pub type sampler_edit_mode = ::std::os::raw::c_uint;
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct sampler_edits {
+    pub count: usize,
+    pub ids: *const sampler_token,
+    pub before: *const f32,
+    pub repetition: *const f32,
+    pub after: *const f32,
+    pub mode: sampler_edit_mode,
+}
+impl Default for sampler_edits {
+    fn default() -> Self {
+        let mut s = ::std::mem::MaybeUninit::<Self>::uninit();
+        unsafe {
+            ::std::ptr::write_bytes(s.as_mut_ptr(), 0, 1);
+            s.assume_init()
+        }
+    }
+}
+extern "C" {
+    pub fn sampler_get_edits(
+        sampler: *mut sampler_state,
+        edits: *mut *const sampler_edits,
+        error: *mut sampler_error,
+    ) -> sampler_status;
+}
 pub const SAMPLER_ROLE_USER: sampler_role = 0;
 pub const SAMPLER_ROLE_ASSISTANT: sampler_role = 1;
 pub const SAMPLER_ROLE_SYSTEM: sampler_role = 2;
@@ -1231,92 +1317,6 @@ extern "C" {
         tokens: *const sampler_token,
         count: usize,
         loop_: *mut *const sampler_loop,
-        error: *mut sampler_error,
-    ) -> sampler_status;
-}
-extern "C" {
-    pub fn sampler_sync(
-        sampler: *mut sampler_state,
-        start: usize,
-        tokens: *const sampler_token,
-        count: usize,
-        error: *mut sampler_error,
-    ) -> sampler_status;
-}
-pub const SAMPLER_EDIT_LISTED: sampler_edit_mode = 0;
-pub const SAMPLER_EDIT_ALLOW: sampler_edit_mode = 1;
-pub const SAMPLER_EDIT_FORCE: sampler_edit_mode = 2;
-pub type sampler_edit_mode = ::std::os::raw::c_uint;
-#[repr(C)]
-#[derive(Debug, Copy, Clone)]
-pub struct sampler_edits {
-    pub count: usize,
-    pub ids: *const sampler_token,
-    pub before: *const f32,
-    pub repetition: *const f32,
-    pub after: *const f32,
-    pub mode: sampler_edit_mode,
-}
-impl Default for sampler_edits {
-    fn default() -> Self {
-        let mut s = ::std::mem::MaybeUninit::<Self>::uninit();
-        unsafe {
-            ::std::ptr::write_bytes(s.as_mut_ptr(), 0, 1);
-            s.assume_init()
-        }
-    }
-}
-extern "C" {
-    pub fn sampler_get_edits(
-        sampler: *mut sampler_state,
-        edits: *mut *const sampler_edits,
-        error: *mut sampler_error,
-    ) -> sampler_status;
-}
-pub const SAMPLER_VALUE_NULL: sampler_value_type = 0;
-pub const SAMPLER_VALUE_FLAG: sampler_value_type = 1;
-pub const SAMPLER_VALUE_INTEGER: sampler_value_type = 2;
-pub const SAMPLER_VALUE_NUMBER: sampler_value_type = 3;
-pub const SAMPLER_VALUE_STRING: sampler_value_type = 4;
-pub const SAMPLER_VALUE_LIST: sampler_value_type = 5;
-pub const SAMPLER_VALUE_OBJECT: sampler_value_type = 6;
-pub const SAMPLER_VALUE_OTHER: sampler_value_type = 7;
-pub type sampler_value_type = ::std::os::raw::c_uint;
-#[repr(C)]
-#[derive(Debug, Copy, Clone)]
-pub struct sampler_value {
-    pub type_: sampler_value_type,
-    pub key: *const ::std::os::raw::c_char,
-    pub integer: i64,
-    pub number: f64,
-    pub text: *const ::std::os::raw::c_char,
-    pub length: usize,
-    pub handle: *mut ::std::os::raw::c_void,
-}
-impl Default for sampler_value {
-    fn default() -> Self {
-        let mut s = ::std::mem::MaybeUninit::<Self>::uninit();
-        unsafe {
-            ::std::ptr::write_bytes(s.as_mut_ptr(), 0, 1);
-            s.assume_init()
-        }
-    }
-}
-pub type sampler_tree_reader = ::std::option::Option<
-    unsafe extern "C" fn(
-        context: *mut ::std::os::raw::c_void,
-        handle: *mut ::std::os::raw::c_void,
-        index: usize,
-        item: *mut sampler_value,
-    ) -> bool,
->;
-extern "C" {
-    pub fn sampler_settings_from_tree(
-        reader: sampler_tree_reader,
-        context: *mut ::std::os::raw::c_void,
-        handle: *mut ::std::os::raw::c_void,
-        allocator: *const sampler_allocator,
-        settings: *mut *mut sampler_settings,
         error: *mut sampler_error,
     ) -> sampler_status;
 }
