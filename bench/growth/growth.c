@@ -1,5 +1,6 @@
-/* Prints what a sampler holds, what its slowest calls cost, then the time and the memory of each job at a usual size and at ten
- * times that. A job runs from the first setting to the last token of a short answer. */
+/* Prints what a sampler holds, what its slowest calls cost, then the time and the memory of each
+ * job at a usual size and at ten times that. A job runs from the first setting to the last token of
+ * a short answer. */
 #include "support/ledger.h"
 #include "support/rig.h"
 #include "support/rows.h"

@@ -118,7 +118,8 @@ sampler_status smp_replace_detectors(const smp_resolver *r, const sampler_settin
 
 static sampler_status lower_to_limit(const smp_resolver *r, smp_setting setting, int limit) {
     if (smp_settings_integer(r->values, setting) > limit) {
-        SMP_RESOLVER_WARN(r, "%s is lowered to the limit of %d", smp_shown_value(r, setting).text, limit);
+        SMP_RESOLVER_WARN(r, "%s is lowered to the limit of %d", smp_shown_value(r, setting).text,
+                          limit);
         smp_settings_revise(r->values, setting, limit);
     }
     return SAMPLER_OK;
@@ -126,8 +127,8 @@ static sampler_status lower_to_limit(const smp_resolver *r, smp_setting setting,
 
 static sampler_status warn_if_on(const smp_resolver *r, smp_setting setting, const char *unless) {
     return smp_settings_integer(r->values, setting) > 0
-               ? smp_warn(r->warnings, r->error, "%s has no effect %s", smp_shown_value(r, setting).text,
-                          unless)
+               ? smp_warn(r->warnings, r->error, "%s has no effect %s",
+                          smp_shown_value(r, setting).text, unless)
                : SAMPLER_OK;
 }
 
@@ -150,7 +151,8 @@ static sampler_status warn_of_half_set_rules(const smp_resolver *r) {
             needed == SMP_SET_MIN_COUNT ? !has_count : !smp_settings_has(r->values, needed);
         const bool is_said = needs[at][0] == SMP_SET_MIN_PATTERN_SIZE && has_count;
         if (is_missing && !is_said && smp_settings_integer(r->values, needs[at][0]) > 0) {
-            SMP_RESOLVER_WARN(r, "%s has no effect while %s is 0", smp_shown_value(r, needs[at][0]).text,
+            SMP_RESOLVER_WARN(r, "%s has no effect while %s is 0",
+                              smp_shown_value(r, needs[at][0]).text,
                               smp_settings_key(r->values, needed));
         }
     }

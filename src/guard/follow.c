@@ -58,7 +58,7 @@ static bool follow_turns(smp_guard *guard, size_t first_turn, size_t from) {
         }
         for (from = turn.output_start; from < turn.output_end; from++) {
             while (past->log.count < whole.log.count &&
-smp_event_position(&whole.log.events[past->log.count]) <= from) {
+                   smp_event_position(&whole.log.events[past->log.count]) <= from) {
                 past->log.count++;
             }
             past->history.length++;

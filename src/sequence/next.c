@@ -38,11 +38,10 @@ static sampler_status hand_over(sampler_state *sampler, sampler_token token,
     const smp_shown shown = smp_guard_shown(guard);
     size_t count = 0;
     if (shown.bytes > outcome->handed_over) {
-        const uint64_t size =
-            list_deltas(guard, shown, outcome->handed_over, NULL, &count) +
-            (uint64_t)count * sizeof(sampler_delta);
-        if (!smp_grow(smp_allocator_of(sampler), &buffers->deltas,
-                      &buffers->delta_bytes, 0, (size_t)smp_min_u64(size, SIZE_MAX), 1)) {
+        const uint64_t size = list_deltas(guard, shown, outcome->handed_over, NULL, &count) +
+                              (uint64_t)count * sizeof(sampler_delta);
+        if (!smp_grow(smp_allocator_of(sampler), &buffers->deltas, &buffers->delta_bytes, 0,
+                      (size_t)smp_min_u64(size, SIZE_MAX), 1)) {
             return smp_out_of_memory(error, "a step's text");
         }
         if (count > 0) {

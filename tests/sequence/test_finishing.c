@@ -133,7 +133,8 @@ static void a_prompt_that_reaches_max_length_is_refused_as_transformers_does(voi
     static const sampler_token prompt[] = {1, 2};
     test_rig rig = rig_open_words("dialect=transformers max_length=4");
     feed_prompt(rig.sampler, "1 2");
-    assert_refused(sampler_accept_prompt(rig.sampler, prompt, 2, &error), SAMPLER_ERROR_SETTING, "max_length");
+    assert_refused(sampler_accept_prompt(rig.sampler, prompt, 2, &error), SAMPLER_ERROR_SETTING,
+                   "max_length");
     feed_output(rig.sampler, "1 2");
     assert_int_equal(sampler_finish_reason(rig.sampler), LENGTH);
     rig_close(&rig);
