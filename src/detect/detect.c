@@ -1,7 +1,7 @@
 /* The detector's lifetime, room and rewinds.
  *
  * A rewind undoes the words since a checkpoint, and puts that checkpoint's reading back. Words and
- * checkpoints lie in rings, which have room beyond the window for an eighth of the reply:
+ * checkpoints lie in rings, which have room beyond the window for a sixteenth of the reply:
  *
  *     |  overwritten  |<--- window --->|<- can be undone ->|
  *                                      checkpoint          now
@@ -13,7 +13,7 @@
 
 #include <string.h>
 
-enum { REWOUND_SHARE = 8, LEAST_REWOUND_PIECES = 2048 };
+enum { REWOUND_SHARE = 16, LEAST_REWOUND_PIECES = 2048 };
 
 smp_detect *smp_detect_create(const smp_detect_config *config, const sampler_allocator *allocator) {
     smp_detect *detect = smp_allocate_zeroed(allocator, 1, sizeof *detect);

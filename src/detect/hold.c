@@ -34,7 +34,7 @@ void smp_text_hold_add(smp_text_hold *hold, const smp_runs *runs, const smp_sigh
         hold->from = seen->end;
         return;
     }
-    const bool may_move = periodic != NULL ? periodic->length <= 2 * periodic->distance + 1 &&
+    const bool may_move = periodic != NULL ? periodic->length <= 2 * periodic->distance &&
                                                  hold->words <= periodic->distance + 1
                                            : hold->words <= LONG_HOLD_WORDS;
     const uint8_t rank = may_move ? rank_of_boundary(seen->word) : 0;

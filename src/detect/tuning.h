@@ -43,8 +43,10 @@ enum {
     SMP_GARBAGE_ENDED = 512,  /* so many other words empty it */
 
     /* Stuck agents. */
-    SMP_STUCK_PERCENT = 5, /* a step is idle if at most this share of its word triples is new */
-    SMP_STUCK_STEPS = 5    /* so many idle steps in a row are stuck */
+    SMP_STUCK_SHARE = 10,    /* an idle step's calls have at most one new triple in so many */
+    SMP_STUCK_STEPS = 5,     /* so many idle steps in a row are stuck, */
+    SMP_STUCK_EARNING = 16,  /* and one more for each so many steps before them, */
+    SMP_STUCK_MOST_STEPS = 8 /* up to this */
 };
 
 #endif

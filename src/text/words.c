@@ -156,9 +156,25 @@ static uint32_t hash_character(uint32_t hash, uint32_t code) {
     return hash * UINT32_C(0x2C9277B5) + code;
 }
 
-static uint8_t period_of_run(const uint8_t *characters) {
-    for (size_t period = 1; 2 * period <= SMP_WORD_FULL_WIDTH; period++) {
-        if (memcmp(characters, characters + period, SMP_WORD_FULL_WIDTH - period) == 0) {
+static void note_character(smp_splitter *splitter, uint32_t code) {
+    splitter->characters[splitter->next_character++ % SMP_SPLITTER_TAIL] = (uint8_t)code;
+    splitter->open.width++;
+}
+
+static uint8_t character_before(const smp_splitter *splitter, size_t count) {
+    return splitter->characters[(splitter->next_character - count) % SMP_SPLITTER_TAIL];
+}
+
+/* Cuts fall anywhere in a run that repeats, so its words take longer to repeat than it does. */
+static uint8_t period_of_run(const smp_splitter *splitter, size_t width) {
+    for (size_t period = 1; 2 * period <= SMP_SPLITTER_TAIL; period++) {
+        const size_t needed = width > 2 * period ? width - period : period;
+        size_t back = 1;
+        while (back <= needed &&
+               character_before(splitter, back) == character_before(splitter, back + period)) {
+            back++;
+        }
+        if (back > needed) {
             return (uint8_t)period;
         }
     }
@@ -177,8 +193,10 @@ static void begin_word(smp_text_word *open, smp_word_kind kind, uint8_t script) 
 static void take_word(smp_splitter *splitter, smp_text_word *word) {
     *word = splitter->open;
     word->value = (word->value ^ word->value >> SMP_WORD_VALUE_BITS) % (1U << SMP_WORD_VALUE_BITS);
-    if (word->width == SMP_WORD_FULL_WIDTH) {
-        word->period = period_of_run(splitter->characters);
+    if (word->kind != SMP_WORD_BLANKS &&
+        (splitter->gap_width >= GAP_FULL_WIDTH ||
+         word->width == (word->kind == SMP_WORD_NUMBER ? WORD_FULL_DIGITS : SMP_WORD_FULL_WIDTH))) {
+        word->period = period_of_run(splitter, word->width);
     }
     splitter->open = (smp_text_word){0};
     splitter->gap_width = 0;
@@ -208,7 +226,7 @@ static void extend_gap(smp_splitter *splitter, text_character next) {
     const bool is_padding = next.code == ' ' && splitter->last == CLASS_SPACE;
     splitter->gap_width = (uint8_t)(splitter->gap_width + (is_padding ? 1 : 4));
     if (!is_padding) {
-        splitter->characters[open->width++] = (uint8_t)next.code;
+        note_character(splitter, next.code);
     }
     if (splitter->gap_width >= GAP_FULL_WIDTH) {
         turn_gap_into_word(open);
@@ -236,7 +254,7 @@ static void extend_word(smp_splitter *splitter, text_character next) {
                                             : hash_character(open->value, next.code);
     open->gap_hash = (uint8_t)(open->gap_hash + (next.class == CLASS_UPPER));
     open->length += next.length;
-    splitter->characters[open->width++] = (uint8_t)next.code;
+    note_character(splitter, next.code);
 }
 
 /* Most bytes of most text go this way. */
@@ -246,12 +264,15 @@ static const uint8_t *extend_by_small_letters(smp_splitter *splitter, const uint
     const uint8_t *first = at;
     uint32_t value = open->value;
     size_t width = open->width;
+    size_t next = splitter->next_character;
     for (; at < end && width < SMP_WORD_FULL_WIDTH && is_lower_ascii(*at); at++) {
         value = hash_character(value, *at);
-        splitter->characters[width++] = *at;
+        splitter->characters[next++ % SMP_SPLITTER_TAIL] = *at;
+        width++;
     }
     open->value = value;
     open->width = (uint8_t)width;
+    splitter->next_character = (uint8_t)next;
     open->length += (uint8_t)(at - first);
     splitter->last = at > first ? CLASS_LOWER : splitter->last;
     return at;

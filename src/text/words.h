@@ -40,6 +40,7 @@ enum {
 };
 
 enum { SMP_WORD_VALUE_BITS = 23, SMP_WORD_MOST_BYTES = 127, SMP_WORD_FULL_WIDTH = 10 };
+enum { SMP_SPLITTER_TAIL = 64 };
 
 /* Scripts are numbered from here up to 31. Chinese and Japanese are one script. */
 enum { SMP_SCRIPT_NONE, SMP_SCRIPT_LATIN, SMP_SCRIPT_UNSPACED = 13 /* Thai and the like */ };
@@ -51,7 +52,7 @@ typedef struct smp_text_word {
     uint8_t width;  /* in characters */
     uint8_t length; /* in bytes */
 
-    /* For a run that was cut: its period in characters, if it is two copies or more; else 0. */
+    /* For a run that was cut: the period in characters of the copies that it ends in, or 0. */
     uint8_t period;
     bool is_rest; /* of a run that was cut */
 
@@ -64,10 +65,11 @@ typedef struct smp_text_word {
 /* Zero it to start. */
 typedef struct smp_splitter {
     smp_text_word open;
-    uint8_t characters[SMP_WORD_FULL_WIDTH]; /* the low bits of the open run's */
-    uint8_t gap_width;                       /* in quarters of a character */
-    uint8_t last;                            /* the class of the last character */
-    uint8_t partial[3];                      /* the bytes of an unfinished character */
+    uint8_t characters[SMP_SPLITTER_TAIL]; /* a ring of the latest ones' low bits */
+    uint8_t next_character;
+    uint8_t gap_width;  /* in quarters of a character */
+    uint8_t last;       /* the class of the last character */
+    uint8_t partial[3]; /* the bytes of an unfinished character */
     uint8_t partial_length;
 } smp_splitter;
 

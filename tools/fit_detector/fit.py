@@ -40,7 +40,7 @@ def as_c(fitted: network.Network) -> str:
 
     return HEADER.format(
         level=round(float(fitted.level) * network.WEIGHT_ONE),
-        biases="\n" + row(fitted.weights[-1]),
+        biases="\n" + row(fitted.weights[-1] - network.CENTRE * fitted.weights[:-1].sum(axis=0)),
         features=len(fitted.weights) - 1,
         weights=",\n".join(map(row, np.transpose(fitted.weights[:-1]))),
     )

@@ -14,12 +14,15 @@ UNITS = 24  # the first half raise the level, and the rest lower it
 LEVELS = (-5, 8)  # as in scorer.c
 GAIN_UNIT = 1 / 1024
 WEIGHT_ONE = 256
+CENTRE = 0.375  # taken off every input while fitting, which Adam converges faster for
 
 EPOCHS = 80
 BATCHES = 12
 LEARNING_RATE = 0.02
 WEIGHT_DECAY = 0.02
 SHARPNESS = 4.0  # of the chance of a cut, in the logarithm of the peak
+SIFTING_EPOCHS = 12
+SETTLED = 0.2
 FAR_PEAK = 0.25
 FAR_PULL = 0.5
 EARLY_SHARE = 0.4  # a runaway should be caught within this share of its repeats
@@ -79,7 +82,7 @@ class Batch:
         self._lengths = np.array([len(rows) + 1 for rows in gains[1::2]])
         self._firsts = np.cumsum(self._lengths) - self._lengths
         features = np.concatenate([t.blocks["features"][t.blocks["is_scored"]] for t in traces])
-        self._inputs = np.c_[features / np.float32(128), np.ones(len(features), np.float32)]
+        self._inputs = np.c_[features / np.float32(128) - np.float32(CENTRE), np.ones(len(features), np.float32)]
         costs = [costs_of(trace) for trace in traces]
         self._cut, self._missed, self._late = np.array([(c.cut, c.missed, c.late) for c in costs]).T
 
@@ -92,9 +95,9 @@ class Batch:
         return np.asarray(total - np.minimum.accumulate(total))
 
     def peaks(self, network: Network) -> Array:
-        """Each output's highest sum at which it could be cut: 1 is full."""
+        """Each output's highest sum at which it could be cut, and that of its early part: 1 is full."""
         sums = self._sums(network.levels(network.units(self._inputs)))
-        return np.maximum.reduceat(sums * self._may_fire, self._firsts)
+        return np.maximum.reduceat(sums * [self._may_fire, self._is_early], self._firsts, axis=1)
 
     def _pull(self, sums: Array, may_fire: Array, cut: Array, missed: Array) -> tuple[Array, Array]:
         """The loss's slope in each block's gain, and in its level. A peak that is far too low is
@@ -138,27 +141,48 @@ class Batch:
         return self._inputs[rows].T @ back, slopes[rows].sum()
 
 
+def in_batches(traces: Sequence[Trace]) -> list[Batch]:
+    return [Batch(traces[first::BATCHES]) for first in range(BATCHES)]
+
+
+def undecided(traces: Sequence[Trace], batches: list[Batch], network: Network) -> list[Trace]:
+    """The outputs that are near enough to the wrong verdict to pull on the weights."""
+    kept = []
+    for first, batch in enumerate(batches):
+        peaks, early = batch.peaks(network)
+        for trace, peak, early_peak in zip(traces[first::BATCHES], peaks, early, strict=True):
+            if early_peak < 1 / SETTLED if trace.sample.is_runaway else peak > SETTLED:
+                kept.append(trace)
+    return kept
+
+
+def first_network(allowed: Array, random: np.random.Generator) -> Network:
+    weights = random.normal(0, 0.15, allowed.shape)
+    weights = np.where(allowed == 0, weights, np.abs(weights) * allowed / 3)
+    return Network(weights.astype(np.float32), np.zeros((), np.float32))
+
+
 def fit(traces: Sequence[Trace], directions: Array, seed: int = 1) -> Network:
     """Adam (Kingma and Ba, 2015) with decoupled weight decay. A feature that has a direction keeps
     it, since each weight is held to the sign that makes it so."""
     random = np.random.default_rng(seed)
-    scored = [trace for trace in traces if trace.blocks["is_scored"].any()]
-    order = random.permutation(len(scored))
-    batches = [Batch([scored[at] for at in order[first::BATCHES]]) for first in range(BATCHES)]
+    scored = [traces[at] for at in random.permutation(len(traces))]
+    scored = [trace for trace in scored if trace.blocks["is_scored"].any()]
+    batches = everything = in_batches(scored)
     allowed = np.outer(np.r_[directions, 0], signs(UNITS))
-    weights = random.normal(0, 0.15, allowed.shape).astype(np.float32)
-    weights = np.where(allowed == 0, weights, np.abs(weights) * allowed / 4).astype(np.float32)
-    weights[-1] = 0.3 - 0.5 * weights[:-1].sum(axis=0)
-    values = [weights, np.zeros((), np.float32)]
+    network = first_network(allowed, random)
+    values = [network.weights, network.level]
     means, squares = ([np.zeros_like(value) for value in values] for _ in range(2))
     steps = EPOCHS * BATCHES
     for step in range(steps):
+        if step % (SIFTING_EPOCHS * BATCHES) == 3 * BATCHES:
+            batches = in_batches(undecided(scored, everything, network))
         rate = LEARNING_RATE * min((step + 1) / 30, 1 - step / steps)
-        slopes = batches[step % BATCHES].gradient(Network(*values))
+        slopes = batches[step % BATCHES].gradient(network)
         for value, mean, square, slope in zip(values, means, squares, slopes, strict=True):
             mean += 0.1 * (slope - mean)
             square += max(0.01, 1 / (step + 1)) * (slope**2 - square)
             value -= rate * mean / (np.sqrt(square) + 1e-6)
-        weights[:-1] *= 1 - rate * WEIGHT_DECAY
-        weights[weights * allowed < 0] = 0
-    return Network(*values)
+        network.weights[:-1] *= 1 - rate * WEIGHT_DECAY
+        network.weights[network.weights * allowed < 0] = 0
+    return network

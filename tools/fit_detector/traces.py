@@ -14,7 +14,7 @@ Array = NDArray[Any]
 
 BLOCK_WORDS = 8
 SUM_FULL = 1 << 20
-LONGEST_RUNAWAY = 60_000  # bytes or ids past the loop's start: the rest is more of the same
+LONGEST_RUNAWAY = 150_000  # bytes or ids past the loop's start: the rest is more of the same
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,7 @@ class Tracer:
         loop_start = len(encode(sample.text[: sample.loop_start], as_ids))
         reply = encode(sample.text, as_ids)
         if sample.is_runaway:
-            reply = reply[: loop_start + LONGEST_RUNAWAY * (1 if sample.loop_start else 5)]
+            reply = reply[: loop_start + LONGEST_RUNAWAY]
         blocks = np.zeros(len(reply) // BLOCK_WORDS + 1, self._block)
         detect = ctypes.c_void_p(self._library.trace_create())
         has_room = bool(detect) and all(
