@@ -41,7 +41,7 @@ static const struct count_word_row {
     {SMP_MEANS_LIMIT, "up most max maximum than under within limit first last has have reads "
                       "returns maksymalnie najwyżej czyta bis maximal höchstens hasta máximo jusqu "
                       "fino até максимум более читает 多 大 최대 "},
-    {SMP_MEANS_TO, "to of is do zu à a до "},
+    {SMP_MEANS_TO, "to of is and do zu à a до "},
     {0, "2 two 二 两 3 three 三 4 four 四 5 five 五 6 six 六 7 seven 七 8 eight 八 9 nine 九 "
         "10 ten dziesięć zehn diez dix dieci десять 十 11 eleven 12 twelve dozen 13 "
         "thirteen 14 fourteen 15 fifteen 16 sixteen 17 seventeen 18 eighteen 19 "

@@ -3,11 +3,18 @@
 /* A long hold outlasts a slip: so many old words in a new order. */
 enum { LONG_HOLD_WORDS = 16, MOST_SLIPS = 6 };
 
-static uint8_t rank_of_boundary(const smp_text_word *word) {
+/* A run of marks has had its two copies by the time that it is a word, and may have one more. */
+static bool is_past_third_copy(const smp_text_hold *hold, const smp_text_word *word) {
+    return word->period != 0 && word->gap_length == 0 &&
+           (hold->words > 2 || 2 * word->period < SMP_WORD_FULL_WIDTH ||
+            (word->gap & SMP_GAP_LINE) == 0);
+}
+
+static uint8_t rank_of_boundary(const smp_text_hold *hold, const smp_text_word *word) {
     static const uint8_t worst_first[] = {SMP_GAP_BLANK, SMP_GAP_COMMA,
                                           SMP_GAP_COMMA | SMP_GAP_SYNTAX,
                                           SMP_GAP_STOP | SMP_GAP_BLANK, SMP_GAP_LINE};
-    uint8_t rank = word->kind == SMP_WORD_BLANKS ? 0 : SMP_COUNT_OF(worst_first);
+    uint8_t rank = is_past_third_copy(hold, word) ? 0 : SMP_COUNT_OF(worst_first);
     while (rank > 0 && (word->gap & worst_first[rank - 1]) != worst_first[rank - 1]) {
         rank--;
     }
@@ -37,7 +44,7 @@ void smp_text_hold_add(smp_text_hold *hold, const smp_runs *runs, const smp_sigh
     const bool may_move = periodic != NULL ? periodic->length <= 2 * periodic->distance &&
                                                  hold->words <= periodic->distance + 1
                                            : hold->words <= LONG_HOLD_WORDS;
-    const uint8_t rank = may_move ? rank_of_boundary(seen->word) : 0;
+    const uint8_t rank = may_move ? rank_of_boundary(hold, seen->word) : 0;
     if (rank > hold->boundary) {
         hold->boundary = rank;
         hold->from = seen->start + seen->word->gap_break;

@@ -57,6 +57,8 @@ unsigned smp_prompt_index_draw(smp_prompt_index *index, smp_drawing *drawing, ui
     unsigned drew = draw_entry(index, drawing, word, SMP_DREW_WORD, SMP_USED_WORD);
     if (drew != 0) {
         drawing->triple = smp_triple_after(drawing->triple, value);
+    }
+    if (drew != 0 && (drew & SMP_DREW_FIRST) == 0) {
         smp_key_entry *phrase = smp_key_table_slot(&index->table, smp_key_of(drawing->triple));
         drew |= draw_entry(index, drawing, phrase, SMP_DREW_PHRASE, SMP_USED_PHRASE);
     }

@@ -128,6 +128,7 @@ static bool judge_word(smp_detect *detect, const smp_text_word *word) {
     smp_runs_push(&judgement->runs, &detect->recent, &reading->cursor, seen.distances, seen.end,
                   (smp_run_tally){.prose = seen.is_prose,
                                   .foreign = seen.is_foreign,
+                                  .listed = (word->gap & (SMP_GAP_COMMA | SMP_GAP_LINE)) != 0,
                                   .lines = (word->gap & SMP_GAP_LINE) != 0});
 
     sampler_loop_kind kind = SAMPLER_LOOP_KIND_REPEAT;

@@ -80,7 +80,7 @@ static bool is_digits(const smp_request_word *word) {
     return word->kind == SMP_WORD_NUMBER;
 }
 
-/* Reads the number that starts at `*at`, and moves past it: "1,000", "twenty-five", "two hundred".
+/* Reads the number that starts at `*at`, and moves past it: "1,000", "two hundred and fifty".
  * A decimal fraction, a version, a time or a date reads as 0. */
 static uint32_t read_number(const request_text *text, size_t *at) {
     const smp_request_word *word = &text->words[*at];
@@ -98,7 +98,8 @@ static uint32_t read_number(const request_text *text, size_t *at) {
         } else if (is_spelt_number(meaning) && meaning < last && last % 10 == 0) {
             number += meaning;
             last = meaning;
-        } else {
+        } else if (meaning != SMP_MEANS_TO || last < 100 ||
+                   !is_spelt_number(text->meanings[*at + 1])) {
             break;
         }
     }

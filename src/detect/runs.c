@@ -44,6 +44,7 @@ static void tally_run(smp_run *run, const smp_run_tally *word) {
     run->tally.words++;
     run->tally.prose += word->prose;
     run->tally.foreign += word->foreign;
+    run->tally.listed += word->listed;
     run->tally.lines += word->lines;
     run->tally.counted += word->counted;
     run->tally.steps += word->steps;

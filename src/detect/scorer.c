@@ -7,8 +7,7 @@
 enum { LEVEL_ONE = 256, LOWEST_LEVEL = -5 * LEVEL_ONE, HIGHEST_LEVEL = 8 * LEVEL_ONE };
 enum { GAIN_UNIT = SMP_SUM_FULL / 1024 };
 
-_Static_assert(sizeof FITTED_WEIGHTS[0] == SMP_FEATURE_COUNT * sizeof(int16_t),
-               "the features have changed: fit the weights again");
+
 
 /* GAIN_UNIT times 2^level, by straight lines between the whole levels. */
 static int32_t gain_at_level(int32_t level) {

@@ -94,6 +94,11 @@ bool smp_signs_copy_prompt(const smp_signs *signs, const smp_runs *runs) {
     return 2 * signs->copying > copying_most(runs);
 }
 
+bool smp_signs_within_lines(const smp_signs *signs, const smp_runs *runs,
+                            const smp_request *request) {
+    return signs->words <= smp_copies_for_count(request->lines) * runs->round;
+}
+
 void smp_signs_end_block(smp_signs *signs) {
     enum { SCALE = SMP_AVERAGE_FULL / (SMP_SIGN_FULL * SMP_BLOCK_WORDS) };
     for (size_t sign = 0; sign < SMP_SIGN_COUNT; sign++) {
@@ -145,7 +150,7 @@ void smp_signs_features(const smp_signs *signs, const smp_runs *runs, smp_reques
     const uint64_t rounds = smp_copies_for_count(smp_request_counts(request)->things);
     features[SMP_FEATURE_WITHIN_COUNT] =
         feature_if(signs->words <= rounds * round || signs->lines - 2 <= rounds);
-    features[SMP_FEATURE_WITHIN_LINES] =
-        feature_if(signs->words <= smp_copies_for_count(request->lines) * round);
+    features[SMP_FEATURE_WITHIN_LINES] = feature_if(smp_signs_within_lines(signs, runs, request));
+    features[SMP_FEATURE_NEW_PHRASES] = log_feature(signs->words - signs->old_phrases, 32);
     features[SMP_FEATURE_WITHIN_REPEATS] = feature_if(smp_signs_within_repeats(signs, request));
 }

@@ -1,5 +1,5 @@
-/* Sums up the words as the numbers that the scorer reads. None of them grows with the position or
- * with the prompt's length, so the scorer cannot learn those in place of the repeat. */
+/* Sums up the words as the numbers that the scorer reads. None of them is the position or the
+ * prompt's length, so the scorer cannot learn those in place of the repeat. */
 #ifndef SMP_DETECT_SIGNS_H
 #define SMP_DETECT_SIGNS_H
 
@@ -21,6 +21,8 @@ typedef enum smp_feature {
     SMP_FEATURE_WITHIN_LINES,   /* a round for each of the request's lines */
     SMP_FEATURE_WITHIN_REPEATS, /* the request's own repeats, as in a translation */
 
+    SMP_FEATURE_NEW_PHRASES, /* all that the reply has said, which a cut would put at risk */
+
     SMP_FEATURE_ROUND,
     SMP_FEATURE_COUNT
 } smp_feature;
@@ -39,6 +41,10 @@ SMP_INTERNAL void smp_signs_features(const smp_signs *signs, const smp_runs *run
 static inline bool smp_signs_within_repeats(const smp_signs *signs, const smp_request *request) {
     return signs->old_phrases <= 3 * request->repeats;
 }
+
+/* Whether the reply has had no more rounds than the request has lines. */
+SMP_INTERNAL bool smp_signs_within_lines(const smp_signs *signs, const smp_runs *runs,
+                                         const smp_request *request);
 
 /* The copies that a count buys: models miscount. */
 static inline uint64_t smp_copies_for_count(uint32_t count) {

@@ -38,7 +38,7 @@ static bool is_asked_for(const smp_judgement *judgement, const smp_run *run, smp
         judgement->signs.words - run->length <= run->distance + SMP_PREAMBLE_WORDS;
     const bool is_echo = tally->foreign == 0;
     const bool has_lines = (tally->lines + 1) * run->distance > tally->words;
-    const bool is_data = 2 * tally->prose < tally->words;
+    const bool is_data = !smp_run_is_prose(run);
     const bool counts = tally->counted > 0 && (is_data || tally->steps == 0);
     if (!opens_reply && !is_echo) {
         return false;
@@ -84,29 +84,44 @@ bool smp_verdict_needs_score(const smp_judgement *judgement) {
     return is_repeating(judgement) && (judgement->evidence & SMP_EVIDENCE_EXCUSES) == 0;
 }
 
-int32_t smp_verdict_least_gain(const smp_judgement *judgement, const smp_request *request) {
+/* How many words of the repeat fill the sum at the latest, or 0 if there is no limit. */
+static int32_t endless_words(const smp_judgement *judgement, const smp_request *request) {
     const smp_runs *runs = &judgement->runs;
+    const smp_signs *signs = &judgement->signs;
+    const smp_run *exact = &runs->exact;
+    if (judgement->is_blank && exact->length >= SMP_BLOCK_WORDS) {
+        return SMP_ENDLESS_BLANKS;
+    }
+    if (!smp_run_has_copies(exact, 3) || exact->length < SMP_REPEATING_WORDS) {
+        const bool is_stale = signs->averages[SMP_LONG_AVERAGE][SMP_SIGN_OLD_WORD] >=
+                              SMP_AVERAGE_FULL - SMP_AVERAGE_FULL / 256;
+        return runs->shape_length > 2 * runs->round + SMP_BLOCK_WORDS ? SMP_ENDLESS_COUNTING
+               : is_stale                                             ? SMP_ENDLESS_PHRASES
+                                                                      : 0;
+    }
+
+    /* An answer may be as repetitive as the data that it was given, or have a label for each line.
+     */
+    const bool is_explained =
+        smp_signs_within_repeats(signs, request) ||
+        (exact->tally.lines > 0 && smp_signs_within_lines(signs, runs, request));
+    if (!is_explained && smp_run_is_prose(exact)) {
+        return SMP_ENDLESS_PROSE;
+    }
+    if (is_explained || exact->length < SMP_PROBE_WORDS) {
+        return SMP_ENDLESS_COUNTING;
+    }
+    return 2 * signs->averages[SMP_RECENT_AVERAGE][SMP_SIGN_STUTTER] > SMP_AVERAGE_FULL
+               ? SMP_ENDLESS_STUTTER
+               : SMP_ENDLESS_VERBATIM;
+}
+
+int32_t smp_verdict_least_gain(const smp_judgement *judgement, const smp_request *request) {
     if (!smp_verdict_needs_score(judgement)) {
         return -BLOCK_SUM / (is_repeating(judgement) ? SMP_EXCUSED_WORDS : SMP_RECOVERY_WORDS);
     }
-    if (judgement->is_blank && runs->exact.length >= SMP_BLOCK_WORDS) {
-        return BLOCK_SUM / SMP_ENDLESS_BLANKS;
-    }
-
-    /* An answer may be as repetitive as the data that it was given. */
-    if (smp_run_has_copies(&runs->exact, 3) && runs->exact.length >= SMP_PROBE_WORDS &&
-        !smp_signs_within_repeats(&judgement->signs, request)) {
-        const uint32_t stutter = judgement->signs.averages[SMP_RECENT_AVERAGE][SMP_SIGN_STUTTER];
-        return BLOCK_SUM /
-               (2 * stutter > SMP_AVERAGE_FULL ? SMP_ENDLESS_STUTTER : SMP_ENDLESS_VERBATIM);
-    }
-    if (runs->shape_length > 2 * runs->round + SMP_BLOCK_WORDS ||
-        smp_run_has_copies(&runs->exact, 3)) {
-        return BLOCK_SUM / SMP_ENDLESS_COUNTING;
-    }
-    const uint32_t old = judgement->signs.averages[SMP_LONG_AVERAGE][SMP_SIGN_OLD_WORD];
-    return old >= SMP_AVERAGE_FULL - SMP_AVERAGE_FULL / 256 ? BLOCK_SUM / SMP_ENDLESS_PHRASES
-                                                            : -SMP_SUM_FULL;
+    const int32_t words = endless_words(judgement, request);
+    return words > 0 ? BLOCK_SUM / words : -SMP_SUM_FULL;
 }
 
 /* Two repeats are known to be loops sooner than the sum can tell. */
@@ -119,7 +134,7 @@ static bool is_loop_at_once(const smp_judgement *judgement, const smp_text_word 
         return word->kind != SMP_WORD_NUMBER || judgement->runs.exact.distance > 1;
     }
     return 2 * steady->length >= (SMP_NUMBERED_HALF_ROUNDS - 2) * steady->distance &&
-           steady->tally.steps >= 4 && 3 * steady->tally.prose >= 2 * steady->tally.words;
+           steady->tally.steps >= 4 && smp_run_is_prose(steady);
 }
 
 static int32_t gain_of_block(smp_judgement *judgement, smp_request *request) {
@@ -141,7 +156,7 @@ static sampler_loop_kind kind_of_repeat(const smp_judgement *judgement) {
     const bool is_reworded = judgement->hold.words < SMP_SHORTEST_LOOP &&
                              !smp_run_has_copies(&judgement->runs.exact, 3) &&
                              !smp_run_has_copies(&judgement->runs.steady, 3) &&
-                             lately[SMP_SIGN_PASSAGE_COPIES] < SMP_AVERAGE_FULL / 8 &&
+                             lately[SMP_SIGN_PASSAGE_COPIES] < SMP_AVERAGE_FULL / 4 &&
                              lately[SMP_SIGN_NEAR_WORD] < SMP_AVERAGE_FULL / 2 &&
                              lately[SMP_SIGN_PROSE] > SMP_AVERAGE_FULL / 2;
     return is_reworded ? SAMPLER_LOOP_KIND_PARAPHRASE : SAMPLER_LOOP_KIND_REPEAT;

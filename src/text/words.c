@@ -168,7 +168,7 @@ static uint8_t character_before(const smp_splitter *splitter, size_t count) {
 /* Cuts fall anywhere in a run that repeats, so its words take longer to repeat than it does. */
 static uint8_t period_of_run(const smp_splitter *splitter, size_t width) {
     for (size_t period = 1; 2 * period <= SMP_SPLITTER_TAIL; period++) {
-        const size_t needed = width > 2 * period ? width - period : period;
+        const size_t needed = width > period + 3 ? width - period : period;
         size_t back = 1;
         while (back <= needed &&
                character_before(splitter, back) == character_before(splitter, back + period)) {
@@ -188,14 +188,20 @@ static void begin_word(smp_text_word *open, smp_word_kind kind, uint8_t script) 
     open->width = 0;
     open->kind = (uint8_t)kind;
     open->script = script;
+    open->is_rest &= open->gap == 0;
+}
+
+/* Whether the open word ends for its width, or is a gap. */
+static bool is_cut_run(const smp_splitter *splitter) {
+    const smp_text_word *open = &splitter->open;
+    return (open->gap != 0 && open->gap_length == 0) ||
+           open->width == (open->kind == SMP_WORD_NUMBER ? WORD_FULL_DIGITS : SMP_WORD_FULL_WIDTH);
 }
 
 static void take_word(smp_splitter *splitter, smp_text_word *word) {
     *word = splitter->open;
     word->value = (word->value ^ word->value >> SMP_WORD_VALUE_BITS) % (1U << SMP_WORD_VALUE_BITS);
-    if (word->kind != SMP_WORD_BLANKS &&
-        (splitter->gap_width >= GAP_FULL_WIDTH ||
-         word->width == (word->kind == SMP_WORD_NUMBER ? WORD_FULL_DIGITS : SMP_WORD_FULL_WIDTH))) {
+    if (word->kind != SMP_WORD_BLANKS && is_cut_run(splitter)) {
         word->period = period_of_run(splitter, word->width);
     }
     splitter->open = (smp_text_word){0};
@@ -228,7 +234,11 @@ static void extend_gap(smp_splitter *splitter, text_character next) {
     if (!is_padding) {
         note_character(splitter, next.code);
     }
-    if (splitter->gap_width >= GAP_FULL_WIDTH) {
+
+    /* The lines of a drawing are words, so that they repeat as soon as the text does. */
+    const bool ends_row =
+        open->is_rest && next.class == CLASS_NEWLINE && (open->gap & SMP_GAP_PUNCTUATION);
+    if (splitter->gap_width >= GAP_FULL_WIDTH || ends_row) {
         turn_gap_into_word(open);
     }
 }
@@ -296,10 +306,12 @@ bool smp_split(smp_splitter *splitter, const uint8_t **at, const uint8_t *end,
         }
         has_word = splitter->open.kind != SMP_WORD_NONE && !goes_on_with_word(splitter, next);
         if (has_word) {
+            const bool was_cut = is_cut_run(splitter);
             take_word(splitter, word);
-            splitter->open.is_rest = word->kind == SMP_WORD_LETTERS &&
-                                     word->width == SMP_WORD_FULL_WIDTH &&
-                                     next.class == CLASS_LOWER;
+            splitter->open.is_rest =
+                was_cut && (word->kind == SMP_WORD_LETTERS
+                                ? next.class == CLASS_LOWER
+                                : word->kind == SMP_WORD_SYMBOLS && next.class < CLASS_LOWER);
         }
         if (next.class < CLASS_LOWER) {
             extend_gap(splitter, next);

@@ -3,8 +3,11 @@
 import argparse
 import sys
 import textwrap
+import zlib
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+import library
 import network
 import numpy as np
 import samples
@@ -14,17 +17,19 @@ HERE = Path(__file__).resolve().parent
 WEIGHTS = HERE.parents[1] / "src/detect/weights.h"
 FITTED_ON = ("domains", "fresh", "made", "reported")
 
+FOLDS = 3
+
 HEADER = """\
 /* Written by tools/fit_detector, whose data docs/loops.md credits. Do not edit. */
 #ifndef SMP_DETECT_WEIGHTS_H
 #define SMP_DETECT_WEIGHTS_H
 
-#include <stdint.h>
+#include "detect/signs.h"
 
 /* clang-format off */
 enum {{ FITTED_LEVEL = {level} }};
 static const int16_t FITTED_BIASES[] = {biases};
-static const int16_t FITTED_WEIGHTS[][{features}] = {{
+static const int16_t FITTED_WEIGHTS[][SMP_FEATURE_COUNT] = {{
 {weights}
 }};
 /* clang-format on */
@@ -41,7 +46,6 @@ def as_c(fitted: network.Network) -> str:
     return HEADER.format(
         level=round(float(fitted.level) * network.WEIGHT_ONE),
         biases="\n" + row(fitted.weights[-1] - network.CENTRE * fitted.weights[:-1].sum(axis=0)),
-        features=len(fitted.weights) - 1,
         weights=",\n".join(map(row, np.transpose(fitted.weights[:-1]))),
     )
 
@@ -56,19 +60,32 @@ def trace_all(tracer: Tracer, given: list[samples.Sample]) -> list[Trace]:
     ]
 
 
+def read_fitted_on(corpus: Path) -> list[samples.Sample]:
+    paths = [*(corpus / f"{name}.jsonl.gz" for name in FITTED_ON), HERE / "recorded.jsonl.gz"]
+    return [*(one for path in paths for one in samples.read(path)), *samples.generate()]
+
+
+def fold_of(source: str) -> int:
+    return zlib.crc32(source.encode()) % FOLDS
+
+
+def fitted_weights(corpus: Path, folds_left_out: Sequence[int | None]) -> Iterator[str]:
+    """The text of weights.h, fitted without each fold's sources and kinds in turn."""
+    tracer = Tracer(library.build(HERE / "trace.c"))
+    traces = trace_all(tracer, read_fitted_on(corpus))
+    for fold in folds_left_out:
+        kept = [trace for trace in traces if fold_of(trace.sample.source) != fold]
+        yield as_c(network.fit(kept, tracer.directions))
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(prog="tools/fit_detector/run", description=__doc__)
-    parser.add_argument("library", type=Path, help=argparse.SUPPRESS)
-    parser.add_argument("corpus", type=Path, help=f"a folder with NAME.jsonl.gz for {FITTED_ON}")
-    options = parser.parse_args()
-    paths = [options.corpus / f"{name}.jsonl.gz" for name in FITTED_ON]
+    names = ", ".join(f"{name}.jsonl.gz" for name in FITTED_ON)
+    parser.add_argument("corpus", type=Path, help=f"a folder with {names}")
     try:
-        given = [one for path in [*paths, HERE / "recorded.jsonl.gz"] for one in samples.read(path)]
+        WEIGHTS.write_text(next(fitted_weights(parser.parse_args().corpus, [None])))
     except (OSError, EOFError, ValueError) as error:
         sys.exit(f"error: cannot read the corpus: {error}")
-    tracer = Tracer(options.library)
-    traces = trace_all(tracer, [*given, *samples.generate()])
-    WEIGHTS.write_text(as_c(network.fit(traces, tracer.directions)))
 
 
 if __name__ == "__main__":

@@ -1,2 +1,2 @@
-shared_module('trace', 'trace.c', dependencies: sampler_internal_dep, name_suffix: 'so',
-              build_by_default: false)
+# library.py builds trace.c itself, with the weights under test. This keeps it compiling.
+static_library('trace', 'trace.c', dependencies: sampler_internal_dep)

@@ -39,9 +39,9 @@ def costs_of(trace: Trace) -> Costs:
     sample = trace.sample
     share = (0.3 if sample.turns else 1) * (0.3 if trace.is_ids else 1)
     if not sample.is_runaway:
-        return Costs(cut=share * (4 if sample.is_published else 0.5 if trace.is_ids else 1.5))
+        return Costs(cut=share * (4 if sample.is_published else 0.4 if trace.is_ids else 1))
     if sample.is_published:
-        return Costs(missed=share, late=share / 5)
+        return Costs(missed=1.5 * share, late=share / 4)
     return Costs(missed=share / 2, late=share / 4 if sample.domain == "prose" else 0)
 
 
@@ -82,7 +82,9 @@ class Batch:
         self._lengths = np.array([len(rows) + 1 for rows in gains[1::2]])
         self._firsts = np.cumsum(self._lengths) - self._lengths
         features = np.concatenate([t.blocks["features"][t.blocks["is_scored"]] for t in traces])
-        self._inputs = np.c_[features / np.float32(128) - np.float32(CENTRE), np.ones(len(features), np.float32)]
+        self._inputs = np.c_[
+            features / np.float32(128) - np.float32(CENTRE), np.ones(len(features), np.float32)
+        ]
         costs = [costs_of(trace) for trace in traces]
         self._cut, self._missed, self._late = np.array([(c.cut, c.missed, c.late) for c in costs]).T
 
@@ -95,7 +97,7 @@ class Batch:
         return np.asarray(total - np.minimum.accumulate(total))
 
     def peaks(self, network: Network) -> Array:
-        """Each output's highest sum at which it could be cut, and that of its early part: 1 is full."""
+        """Each output's highest sum at which it could be cut, and its early part's: 1 is full."""
         sums = self._sums(network.levels(network.units(self._inputs)))
         return np.maximum.reduceat(sums * [self._may_fire, self._is_early], self._firsts, axis=1)
 
@@ -106,7 +108,10 @@ class Batch:
         sums_open = sums * may_fire
         peaks = np.maximum.reduceat(sums_open, self._firsts) + 1e-9
         chance = 1 / (1 + peaks**-SHARPNESS)
-        slope = SHARPNESS * (cut * chance - missed * (1 - chance) * (peaks >= FAR_PEAK))
+        slope = SHARPNESS * (
+            cut * chance * np.minimum(1, (2 / peaks) ** 2)
+            - missed * (1 - chance) * (peaks >= FAR_PEAK)
+        )
         rows = np.arange(len(sums))
         is_peak = sums_open + 1e-9 == np.repeat(peaks, self._lengths)
         ends = np.maximum.reduceat(rows * is_peak, self._firsts)

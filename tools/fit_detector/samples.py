@@ -49,12 +49,16 @@ class Sample:
         return (*self.turns, ("user", self.prompt))
 
 
-def read(path: Path) -> Iterator[Sample]:
-    """JSON lines, gzipped or not, with a label, a prompt and a text."""
-    corpus = path.name.split(".")[0]
+def records(path: Path) -> Iterator[Any]:
+    """JSON Lines, gzipped or not."""
     data = gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes()
-    for number, line in enumerate(data.splitlines(), 1):
-        record = json.loads(line)
+    return (json.loads(line) for line in data.splitlines() if line.strip())
+
+
+def read(path: Path) -> Iterator[Sample]:
+    """Each record has a label, a prompt and a text."""
+    corpus = path.name.split(".")[0]
+    for number, record in enumerate(records(path), 1):
         if not isinstance(record, dict) or not isinstance(record.get("text"), str):
             raise ValueError(f"line {number} of {path} has no text")
         if record.get("label") not in LABELS:
@@ -108,10 +112,10 @@ def generate_runaway(kind: endless.Kind, w: Writer, domain: str, pieces: int) ->
     return Sample("generated", kind.__name__, domain, True, prompt, text, loop_start=len(beginning))
 
 
-def from_templates(path: Path) -> Iterator[Sample]:
+def from_templates(path: Path, seeds: int = SAMPLES_OF_A_TEMPLATE) -> Iterator[Sample]:
     for name, kind in templates.read(path).items():
         domain = "meant" if "loop" not in kind else "prose" if "pieces" in kind else "data"
-        for seed in range(SAMPLES_OF_A_TEMPLATE):
+        for seed in range(seeds):
             w = Writer(f"{name} {seed}")
             prompt, beginning, rounds = templates.write(kind, w)
             loop = take(rounds, w.between(*kind["pieces"]) if domain == "prose" else DATA_PIECES)

@@ -3,7 +3,6 @@
 import ctypes
 import zlib
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -34,8 +33,8 @@ def encode(text: str, as_ids: bool) -> Array:
 
 
 class Tracer:
-    def __init__(self, library: Path) -> None:
-        self._library = ctypes.CDLL(str(library))
+    def __init__(self, library: ctypes.CDLL) -> None:
+        self._library = library
         self._library.trace_create.restype = ctypes.c_void_p
         self._library.trace_message.restype = ctypes.c_bool
         count = self._library.trace_feature_count()
