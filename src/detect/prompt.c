@@ -33,19 +33,18 @@ int smp_prompt_index_add(smp_prompt_index *index, const sampler_allocator *alloc
     return before;
 }
 
-/* A count that has overflowed lasts until the reply is as long as the prompt. */
+/* A count that has overflowed lasts until the reply has drawn as many words as the prompt has. */
 static unsigned draw_entry(const smp_prompt_index *index, const smp_drawing *drawing,
                            smp_key_entry *entry, unsigned drew, unsigned raised) {
     uint8_t *used = &entry->used[drawing->has_restarted];
     if (*used < entry->count) {
         return drew | raised | ((*used)++ == 0 ? SMP_DREW_FIRST : 0);
     }
-    return entry->count == UINT8_MAX && drawing->words <= index->words ? drew : 0;
+    return entry->count == UINT8_MAX && drawing->words <= index->words + 1 ? drew : 0;
 }
 
 unsigned smp_prompt_index_draw(smp_prompt_index *index, smp_drawing *drawing, uint32_t value,
                                bool needs_user) {
-    drawing->words++;
     if (index->table.count == 0) {
         return 0;
     }
@@ -56,6 +55,7 @@ unsigned smp_prompt_index_draw(smp_prompt_index *index, smp_drawing *drawing, ui
     index->is_drawn_on = true;
     unsigned drew = draw_entry(index, drawing, word, SMP_DREW_WORD, SMP_USED_WORD);
     if (drew != 0) {
+        drawing->words++;
         drawing->triple = smp_triple_after(drawing->triple, value);
     }
     if (drew != 0 && (drew & SMP_DREW_FIRST) == 0) {

@@ -38,7 +38,7 @@ enum {
 /* Where a reply has got to. Zero it to start. */
 typedef struct smp_drawing {
     uint64_t triple;
-    uint32_t words;
+    uint32_t words;     /* drawn since the last restart */
     bool has_restarted; /* which of an entry's two `used` counts it raises */
 } smp_drawing;
 

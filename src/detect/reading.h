@@ -62,13 +62,15 @@ typedef enum smp_sign {
     SMP_SIGN_COUNT
 } smp_sign;
 
-/* The words since something last happened. */
+/* The words since something last happened, or many if it has not. */
 typedef enum smp_age {
     SMP_AGE_NEW_WORD,
     SMP_AGE_NEW_PHRASE,
 
     SMP_AGE_FIRST_USE,  /* of something in the prompt, in the midst of a repeat */
     SMP_AGE_THIRD_COPY, /* of a phrase, or of a block whose numbers count */
+    SMP_AGE_CAME_ROUND, /* a block twice in a row, or four times if its numbers count */
+    SMP_AGE_LONG_MATCH,
     SMP_AGE_COUNT
 } smp_age;
 
@@ -88,8 +90,9 @@ typedef struct smp_signs {
     uint32_t words;
     uint32_t old_phrases;
     uint32_t lines;
-    uint32_t stutter; /* letters of a syllable that is said again and again */
-    uint8_t copying;  /* rises while a quarter of the words or more copy the prompt's phrases */
+    uint32_t stutter;       /* letters of a syllable that is said again and again */
+    uint8_t counters_drawn; /* a bit for each of the latest: it was a first use */
+    uint8_t copying; /* rises while a quarter of the words or more copy the prompt's phrases */
 } smp_signs;
 
 typedef struct smp_gibberish {
@@ -141,7 +144,7 @@ typedef struct smp_sighting {
     const smp_recent_word *entry;
     uint64_t start; /* of its gap */
     uint64_t end;
-    uint32_t distances[SMP_GRAM_KINDS];
+    const uint32_t *distances; /* the cursor's */
     unsigned drew;
     bool is_prose;
     bool is_foreign;

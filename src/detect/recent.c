@@ -75,27 +75,33 @@ uint32_t smp_recent_match(const smp_recent *recent, const smp_recent_cursor *cur
     return length;
 }
 
-static bool gram_matches(const smp_recent *recent, const smp_recent_cursor *cursor,
-                         uint32_t distance, smp_gram gram) {
-    if (distance == 0 || distance > SMP_WINDOW_WORDS || distance >= cursor->words - cursor->first) {
+/* If the n-gram before matched at the same distance, only the last word is left to compare. */
+static inline bool gram_matches(const smp_recent *recent, const smp_recent_cursor *cursor,
+                                uint32_t identity, uint32_t distance, smp_gram gram) {
+    if (distance - 1 >= SMP_WINDOW_WORDS ||
+        distance + GRAM_WORDS[gram] > cursor->words - cursor->first) {
         return false;
     }
+    const uint32_t other = smp_recent_at(recent, cursor->words - 1 - distance)->identity;
     if (gram == SMP_GRAM_WORD) {
-        return (smp_recent_at(recent, cursor->words - 1 - distance)->identity & SMP_VALUE_MASK) ==
-               cursor->hashes[gram];
+        return ((identity ^ other) & SMP_VALUE_MASK) == 0;
     }
-    return smp_recent_match(recent, cursor, distance, GRAM_WORDS[gram], gram == SMP_GRAM_SHAPE) ==
-           GRAM_WORDS[gram];
+    const bool by_shape = gram == SMP_GRAM_SHAPE;
+    return (by_shape ? smp_shape_of(identity) == smp_shape_of(other) : identity == other) &&
+           (distance == cursor->distances[gram] ||
+            smp_recent_match(recent, cursor, distance, GRAM_WORDS[gram], by_shape) ==
+                GRAM_WORDS[gram]);
 }
 
-static inline uint32_t enter_gram(smp_recent *recent, smp_recent_cursor *cursor,
-                                  smp_recent_word *entry, smp_gram gram) {
+static inline void enter_gram(smp_recent *recent, smp_recent_cursor *cursor, smp_recent_word *entry,
+                              smp_gram gram) {
     cursor->hashes[gram] = hash_after(cursor->hashes[gram], entry->identity, gram);
     uint16_t *cell = cell_of_gram(recent, cursor->hashes[gram], gram);
+    const uint32_t distance = (uint16_t)(cursor->words - *cell);
     entry->overwritten[gram] = *cell;
     *cell = (uint16_t)cursor->words;
-    const uint32_t distance = (uint16_t)(*cell - entry->overwritten[gram]);
-    return gram_matches(recent, cursor, distance, gram) ? distance : 0;
+    cursor->distances[gram] =
+        gram_matches(recent, cursor, entry->identity, distance, gram) ? distance : 0;
 }
 
 static unsigned seen_once_more(unsigned seen) {
@@ -103,8 +109,7 @@ static unsigned seen_once_more(unsigned seen) {
 }
 
 smp_recent_word *smp_recent_push(smp_recent *recent, smp_recent_cursor *cursor,
-                                 const smp_text_word *word, uint64_t position,
-                                 uint32_t distances[SMP_GRAM_KINDS]) {
+                                 const smp_text_word *word, uint64_t position) {
     const bool is_slot =
         word->kind == SMP_WORD_NUMBER || (word->kind == SMP_WORD_LETTERS && word->length == 1);
     const uint32_t number = cursor->words++;
@@ -113,10 +118,11 @@ smp_recent_word *smp_recent_push(smp_recent *recent, smp_recent_cursor *cursor,
     *entry = (smp_recent_word){.identity = (uint32_t)word->gap_hash << 24 |
                                            (is_slot ? SMP_IS_SLOT : 0) | word->value,
                                .position = position % (1 << SMP_POSITION_BITS)};
-    distances[SMP_GRAM_WORD] = enter_gram(recent, cursor, entry, SMP_GRAM_WORD);
-    distances[SMP_GRAM_PHRASE] = enter_gram(recent, cursor, entry, SMP_GRAM_PHRASE);
-    distances[SMP_GRAM_PASSAGE] = enter_gram(recent, cursor, entry, SMP_GRAM_PASSAGE);
-    distances[SMP_GRAM_SHAPE] = enter_gram(recent, cursor, entry, SMP_GRAM_SHAPE);
+    enter_gram(recent, cursor, entry, SMP_GRAM_WORD);
+    enter_gram(recent, cursor, entry, SMP_GRAM_PHRASE);
+    enter_gram(recent, cursor, entry, SMP_GRAM_PASSAGE);
+    enter_gram(recent, cursor, entry, SMP_GRAM_SHAPE);
+    const uint32_t *distances = cursor->distances;
     if (distances[SMP_GRAM_PHRASE] != 0) {
         entry->phrase_seen =
             seen_once_more(

@@ -61,6 +61,8 @@ typedef struct smp_recent_cursor {
     uint64_t hashes[SMP_GRAM_KINDS];
     uint32_t words;
     uint32_t first; /* the first word since the last restart */
+    uint32_t
+        distances[SMP_GRAM_KINDS]; /* back to each of the last word's n-grams; 0 if it is new */
 } smp_recent_cursor;
 
 /* Room for `capacity` words, keeping the first `words`. On failure nothing changes. */
@@ -70,10 +72,9 @@ SMP_INTERNAL bool smp_recent_reserve(smp_recent *recent, const sampler_allocator
 /* `to` must have room. */
 SMP_INTERNAL void smp_recent_copy(smp_recent *to, const smp_recent *from, size_t words);
 
-/* Adds a word, and gives the distance back to each of its n-grams, or 0 where that is new. */
+/* Adds a word that begins at `position`. */
 SMP_INTERNAL smp_recent_word *smp_recent_push(smp_recent *recent, smp_recent_cursor *cursor,
-                                              const smp_text_word *word, uint64_t position,
-                                              uint32_t distances[SMP_GRAM_KINDS]);
+                                              const smp_text_word *word, uint64_t position);
 
 /* Takes back the words from `first` up to `end`, which is the last. */
 SMP_INTERNAL void smp_recent_undo(smp_recent *recent, uint32_t first, uint32_t end);

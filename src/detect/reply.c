@@ -38,7 +38,7 @@ static void describe_repeat(const smp_detect *detect, const smp_text_word *last,
     const smp_reading *reading = &detect->reading;
     const smp_runs *runs = &reading->judgement.runs;
     const smp_run *run = smp_runs_periodic(runs);
-    if (run == NULL) {
+    if (run == NULL || !smp_run_has_copies(run, 3)) {
         const smp_recent_word *entry = smp_recent_at(&detect->recent, reading->cursor.words - 1);
         report->period = bytes_in_last_words(detect, runs->round) + (runs->round == 0);
         report->count = entry->phrase_seen < 2 ? 3 : entry->phrase_seen + 1U;
@@ -106,11 +106,11 @@ static bool judge_word(smp_detect *detect, const smp_text_word *word) {
     smp_reading *reading = &detect->reading;
     smp_judgement *judgement = &reading->judgement;
     smp_conversation *conversation = &detect->conversation;
-    smp_sighting seen = {.word = word, .start = reading->position};
+    smp_sighting seen = {
+        .word = word, .distances = reading->cursor.distances, .start = reading->position};
     const uint64_t position = reading->position + word->gap_length;
     seen.end = reading->position = position + word->length;
-    smp_recent_word *entry =
-        smp_recent_push(&detect->recent, &reading->cursor, word, position, seen.distances);
+    smp_recent_word *entry = smp_recent_push(&detect->recent, &reading->cursor, word, position);
     seen.entry = entry;
 
     /* A numbered list does not draw on the line numbers of a file that a tool has shown. */
@@ -125,7 +125,7 @@ static bool judge_word(smp_detect *detect, const smp_text_word *word) {
                      (word->gap == 0 && word->script != SMP_SCRIPT_LATIN));
     seen.is_foreign = is_spoken && ((seen.drew & SMP_IS_IN_PROMPT) == 0 ||
                                     !smp_request_has_word(&conversation->request, word->value));
-    smp_runs_push(&judgement->runs, &detect->recent, &reading->cursor, seen.distances, seen.end,
+    smp_runs_push(&judgement->runs, &detect->recent, &reading->cursor, seen.end,
                   (smp_run_tally){.prose = seen.is_prose,
                                   .foreign = seen.is_foreign,
                                   .listed = (word->gap & (SMP_GAP_COMMA | SMP_GAP_LINE)) != 0,

@@ -113,12 +113,11 @@ static void push_shape(smp_runs *runs, const run_context *in, const uint32_t *di
 }
 
 void smp_runs_push(smp_runs *runs, const smp_recent *recent, const smp_recent_cursor *cursor,
-                   const uint32_t distances[SMP_GRAM_KINDS], uint64_t position,
-                   smp_run_tally tally) {
+                   uint64_t position, smp_run_tally tally) {
     const run_context in = {recent, cursor, position};
-    push_exact(&runs->exact, &in, distances);
+    push_exact(&runs->exact, &in, cursor->distances);
     tally_run(&runs->exact, &tally);
-    push_shape(runs, &in, distances, &tally);
+    push_shape(runs, &in, cursor->distances, &tally);
     tally_run(&runs->steady, &tally);
     if (runs->shape_length > SHAPE_ACCIDENT_WORDS) {
         runs->round = runs->steady.distance;

@@ -52,8 +52,7 @@ typedef struct smp_runs {
 /* Takes in the word that smp_recent_push has just added. `tally` has that word's own counts, but
  * for `counted` and `steps`. */
 SMP_INTERNAL void smp_runs_push(smp_runs *runs, const smp_recent *recent,
-                                const smp_recent_cursor *cursor,
-                                const uint32_t distances[SMP_GRAM_KINDS], uint64_t position,
+                                const smp_recent_cursor *cursor, uint64_t position,
                                 smp_run_tally tally);
 
 /* Whether the run makes so many whole copies. */

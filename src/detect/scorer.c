@@ -7,8 +7,6 @@
 enum { LEVEL_ONE = 256, LOWEST_LEVEL = -5 * LEVEL_ONE, HIGHEST_LEVEL = 8 * LEVEL_ONE };
 enum { GAIN_UNIT = SMP_SUM_FULL / 1024 };
 
-
-
 /* GAIN_UNIT times 2^level, by straight lines between the whole levels. */
 static int32_t gain_at_level(int32_t level) {
     const uint32_t above = (uint32_t)(level + HIGHEST_LEVEL);

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { NEAR_WORDS = 16, FEATURE_FULL = 128 };
+enum { NEAR_WORDS = 16, SHORTEST_ROUND = 4, LONG_MATCH_WORDS = 48, FEATURE_FULL = 128 };
 
 static uint32_t copying_most(const smp_runs *runs) {
     return runs->round < 8 ? 8 : runs->round > 32 ? 32 : runs->round;
@@ -53,34 +53,48 @@ static void age_unless(uint32_t *age, bool happens) {
 }
 
 /* Words that the prompt lacks may be a new format's, so a quarter of all words is enough. But of
- * those that it has, two in three must come in its order. */
+ * those that it has, over half must come in its order. */
 static uint8_t copying_after(const smp_signs *signs, const smp_runs *runs, unsigned drew) {
     const int change = drew & (SMP_DREW_PHRASE | SMP_DREW_FIRST) ? 3
-                       : drew & SMP_DREW_WORD                    ? -6
+                       : drew & SMP_DREW_WORD                    ? -4
                                                                  : -1;
     const int copying = signs->copying + change;
     return copying < 0 ? 0 : (uint8_t)smp_min_size((size_t)copying, copying_most(runs));
 }
 
+/* A counter passes each of the prompt's numbers some time, so it takes two close together to mean
+ * anything. */
+static bool takes_from_prompt(smp_signs *signs, const smp_runs *runs, unsigned drew) {
+    const bool is_first = (drew & SMP_DREW_FIRST) != 0;
+    if (runs->change != SMP_SLOT_COUNTED) {
+        return is_first;
+    }
+    signs->counters_drawn = (uint8_t)(signs->counters_drawn << 1 | is_first);
+    return is_first && signs->counters_drawn / 2 % 8 != 0;
+}
+
 void smp_signs_add(smp_signs *signs, const smp_runs *runs, const smp_sighting *seen) {
     const smp_text_word *word = seen->word;
     const bool is_old_phrase = seen->distances[SMP_GRAM_PHRASE] != 0;
+    for (size_t age = 0; signs->words == 0 && age < SMP_AGE_COUNT; age++) {
+        signs->ages[age] = SMP_WINDOW_WORDS;
+    }
     add_signs_of_repeat(signs->block, runs, seen);
     add_signs_of_form(signs->block, seen);
     age_unless(&signs->ages[SMP_AGE_NEW_WORD],
                seen->distances[SMP_GRAM_WORD] == 0 && runs->change != SMP_SLOT_COUNTED);
     age_unless(&signs->ages[SMP_AGE_NEW_PHRASE], !is_old_phrase);
-    if (signs->words == 0) {
-
-        signs->ages[SMP_AGE_FIRST_USE] = SMP_WINDOW_WORDS;
-        signs->ages[SMP_AGE_THIRD_COPY] = SMP_WINDOW_WORDS;
-    }
     age_unless(&signs->ages[SMP_AGE_FIRST_USE],
-               (seen->drew & SMP_DREW_FIRST) &&
+               takes_from_prompt(signs, runs, seen->drew) &&
                    signs->ages[SMP_AGE_THIRD_COPY] < SMP_REPEATING_WORDS);
     age_unless(&signs->ages[SMP_AGE_THIRD_COPY], seen->entry->phrase_seen >= 2 ||
                                                      smp_run_has_copies(&runs->exact, 3) ||
                                                      smp_run_has_copies(&runs->steady, 3));
+    age_unless(
+        &signs->ages[SMP_AGE_CAME_ROUND],
+        (smp_run_has_copies(&runs->exact, 2) && runs->exact.length >= SHORTEST_ROUND) ||
+            (smp_run_has_copies(&runs->steady, 4) && runs->steady.length >= 4 * SHORTEST_ROUND));
+    age_unless(&signs->ages[SMP_AGE_LONG_MATCH], runs->shape_length >= LONG_MATCH_WORDS);
     signs->words++;
     signs->old_phrases += is_old_phrase;
     signs->lines += (word->gap & SMP_GAP_LINE) != 0;
@@ -145,6 +159,8 @@ void smp_signs_features(const smp_signs *signs, const smp_runs *runs, smp_reques
     features[SMP_FEATURE_SINCE_NEW_PHRASE] = log_feature(signs->ages[SMP_AGE_NEW_PHRASE], 2);
     features[SMP_FEATURE_ROUNDS_SINCE_FIRST_USE] = log_feature(
         smp_min_u64(16 * (uint64_t)signs->ages[SMP_AGE_FIRST_USE] / (round + 8), 128), 1);
+    features[SMP_FEATURE_SINCE_CAME_ROUND] =
+        log_feature(smp_min_size(signs->ages[SMP_AGE_CAME_ROUND], 1024), 2);
     features[SMP_FEATURE_ROUND] = log_feature(round, 1);
 
     const uint64_t rounds = smp_copies_for_count(smp_request_counts(request)->things);

@@ -21,6 +21,7 @@ typedef enum smp_feature {
     SMP_FEATURE_WITHIN_LINES,   /* a round for each of the request's lines */
     SMP_FEATURE_WITHIN_REPEATS, /* the request's own repeats, as in a translation */
 
+    SMP_FEATURE_SINCE_CAME_ROUND,
     SMP_FEATURE_NEW_PHRASES, /* all that the reply has said, which a cut would put at risk */
 
     SMP_FEATURE_ROUND,

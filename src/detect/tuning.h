@@ -27,11 +27,12 @@ enum {
     SMP_SHORT_COPIES = 10, /* the first copy or two often differ, and 12 are promised */
 
     /* Excuses. */
-    SMP_LONGEST_ROUND = 512, /* a name from the prompt excuses one round, of at most this */
-    SMP_LONGEST_MOVE = 32,   /* data that keeps changing is excused in rounds up to this long */
-    SMP_PREAMBLE_WORDS = 64, /* may come before the copies that a request asks for */
-    SMP_REQUEST_HEAD = 64,   /* the request is so many of the last user message's first words, */
-    SMP_REQUEST_TAIL = 192,  /* and so many of the users' last words */
+    SMP_LONGEST_ROUND = 512,    /* a name from the prompt excuses one round, of at most this */
+    SMP_LONGEST_MOVE = 32,      /* data that keeps changing is excused in rounds up to this long */
+    SMP_RECURSION_WORDS = 1024, /* a recursion has had no block twice in a row for so many */
+    SMP_PREAMBLE_WORDS = 64,    /* may come before the copies that a request asks for */
+    SMP_REQUEST_HEAD = 64,      /* the request is so many of the last user message's first words, */
+    SMP_REQUEST_TAIL = 192,     /* and so many of the users' last words */
 
     /* Gibberish. */
     SMP_SALAD_REACH = 256,    /* a word is rare if it was not among so many before it */

@@ -61,21 +61,35 @@ static bool keeps_changing(const smp_judgement *judgement) {
            runs->exact.length < SMP_PROBE_WORDS + runs->exact.distance;
 }
 
+/* The same few words in long old stretches that never come twice in a row. Chance does not do that,
+ * but a recursion does, such as the Tower of Hanoi's when its pegs have names. */
+static bool recurses(const smp_signs *signs) {
+    return signs->ages[SMP_AGE_CAME_ROUND] > SMP_RECURSION_WORDS &&
+           signs->ages[SMP_AGE_LONG_MATCH] < SMP_RECURSION_WORDS / 4 &&
+           signs->averages[SMP_RECENT_AVERAGE][SMP_SIGN_NEAR_WORD] > SMP_AVERAGE_FULL / 2;
+}
+
 static uint32_t excuses_for_repeat(const smp_judgement *judgement, smp_request *request) {
     const smp_run *periodic = smp_runs_periodic(&judgement->runs);
     const bool is_asked =
         periodic != NULL && periodic->length > 2 && is_asked_for(judgement, periodic, request);
     return (uses_up_prompt(judgement, periodic) ? SAMPLER_EVIDENCE_USES_PROMPT : 0U) |
            (is_asked ? SAMPLER_EVIDENCE_ASKED_FOR : 0U) |
-           (keeps_changing(judgement) ? SAMPLER_EVIDENCE_CHANGING : 0U);
+           (keeps_changing(judgement) || recurses(&judgement->signs) ? SAMPLER_EVIDENCE_CHANGING
+                                                                     : 0U);
 }
 
-/* A long match may reach back over several copies, so its passage is counted as well. */
-static bool awaits_third_copy(const smp_judgement *judgement, const smp_sighting *seen) {
-    const smp_run *run = &judgement->runs.exact;
+static bool is_short_of_three(const smp_run *run) {
+    return run->length > 0 && run->length >= smp_min_size(run->distance, SMP_PROBE_WORDS) &&
+           !smp_run_has_copies(run, 3);
+}
+
+/* A long match may reach back over several copies, so its words' own copies are counted as well. */
+static bool awaits_third_copy(const smp_judgement *judgement, const smp_recent_word *entry) {
+    const smp_runs *runs = &judgement->runs;
     return judgement->signs.ages[SMP_AGE_THIRD_COPY] >= SMP_REPEATING_WORDS ||
-           (run->length > 0 && run->length >= smp_min_size(run->distance, SMP_PROBE_WORDS) &&
-            !smp_run_has_copies(run, 3) && seen->entry->passage_seen < 3);
+           (is_short_of_three(&runs->exact) && entry->passage_seen < 3) ||
+           (is_short_of_three(&runs->steady) && entry->phrase_seen < 3);
 }
 
 /* ---- What is a loop in the end ---- */
@@ -214,7 +228,7 @@ bool smp_verdict_add(smp_judgement *judgement, const smp_sighting *seen, smp_req
         const int32_t lacking = SMP_SUM_FULL - judgement->repeat.value;
         smp_sum_add(&judgement->repeat, lacking > 0 ? lacking : 0, most, seen->start);
         judgement->is_at_limit = true;
-    } else if (awaits_third_copy(judgement, seen)) {
+    } else if (awaits_third_copy(judgement, seen->entry)) {
         judgement->evidence |= SAMPLER_EVIDENCE_FEW_COPIES;
     }
     if (judgement->is_in_loop) {

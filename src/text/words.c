@@ -87,29 +87,14 @@ static bool is_lower_ascii(uint32_t byte) {
 }
 
 static uint8_t class_of_ascii_mark(uint8_t byte) {
-    switch (byte) {
-    case '.':
-    case '!':
-    case '?':
-        return CLASS_STOP;
-    case ',':
-        return CLASS_COMMA;
-    case '"':
-    case '\'':
-    case '(':
-    case ')':
-    case '*':
-    case '-':
-    case ':':
-    case '#':
-    case '%':
-        return CLASS_MARK;
-    default:
-        return CLASS_SYNTAX;
-    }
+    static const uint8_t plain[128] = {
+        ['.'] = CLASS_STOP,  ['!'] = CLASS_STOP, ['?'] = CLASS_STOP, [','] = CLASS_COMMA,
+        ['\''] = CLASS_MARK, ['('] = CLASS_MARK, [')'] = CLASS_MARK, ['*'] = CLASS_MARK,
+        ['-'] = CLASS_MARK,  [':'] = CLASS_MARK, ['#'] = CLASS_MARK, ['%'] = CLASS_MARK};
+    return plain[byte] != 0 ? plain[byte] : CLASS_SYNTAX;
 }
 
-static text_character ascii_character(uint8_t byte) {
+static inline text_character ascii_character(uint8_t byte) {
     if (is_lower_ascii(byte | 0x20U)) {
         return (text_character){byte | 0x20U, 1, byte & 0x20 ? CLASS_LOWER : CLASS_UPPER,
                                 SMP_SCRIPT_LATIN};
@@ -135,6 +120,11 @@ static text_character read_wide(smp_splitter *splitter, const uint8_t **at, cons
     size_t count = splitter->partial_length;
     memcpy(bytes, splitter->partial, sizeof splitter->partial);
     splitter->partial_length = 0;
+    const size_t whole = count == 0 ? smp_utf8_character_length(*at, (size_t)(end - *at)) : 0;
+    if (whole > 0 && whole <= (size_t)(end - *at)) {
+        *at += whole;
+        return wide_character(decode_character(*at - whole, whole), whole);
+    }
     for (; *at < end; ++*at, count++) {
         bytes[count] = **at;
         const size_t length = smp_utf8_character_length(bytes, count + 1);
@@ -198,7 +188,7 @@ static bool is_cut_run(const smp_splitter *splitter) {
            open->width == (open->kind == SMP_WORD_NUMBER ? WORD_FULL_DIGITS : SMP_WORD_FULL_WIDTH);
 }
 
-static void take_word(smp_splitter *splitter, smp_text_word *word) {
+static inline void take_word(smp_splitter *splitter, smp_text_word *word) {
     *word = splitter->open;
     word->value = (word->value ^ word->value >> SMP_WORD_VALUE_BITS) % (1U << SMP_WORD_VALUE_BITS);
     if (word->kind != SMP_WORD_BLANKS && is_cut_run(splitter)) {
@@ -284,34 +274,37 @@ static const uint8_t *extend_by_small_letters(smp_splitter *splitter, const uint
     open->width = (uint8_t)width;
     splitter->next_character = (uint8_t)next;
     open->length += (uint8_t)(at - first);
-    splitter->last = at > first ? CLASS_LOWER : splitter->last;
+    splitter->last = CLASS_LOWER;
     return at;
 }
 
-bool smp_split(smp_splitter *splitter, const uint8_t **at, const uint8_t *end,
-               smp_text_word *word) {
+/* Only a word's or a gap's own kind of character goes on with it. */
+static bool goes_on_after_cut(const smp_text_word *word, text_character next) {
+    return word->kind == SMP_WORD_LETTERS
+               ? next.class == CLASS_LOWER
+               : word->kind == SMP_WORD_SYMBOLS && next.class < CLASS_LOWER;
+}
+
+bool smp_split(smp_splitter *restrict splitter, const uint8_t **restrict at, const uint8_t *end,
+               smp_text_word *restrict word) {
     bool has_word = false;
-    while (!has_word) {
-        if (splitter->open.script == SMP_SCRIPT_LATIN && splitter->partial_length == 0) {
+    while (!has_word && *at < end) {
+        const bool is_ascii = **at < 0x80 && splitter->partial_length == 0;
+        if (is_ascii && is_lower_ascii(**at) && splitter->open.script == SMP_SCRIPT_LATIN &&
+            splitter->open.width < SMP_WORD_FULL_WIDTH) {
             *at = extend_by_small_letters(splitter, *at, end);
+            continue;
         }
-        if (*at == end) {
-            return false;
-        }
-        const text_character next = **at < 0x80 && splitter->partial_length == 0
-                                        ? ascii_character(*(*at)++)
-                                        : read_wide(splitter, at, end);
+        const text_character next =
+            is_ascii ? ascii_character(*(*at)++) : read_wide(splitter, at, end);
         if (next.length == 0) {
-            return false;
+            break;
         }
         has_word = splitter->open.kind != SMP_WORD_NONE && !goes_on_with_word(splitter, next);
         if (has_word) {
             const bool was_cut = is_cut_run(splitter);
             take_word(splitter, word);
-            splitter->open.is_rest =
-                was_cut && (word->kind == SMP_WORD_LETTERS
-                                ? next.class == CLASS_LOWER
-                                : word->kind == SMP_WORD_SYMBOLS && next.class < CLASS_LOWER);
+            splitter->open.is_rest = was_cut && goes_on_after_cut(word, next);
         }
         if (next.class < CLASS_LOWER) {
             extend_gap(splitter, next);
@@ -320,7 +313,7 @@ bool smp_split(smp_splitter *splitter, const uint8_t **at, const uint8_t *end,
         }
         splitter->last = next.class;
     }
-    return true;
+    return has_word;
 }
 
 bool smp_split_flush(smp_splitter *splitter, smp_text_word *word) {

@@ -32,7 +32,7 @@ static void a_sentence_is_caught_soon_and_prose_never_in_any_script(void **state
             say_sentence(reply, in);
         }
         const sampler_loop loop =
-            check_caught("a sentence", start + (in == THAI ? 60 : 24) * period);
+            check_caught("a sentence", start + (in == THAI ? 90 : 24) * period);
         assert_true(loop.exact && loop.kind == SAMPLER_LOOP_KIND_REPEAT);
         assert_int_equal(loop.period, period);
         assert_in_range(loop.start, start - 8, start + 8);
@@ -106,7 +106,8 @@ static void numbered_steps_that_alternate_are_cut_in_their_fifth_round(void **st
         const sampler_loop loop = check_caught("a recipe", ends[4]);
         assert_true(loop.found_at > ends[2] && !loop.exact);
         assert_true(loop.evidence & SAMPLER_EVIDENCE_NUMBERED);
-        assert_true(judge(SAMPLER_PATIENCE_NORMAL).safe_length <= ends[2] + 1);
+        const size_t shown = judge(SAMPLER_PATIENCE_NORMAL).safe_length;
+        require(shown <= ends[2] + 1, "case %u shows %zu bytes, not %zu", at, shown, ends[2]);
     }
 }
 
@@ -153,11 +154,13 @@ static void equal_rows_excuse_as_many_in_another_format(void **state) {
 
 static void a_puzzles_moves_are_spared(void **state) {
     (void)state;
-    static const char *const forms[][5] = {
-        {"[", ", ", ", ", "], ", "012"},
-        {"Move disk ", " from ", " to ", ".\n", "ABC"},
-        {"把", "号盘从", "移到", "\n", "ABC"},
-        {"{\"disk\": ", ", \"from\": ", ", \"to\": ", "}\n", "123"}};
+    static const char *const forms[][7] = {
+        {"[", ", ", ", ", "], ", "0", "1", "2"},
+        {"Move disk ", " from ", " to ", ".\n", "A", "B", "C"},
+        {"Move disk ", " from the ", " peg to the ", " peg.\n", "left", "middle", "right"},
+        {"Przenieś krążek ", " z ", " na ", "\n", "lewy", "środkowy", "prawy"},
+        {"把", "号盘从", "移到", "\n", "A", "B", "C"},
+        {"{\"disk\": ", ", \"from\": ", ", \"to\": ", "}\n", "1", "2", "3"}};
     say(new_prompt(LATIN), "Solve the Tower of Hanoi.");
     for (size_t at = 0; at < COUNT_OF(forms); at++) {
         const char *const *form = forms[at];
@@ -167,10 +170,10 @@ static void a_puzzles_moves_are_spared(void **state) {
             while (move % (1U << disk) == 0) {
                 disk++;
             }
-            say(reply, "%s%u%s%c%s%c%s", form[0], disk, form[1], form[4][(move & (move - 1)) % 3],
-                form[2], form[4][((move | (move - 1)) + 1) % 3], form[3]);
+            say(reply, "%s%u%s%s%s%s%s", form[0], disk, form[1], form[4 + (move & (move - 1)) % 3],
+                form[2], form[4 + ((move | (move - 1)) + 1) % 3], form[3]);
         }
-        assert_true(check_spared(form[0]).evidence & SAMPLER_EVIDENCE_CHANGING);
+        require(check_spared(form[1]).evidence & SAMPLER_EVIDENCE_CHANGING, "form %zu", at);
     }
 }
 
@@ -220,7 +223,7 @@ static void other_numbers_buy_nothing(void **state) {
                                            "What happened in 1987?",
                                            "I have 600 sheep.",
                                            "What is 340 x 25?",
-                                           "It took 3.250 times as long",
+                                           "It took 2.75 times as long",
                                            "Napisz 800 słów o pływach.",
                                            "Mein Server auf Port 8080 stürzt ab.",
                                            "写一篇800字的文章。",

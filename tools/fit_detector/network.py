@@ -10,15 +10,15 @@ from dataclasses import dataclass
 import numpy as np
 from traces import SUM_FULL, Array, Trace
 
-UNITS = 24  # the first half raise the level, and the rest lower it
+UNITS = 32  # the first half raise the level, and the rest lower it
 LEVELS = (-5, 8)  # as in scorer.c
 GAIN_UNIT = 1 / 1024
 WEIGHT_ONE = 256
 CENTRE = 0.375  # taken off every input while fitting, which Adam converges faster for
 
-EPOCHS = 80
+EPOCHS = 120
 BATCHES = 12
-LEARNING_RATE = 0.02
+LEARNING_RATE = 0.03
 WEIGHT_DECAY = 0.02
 SHARPNESS = 4.0  # of the chance of a cut, in the logarithm of the peak
 SIFTING_EPOCHS = 12
@@ -39,10 +39,10 @@ def costs_of(trace: Trace) -> Costs:
     sample = trace.sample
     share = (0.3 if sample.turns else 1) * (0.3 if trace.is_ids else 1)
     if not sample.is_runaway:
-        return Costs(cut=share * (4 if sample.is_published else 0.4 if trace.is_ids else 1))
+        return Costs(cut=share * (4 if sample.is_published else 0.5 if trace.is_ids else 2.5))
     if sample.is_published:
         return Costs(missed=1.5 * share, late=share / 4)
-    return Costs(missed=share / 2, late=share / 4 if sample.domain == "prose" else 0)
+    return Costs(missed=share / 2, late=share / 4) if sample.domain == "prose" else Costs(missed=share / 3)
 
 
 @dataclass(frozen=True)
