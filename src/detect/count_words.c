@@ -41,6 +41,8 @@ static const struct count_word_row {
     {SMP_MEANS_LIMIT, "up most max maximum than under within limit first last has have reads "
                       "returns maksymalnie najwyżej czyta bis maximal höchstens hasta máximo jusqu "
                       "fino até максимум более читает 多 大 최대 "},
+    {SMP_MEANS_EACH, "each every per all każdy każdego jeden cada chaque ogni каждый 每 毎 "},
+    {SMP_MEANS_DAY, "day date dates dzień dnia tag día dia jour giorno день 天 日 "},
     {SMP_MEANS_TO, "to of is and do zu à a до "},
     {0, "2 two 二 两 3 three 三 4 four 四 5 five 五 6 six 六 7 seven 七 8 eight 八 9 nine 九 "
         "10 ten dziesięć zehn diez dix dieci десять 十 11 eleven 12 twelve dozen 13 "

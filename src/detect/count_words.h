@@ -11,8 +11,10 @@ enum {
     SMP_MEANS_WORDS,         /* "800 words" */
     SMP_MEANS_MEASURE,       /* "500 metres" */
     SMP_MEANS_LABEL,         /* "port 8080" */
-    SMP_MEANS_LIMIT,         /* "at most 2000" */
-    SMP_MEANS_TO             /* only links others: "up to 2000", "a hundred and ten" */
+    SMP_MEANS_EACH,          /* "every day" */
+    SMP_MEANS_DAY,
+    SMP_MEANS_LIMIT, /* "at most 2000" */
+    SMP_MEANS_TO     /* only links others: "up to 2000", "a hundred and ten" */
 };
 
 enum { SMP_COUNT_WORD_SLOTS = 1024 };

@@ -71,6 +71,7 @@ typedef enum smp_age {
     SMP_AGE_THIRD_COPY, /* of a phrase, or of a block whose numbers count */
     SMP_AGE_CAME_ROUND, /* a block twice in a row, or four times if its numbers count */
     SMP_AGE_LONG_MATCH,
+    SMP_AGE_SYNTAX,
     SMP_AGE_COUNT
 } smp_age;
 
@@ -88,6 +89,7 @@ typedef struct smp_signs {
     uint16_t averages[SMP_AVERAGE_COUNT][SMP_SIGN_COUNT];
     uint32_t ages[SMP_AGE_COUNT];
     uint32_t words;
+    uint32_t new_words; /* but for numbers */
     uint32_t old_phrases;
     uint32_t lines;
     uint32_t stutter;       /* letters of a syllable that is said again and again */

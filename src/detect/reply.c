@@ -1,4 +1,5 @@
 /* The reply's half of detect.h: the path of one word, and the report. */
+#include "base/bits.h"
 #include "detect/hold.h"
 #include "detect/state.h"
 #include "detect/verdict.h"
@@ -40,10 +41,14 @@ static void describe_repeat(const smp_detect *detect, const smp_text_word *last,
     const smp_run *run = smp_runs_periodic(runs);
     if (run == NULL || !smp_run_has_copies(run, 3)) {
         const smp_recent_word *entry = smp_recent_at(&detect->recent, reading->cursor.words - 1);
-        report->period = bytes_in_last_words(detect, runs->round) + (runs->round == 0);
+        report->period = bytes_in_last_words(detect, runs->round);
         report->count = entry->phrase_seen < 2 ? 3 : entry->phrase_seen + 1U;
         report->keep = report->start;
-        report->start -= report->start < report->period ? report->start : report->period;
+        report->start -= smp_min_u64(report->start, report->period);
+        report->period = smp_min_u64(report->period, (report->found_at - report->start) / 3);
+        report->period += report->period == 0;
+        report->count =
+            (size_t)smp_min_u64(report->count, (report->found_at - report->start) / report->period);
         return;
     }
     report->start = run->start;
@@ -128,7 +133,7 @@ static bool judge_word(smp_detect *detect, const smp_text_word *word) {
     smp_runs_push(&judgement->runs, &detect->recent, &reading->cursor, seen.end,
                   (smp_run_tally){.prose = seen.is_prose,
                                   .foreign = seen.is_foreign,
-                                  .listed = (word->gap & (SMP_GAP_COMMA | SMP_GAP_LINE)) != 0,
+
                                   .lines = (word->gap & SMP_GAP_LINE) != 0});
 
     sampler_loop_kind kind = SAMPLER_LOOP_KIND_REPEAT;

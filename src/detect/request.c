@@ -5,7 +5,11 @@
 
 #include <string.h>
 
-enum { REQUEST_MOST_WORDS = SMP_REQUEST_HEAD + SMP_REQUEST_TAIL, LARGEST_COUNT = 100000 };
+enum {
+    REQUEST_MOST_WORDS = SMP_REQUEST_HEAD + SMP_REQUEST_TAIL,
+    LARGEST_COUNT = 100000,
+    DAYS_A_YEAR = 366
+};
 
 /* In a long message, or one with more numbers than this, only a known noun makes a count. */
 enum { FEW_NUMBERS = 4, LARGEST_SMALL_NUMBER = 12 };
@@ -16,6 +20,7 @@ void smp_request_add(smp_request *request, const smp_text_word *word, bool begin
         request->first_word = request->words;
         request->lines = 0;
         request->repeats = 0;
+        request->stretch = 0;
     }
     const smp_request_word kept = {word->value, word->kind, word->width,
                                    word->gap | (begins_message ? SMP_GAP_LINE : 0),
@@ -25,7 +30,12 @@ void smp_request_add(smp_request *request, const smp_text_word *word, bool begin
     }
     request->tail[request->words++ % SMP_REQUEST_TAIL] = kept;
     request->lines += (kept.gap & SMP_GAP_LINE) != 0;
-    request->repeats += is_repeat;
+    request->stretch = is_repeat ? request->stretch + 1 : request->stretch - (request->stretch > 0);
+    if (request->stretch >= request->repeats ||
+        request->words - request->repeats_end > REQUEST_MOST_WORDS) {
+        request->repeats = request->stretch;
+        request->repeats_end = request->words;
+    }
     request->has_filter = false;
     request->has_counts = false;
 }
@@ -197,8 +207,16 @@ static void read_counts(smp_request *request) {
     }
     request->counts.things = request->counts.most[SMP_COUNT_OF_THINGS];
     if (numbers > FEW_NUMBERS || request->words - request->first_word > REQUEST_MOST_WORDS) {
-        request->counts.most[SMP_COUNT_OF_ECHOES] = request->counts.most[SMP_COUNT_OF_LINES];
-        request->counts.most[SMP_COUNT_OF_THINGS] = request->counts.most[SMP_COUNT_OF_LINES];
+        for (size_t kind = 0; kind < SMP_COUNT_OF_LINES; kind++) {
+            request->counts.most[kind] = request->counts.most[SMP_COUNT_OF_LINES];
+        }
+    }
+    for (size_t at = text.last_message; at < text.end; at++) {
+        if (text.meanings[at] == SMP_MEANS_EACH &&
+            (text.meanings[at + 1] == SMP_MEANS_DAY || text.meanings[at + 2] == SMP_MEANS_DAY)) {
+            raise_count(&request->counts.most[SMP_COUNT_OF_DAYS], DAYS_A_YEAR);
+            raise_count(&request->counts.things, DAYS_A_YEAR);
+        }
     }
     request->has_counts = true;
 }

@@ -9,6 +9,7 @@
 /* What a number in the request may count, from the least that it excuses to the most. A port, a
  * distance, a limit and a length in words are none of these. */
 typedef enum smp_count_kind {
+    SMP_COUNT_OF_DAYS,   /* "a row for each day" may be a year's */
     SMP_COUNT_OF_ECHOES, /* "to 500", or any count of an earlier message */
     SMP_COUNT_OF_THINGS, /* "50 users", "16x16" */
     SMP_COUNT_OF_LINES,  /* "300 rows" */
@@ -41,7 +42,9 @@ typedef struct smp_request {
     /* Of the last message. */
     uint32_t first_word;
     uint32_t lines;
-    uint32_t repeats; /* its words that ended a phrase which the prompt already had */
+    uint32_t repeats; /* the length of its last stretch of old phrases, unless that was long ago */
+    uint32_t repeats_end;
+    uint32_t stretch; /* of the open one, less the new phrases in it */
 
     /* These follow from the above, and are worked out when they are first needed. */
     bool has_filter;

@@ -44,9 +44,10 @@ static void tally_run(smp_run *run, const smp_run_tally *word) {
     run->tally.words++;
     run->tally.prose += word->prose;
     run->tally.foreign += word->foreign;
-    run->tally.listed += word->listed;
+
     run->tally.lines += word->lines;
     run->tally.counted += word->counted;
+    run->tally.items += word->items;
     run->tally.steps += word->steps;
 }
 
@@ -108,6 +109,7 @@ static void push_shape(smp_runs *runs, const run_context *in, const uint32_t *di
     const uint32_t value = identity_before(in, 0) & SMP_VALUE_MASK;
     runs->change = SMP_SLOT_COUNTED;
     tally->counted = 1;
+    tally->items = step == 1 && tally->lines > 0;
     tally->steps = step > 1 && step <= MOST_STEPS_A_ROUND && value == runs->last_counted + 1;
     runs->last_counted = value;
 }

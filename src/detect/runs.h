@@ -18,8 +18,9 @@ typedef struct smp_run_tally {
     uint32_t prose;   /* spoken words that follow others */
     uint32_t foreign; /* spoken words that the request lacks */
     uint32_t lines;
-    uint32_t listed; /* words after a comma or on a new line */
+
     uint32_t counted;
+    uint32_t items; /* numbers that begin a line, each 1 more than the last */
     uint32_t steps; /* numbers of a list in which a round has several items */
 } smp_run_tally;
 
@@ -50,7 +51,7 @@ typedef struct smp_runs {
 } smp_runs;
 
 /* Takes in the word that smp_recent_push has just added. `tally` has that word's own counts, but
- * for `counted` and `steps`. */
+ * for `counted` and those after it. */
 SMP_INTERNAL void smp_runs_push(smp_runs *runs, const smp_recent *recent,
                                 const smp_recent_cursor *cursor, uint64_t position,
                                 smp_run_tally tally);
@@ -58,12 +59,6 @@ SMP_INTERNAL void smp_runs_push(smp_runs *runs, const smp_recent *recent,
 /* Whether the run makes so many whole copies. */
 static inline bool smp_run_has_copies(const smp_run *run, uint32_t copies) {
     return run->length > 0 && run->length >= (copies - 1) * run->distance;
-}
-
-/* Whether it is mostly words in sentences. A list of one word, such as "null, null", is data. */
-static inline bool smp_run_is_prose(const smp_run *run) {
-    return 3 * run->tally.prose >= 2 * run->tally.words &&
-           (run->distance > 2 || run->tally.listed == 0);
 }
 
 /* The longer of the runs that make two copies, or null. */

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { NEAR_WORDS = 16, SHORTEST_ROUND = 4, LONG_MATCH_WORDS = 48, FEATURE_FULL = 128 };
+enum { NEAR_WORDS = 16, SHORTEST_ROUND = 4, LONG_MATCH_WORDS = 40, FEATURE_FULL = 128 };
 
 static uint32_t copying_most(const smp_runs *runs) {
     return runs->round < 8 ? 8 : runs->round > 32 ? 32 : runs->round;
@@ -94,8 +94,11 @@ void smp_signs_add(smp_signs *signs, const smp_runs *runs, const smp_sighting *s
         &signs->ages[SMP_AGE_CAME_ROUND],
         (smp_run_has_copies(&runs->exact, 2) && runs->exact.length >= SHORTEST_ROUND) ||
             (smp_run_has_copies(&runs->steady, 4) && runs->steady.length >= 4 * SHORTEST_ROUND));
-    age_unless(&signs->ages[SMP_AGE_LONG_MATCH], runs->shape_length >= LONG_MATCH_WORDS);
+    age_unless(&signs->ages[SMP_AGE_LONG_MATCH],
+               smp_max_size(runs->shape_length, runs->exact.length) >= LONG_MATCH_WORDS);
+    age_unless(&signs->ages[SMP_AGE_SYNTAX], word->gap & SMP_GAP_SYNTAX);
     signs->words++;
+    signs->new_words += seen->distances[SMP_GRAM_WORD] == 0 && word->kind != SMP_WORD_NUMBER;
     signs->old_phrases += is_old_phrase;
     signs->lines += (word->gap & SMP_GAP_LINE) != 0;
     signs->stutter = word->kind != SMP_WORD_LETTERS || word->period == 0 ? 0

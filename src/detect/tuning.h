@@ -12,11 +12,13 @@ enum {
     SMP_RECOVERY_WORDS = 256,     /* of new text take a full sum back to 0 */
     SMP_EXCUSED_WORDS = 1024,     /* of excused repeats do the same */
     SMP_ENDLESS_BLANKS = 64,      /* of a flood of blanks fill the sum, whatever the scorer says */
-    SMP_ENDLESS_PROSE = 128,      /* so do so many in exact copies of prose, */
+    SMP_ENDLESS_WORD = 72,        /* so do so many in exact copies of a few words, */
+    SMP_ENDLESS_PROSE = 128,      /* of other prose, */
     SMP_ENDLESS_STUTTER = 256,    /* of one syllable, digit or mark, */
     SMP_ENDLESS_VERBATIM = 768,   /* or of anything else; */
     SMP_ENDLESS_COUNTING = 6144,  /* in copies whose numbers count, */
     SMP_ENDLESS_PHRASES = 32768,  /* or in old phrases in any order */
+    SMP_NEW_ROWS_WORDS = 2048,    /* rows that each have a new word take at least so many */
     SMP_SHORTEST_LOOP = 40,       /* anything briefer may be emphasis, and costs little */
     SMP_NUMBERED_HALF_ROUNDS = 9, /* numbered steps that alternate are a loop after so many */
 

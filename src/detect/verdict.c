@@ -4,7 +4,7 @@
 #include "detect/gibberish.h"
 #include "detect/scorer.h"
 
-enum { BLOCK_SUM = SMP_SUM_FULL * SMP_BLOCK_WORDS };
+enum { BLOCK_SUM = SMP_SUM_FULL * SMP_BLOCK_WORDS, LABEL_WORDS = 4 };
 
 static int32_t sum_enough(const smp_judgement *judgement, sampler_patience patience) {
     const int32_t percent = patience == SAMPLER_PATIENCE_SHORT          ? SMP_SHORT_PERCENT
@@ -19,6 +19,20 @@ static bool is_repeating(const smp_judgement *judgement) {
            judgement->runs.exact.length >= SMP_REPEATING_WORDS;
 }
 
+/* One word again and again is data if a bracket or the like came just before: "[null, null". */
+static bool is_prose(const smp_judgement *judgement, const smp_run *run) {
+    return 3 * run->tally.prose >= 2 * run->tally.words &&
+           (run->distance > 2 ||
+            judgement->signs.ages[SMP_AGE_SYNTAX] > run->length + SMP_REPEATING_WORDS);
+}
+
+/* Most of the last few hundred words are old passages, but few of them have come twice before. */
+static bool is_second_copy(const smp_judgement *judgement) {
+    const uint16_t *lately = judgement->signs.averages[SMP_LONG_AVERAGE];
+    return lately[SMP_SIGN_OLD_PASSAGE] > SMP_AVERAGE_FULL / 2 &&
+           lately[SMP_SIGN_PASSAGE_COPIES] < SMP_AVERAGE_FULL / 8;
+}
+
 /* ---- What excuses a repeat ---- */
 
 /* Each word or phrase of the prompt that is used for the first time excuses one round. */
@@ -30,34 +44,47 @@ static bool uses_up_prompt(const smp_judgement *judgement, const smp_run *period
            smp_signs_copy_prompt(&judgement->signs, runs);
 }
 
-/* "List 100 animals" does not ask for one animal a hundred times, after twenty others. So the
- * copies must open the reply, unless the request gave both their words and "100 times". */
+/* "List 100 animals" does not ask for one animal a hundred times, after forty others. So the
+ * copies must open the reply, unless the request gave both their words and "100 times". Rows that
+ * count may start again, as days do each month, while the reply has hardly any other words. */
 static bool is_asked_for(const smp_judgement *judgement, const smp_run *run, smp_request *request) {
+    const smp_signs *signs = &judgement->signs;
     const smp_run_tally *tally = &run->tally;
+    const bool is_data = !is_prose(judgement, run);
+    const bool counts = tally->counted > 0 && (is_data || tally->steps == 0);
+    const bool goes_on = counts && signs->new_words <= run->distance + SMP_PREAMBLE_WORDS / 2;
     const bool opens_reply =
-        judgement->signs.words - run->length <= run->distance + SMP_PREAMBLE_WORDS;
+        goes_on || signs->words - run->length <= run->distance + SMP_PREAMBLE_WORDS;
     const bool is_echo = tally->foreign == 0;
     const bool has_lines = (tally->lines + 1) * run->distance > tally->words;
-    const bool is_data = !smp_run_is_prose(run);
-    const bool counts = tally->counted > 0 && (is_data || tally->steps == 0);
     if (!opens_reply && !is_echo) {
         return false;
     }
-    const smp_count_kind least = opens_reply && (is_echo || counts) ? SMP_COUNT_OF_ECHOES
-                                 : opens_reply && is_data           ? SMP_COUNT_OF_THINGS
-                                 : has_lines                        ? SMP_COUNT_OF_LINES
-                                                                    : SMP_COUNT_OF_TIMES;
-    const uint32_t copies = 1 + run->length / run->distance;
-    return copies <= smp_copies_for_count(smp_request_counts(request)->most[least]);
+    const smp_count_kind least = opens_reply && counts    ? SMP_COUNT_OF_DAYS
+                                 : opens_reply && is_echo ? SMP_COUNT_OF_ECHOES
+                                 : opens_reply && is_data ? SMP_COUNT_OF_THINGS
+                                 : has_lines              ? SMP_COUNT_OF_LINES
+                                                          : SMP_COUNT_OF_TIMES;
+    const uint32_t words = goes_on && signs->words > run->length + SMP_PREAMBLE_WORDS
+                               ? signs->words - SMP_PREAMBLE_WORDS
+                               : run->length;
+    return words / run->distance < smp_copies_for_count(smp_request_counts(request)->most[least]);
 }
 
-/* Rounds of one shape, in a third of which or more some slot does other than count. */
+/* Rounds of one shape, in a third of which or more some slot does other than count; or hardly
+ * anything but such slots. */
 static bool keeps_changing(const smp_judgement *judgement) {
     const smp_runs *runs = &judgement->runs;
-    const uint32_t changed = judgement->signs.averages[SMP_LONG_AVERAGE][SMP_SIGN_SLOT_CHANGED];
-    return runs->shape_length > 2 * runs->round && runs->round <= SMP_LONGEST_MOVE &&
-           3 * changed * runs->round >= SMP_AVERAGE_FULL &&
-           runs->steady.length < SMP_PROBE_WORDS + 2 * runs->round &&
+    const uint16_t *lately = judgement->signs.averages[SMP_LONG_AVERAGE];
+    const uint32_t changed = lately[SMP_SIGN_SLOT_CHANGED];
+    const bool has_rounds = runs->shape_length > 2 * runs->round &&
+                            runs->round <= SMP_LONGEST_MOVE &&
+                            3 * changed * runs->round >= SMP_AVERAGE_FULL;
+    const bool is_numbers =
+        judgement->signs.averages[SMP_RECENT_AVERAGE][SMP_SIGN_SLOT] > SMP_AVERAGE_FULL / 3 * 2 &&
+        changed > SMP_AVERAGE_FULL / SMP_LONGEST_MOVE;
+    return (has_rounds || is_numbers) &&
+           runs->steady.length < SMP_PROBE_WORDS + 2 * runs->steady.distance &&
            runs->exact.length < SMP_PROBE_WORDS + runs->exact.distance;
 }
 
@@ -88,7 +115,8 @@ static bool is_short_of_three(const smp_run *run) {
 static bool awaits_third_copy(const smp_judgement *judgement, const smp_recent_word *entry) {
     const smp_runs *runs = &judgement->runs;
     return judgement->signs.ages[SMP_AGE_THIRD_COPY] >= SMP_REPEATING_WORDS ||
-           (is_short_of_three(&runs->exact) && entry->passage_seen < 3) ||
+           (is_short_of_three(&runs->exact) &&
+            (entry->passage_seen < 3 || is_second_copy(judgement))) ||
            (is_short_of_three(&runs->steady) && entry->phrase_seen < 3);
 }
 
@@ -98,6 +126,17 @@ bool smp_verdict_needs_score(const smp_judgement *judgement) {
     return is_repeating(judgement) && (judgement->evidence & SMP_EVIDENCE_EXCUSES) == 0;
 }
 
+/* "12. Oak", "13. Oak", but not a numbered row of data, nor a label for each line of the request.
+ */
+static bool list_sticks(const smp_judgement *judgement, const smp_request *request) {
+    const smp_run *run = &judgement->runs.steady;
+    const uint32_t sentences = judgement->signs.averages[SMP_RECENT_AVERAGE][SMP_SIGN_SENTENCE];
+    return run->tally.items >= 3 && run->tally.items == run->tally.counted &&
+           run->tally.foreign + run->tally.prose > 0 &&
+           2 * sentences * run->distance > SMP_AVERAGE_FULL &&
+           !smp_signs_within_lines(&judgement->signs, &judgement->runs, request);
+}
+
 /* How many words of the repeat fill the sum at the latest, or 0 if there is no limit. */
 static int32_t endless_words(const smp_judgement *judgement, const smp_request *request) {
     const smp_runs *runs = &judgement->runs;
@@ -105,6 +144,9 @@ static int32_t endless_words(const smp_judgement *judgement, const smp_request *
     const smp_run *exact = &runs->exact;
     if (judgement->is_blank && exact->length >= SMP_BLOCK_WORDS) {
         return SMP_ENDLESS_BLANKS;
+    }
+    if (list_sticks(judgement, request)) {
+        return SMP_ENDLESS_PROSE;
     }
     if (!smp_run_has_copies(exact, 3) || exact->length < SMP_REPEATING_WORDS) {
         const bool is_stale = signs->averages[SMP_LONG_AVERAGE][SMP_SIGN_OLD_WORD] >=
@@ -116,11 +158,11 @@ static int32_t endless_words(const smp_judgement *judgement, const smp_request *
 
     /* An answer may be as repetitive as the data that it was given, or have a label for each line.
      */
-    const bool is_explained =
-        smp_signs_within_repeats(signs, request) ||
-        (exact->tally.lines > 0 && smp_signs_within_lines(signs, runs, request));
-    if (!is_explained && smp_run_is_prose(exact)) {
-        return SMP_ENDLESS_PROSE;
+    const bool is_explained = smp_signs_within_repeats(signs, request) ||
+                              (exact->tally.lines > 0 && exact->distance <= LABEL_WORDS &&
+                               smp_signs_within_lines(signs, runs, request));
+    if (!is_explained && is_prose(judgement, exact)) {
+        return exact->distance <= LABEL_WORDS ? SMP_ENDLESS_WORD : SMP_ENDLESS_PROSE;
     }
     if (is_explained || exact->length < SMP_PROBE_WORDS) {
         return SMP_ENDLESS_COUNTING;
@@ -148,7 +190,7 @@ static bool is_loop_at_once(const smp_judgement *judgement, const smp_text_word 
         return word->kind != SMP_WORD_NUMBER || judgement->runs.exact.distance > 1;
     }
     return 2 * steady->length >= (SMP_NUMBERED_HALF_ROUNDS - 2) * steady->distance &&
-           steady->tally.steps >= 4 && smp_run_is_prose(steady);
+           steady->tally.steps >= 4 && is_prose(judgement, steady);
 }
 
 static int32_t gain_of_block(smp_judgement *judgement, smp_request *request) {
@@ -158,7 +200,14 @@ static int32_t gain_of_block(smp_judgement *judgement, smp_request *request) {
     }
     uint8_t features[SMP_FEATURE_COUNT];
     smp_signs_features(&judgement->signs, &judgement->runs, request, features);
-    const int32_t gain = smp_score_block(features);
+    int32_t gain = smp_score_block(features);
+
+    /* Rows that each bring a new word may be a long list. */
+    const uint32_t round = judgement->runs.round;
+    if (judgement->signs.ages[SMP_AGE_NEW_WORD] < round && round <= SMP_LONGEST_MOVE &&
+        gain > BLOCK_SUM / SMP_NEW_ROWS_WORDS) {
+        gain = BLOCK_SUM / SMP_NEW_ROWS_WORDS;
+    }
     judgement->is_at_limit = gain < least;
     return gain < least ? least : gain;
 }
@@ -222,7 +271,8 @@ bool smp_verdict_add(smp_judgement *judgement, const smp_sighting *seen, smp_req
     }
     judgement->evidence = excuses_for_repeat(judgement, request);
     if (ends_block) {
-        smp_sum_add(&judgement->repeat, gain_of_block(judgement, request), most, seen->start);
+        smp_sum_add(&judgement->repeat, gain_of_block(judgement, request),
+                    is_second_copy(judgement) ? enough / 2 : most, seen->start);
     }
     if (judgement->evidence == 0 && is_loop_at_once(judgement, seen->word, patience)) {
         const int32_t lacking = SMP_SUM_FULL - judgement->repeat.value;

@@ -58,6 +58,27 @@ static void nothing_is_a_loop_before_its_third_copy_is_whole(void **state) {
     }
 }
 
+static void a_long_file_may_be_written_out_again_with_edits(void **state) {
+    (void)state;
+    new_prompt(LATIN);
+    text *reply = new_reply(LATIN);
+    for (size_t line = 0; line < 2 * 600; line++) {
+        const size_t at = line % 600;
+        say_sentence(reply, at % 20 < 2 ? at % 20 : at % 37 == 0 ? 1000 + line : at);
+        say(reply, " {\n");
+    }
+    check_spared("a file and its correction");
+}
+
+static void one_word_again_is_a_loop_sooner_in_prose_than_in_an_array(void **state) {
+    (void)state;
+    new_prompt(LATIN);
+    say_times(say(new_reply(LATIN), "He said"), " no,", 100);
+    check_caught("a word", 400);
+    say_times(say(new_reply(LATIN), "slots = ["), " null,", 100);
+    check_spared("an array");
+}
+
 static void every_endless_repeat_is_caught_in_the_end(void **state) {
     (void)state;
     static const char *const blanks[] = {" ", "\n", "\t", "    "};
@@ -397,6 +418,8 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_sentence_is_caught_soon_and_prose_never_in_any_script),
         cmocka_unit_test(nothing_is_a_loop_before_its_third_copy_is_whole),
+        cmocka_unit_test(a_long_file_may_be_written_out_again_with_edits),
+        cmocka_unit_test(one_word_again_is_a_loop_sooner_in_prose_than_in_an_array),
         cmocka_unit_test(every_endless_repeat_is_caught_in_the_end),
         cmocka_unit_test(numbered_steps_that_alternate_are_cut_in_their_fifth_round),
         cmocka_unit_test(copying_the_prompt_is_spared_until_it_is_used_up),

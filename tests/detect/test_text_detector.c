@@ -85,7 +85,7 @@ an_answer_may_copy_what_the_first_thought_did_but_thoughts_that_come_again_loop(
     feed(detector, SAMPLER_SPAN_REASONING, log->bytes);
     feed(detector, SAMPLER_SPAN_ANSWER, log->bytes);
     assert_null(sampler_text_detector_stopped(detector));
-    for (int round = 0; round < 40; round++) {
+    for (int round = 0; round < 600; round++) {
         feed(detector, SAMPLER_SPAN_REASONING, "Let me think about that once more. ");
         feed(detector, SAMPLER_SPAN_ANSWER, "It is by the door. ");
     }

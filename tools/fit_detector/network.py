@@ -39,7 +39,7 @@ def costs_of(trace: Trace) -> Costs:
     sample = trace.sample
     share = (0.3 if sample.turns else 1) * (0.3 if trace.is_ids else 1)
     if not sample.is_runaway:
-        return Costs(cut=share * (4 if sample.is_published else 0.5 if trace.is_ids else 2.5))
+        return Costs(cut=share * (4 if sample.is_published else 0.5 if trace.is_ids else 2))
     if sample.is_published:
         return Costs(missed=1.5 * share, late=share / 4)
     return Costs(missed=share / 2, late=share / 4) if sample.domain == "prose" else Costs(missed=share / 3)
