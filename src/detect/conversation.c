@@ -1,7 +1,7 @@
 /* The prompt's half of detect.h: each word goes to the index, the request and the agent's steps. */
 #include "detect/state.h"
 
-static bool add_prompt_word(smp_detect *detect, const smp_text_word *word) {
+static bool add_prompt_word(smp_detect *detect, const smp_word *word) {
     smp_conversation *conversation = &detect->conversation;
     const sampler_role role = (sampler_role)conversation->role;
     if (detect->config.finds_stuck &&
@@ -40,7 +40,7 @@ bool smp_detect_reserve_prompt(smp_detect *detect, size_t count) {
 bool smp_detect_reserve_part(smp_detect *detect, const uint8_t *bytes, size_t length) {
     smp_splitter splitter = {0};
     size_t words = 2;
-    smp_text_word word;
+    smp_word word;
     for (const uint8_t *end = bytes + length; smp_split(&splitter, &bytes, end, &word);) {
         words++;
     }
@@ -48,7 +48,7 @@ bool smp_detect_reserve_part(smp_detect *detect, const uint8_t *bytes, size_t le
 }
 
 void smp_detect_end_part(smp_detect *detect) {
-    smp_text_word word;
+    smp_word word;
     if (smp_split_flush(&detect->conversation.splitter, &word)) {
         const bool had_room = add_prompt_word(detect, &word);
         SMP_ASSERT(had_room);
@@ -72,7 +72,7 @@ bool smp_detect_prompt_bytes(smp_detect *detect, sampler_span span, const uint8_
         smp_detect_end_part(detect);
         detect->conversation.span = (uint8_t)span;
     }
-    smp_text_word word;
+    smp_word word;
     const uint8_t *end = length > 0 ? bytes + length : bytes;
     while (smp_split(&detect->conversation.splitter, &bytes, end, &word)) {
         if (!add_prompt_word(detect, &word)) {
@@ -85,7 +85,7 @@ bool smp_detect_prompt_bytes(smp_detect *detect, sampler_span span, const uint8_
 bool smp_detect_prompt_id(smp_detect *detect, sampler_token id) {
     smp_detect_drop_reply(detect);
     smp_splitter *splitter = &detect->conversation.splitter;
-    smp_text_word word;
+    smp_word word;
     if (smp_split_flush(splitter, &word) && !add_prompt_word(detect, &word)) {
         return false;
     }

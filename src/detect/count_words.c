@@ -41,6 +41,16 @@ static const struct count_word_row {
     {SMP_MEANS_LIMIT, "up most max maximum than under within limit first last has have reads "
                       "returns maksymalnie najwyżej czyta bis maximal höchstens hasta máximo jusqu "
                       "fino até максимум более читает 多 大 최대 "},
+    {SMP_MEANS_ASKING,
+     "write repeat say print type copy output echo paste give make "
+     "generate create list produce send fill show return reply respond "
+     "answer need want please again napisz powtórz wypisz podaj napiš "
+     "opakuj schreib schreibe wiederhole gib escribe repite dame écris "
+     "répète répétez donne scrivi ripeti escreva repita schrijf "
+     "herhaal skriv upprepa kirjoita toista yaz tekrarla tulis ulangi "
+     "viết lặp Напиши напиши Напишите Повтори повтори Повторите Выведи "
+     "Скажи Дай اكتب كرر लिखो लिखें 写 寫 复 複 输 说 书 書 繰 返 言 써 써줘 써주세요 반복 "
+     "반복해 반복해줘 적어 적어줘 출력해 "},
     {SMP_MEANS_EACH, "each every per all każdy każdego jeden cada chaque ogni каждый 每 毎 "},
     {SMP_MEANS_DAY, "day date dates dzień dnia tag día dia jour giorno день 天 日 "},
     {SMP_MEANS_TO, "to of is and do zu à a до "},
@@ -70,7 +80,7 @@ static void load_count_words(smp_count_words *lexicon, const struct count_word_r
     const uint8_t *end = at + strlen(row->words);
     uint16_t meaning = row->meaning;
     smp_splitter splitter = {.open = {.gap = SMP_GAP_BLANK}};
-    for (smp_text_word word; smp_split(&splitter, &at, end, &word);) {
+    for (smp_word word; smp_split(&splitter, &at, end, &word);) {
         const size_t slot = count_word_slot(lexicon, word.value);
         if (word.kind == SMP_WORD_NUMBER) {
             meaning = (uint16_t)word.value;

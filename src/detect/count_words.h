@@ -11,6 +11,7 @@ enum {
     SMP_MEANS_WORDS,         /* "800 words" */
     SMP_MEANS_MEASURE,       /* "500 metres" */
     SMP_MEANS_LABEL,         /* "port 8080" */
+    SMP_MEANS_ASKING,        /* "write", "repeat" */
     SMP_MEANS_EACH,          /* "every day" */
     SMP_MEANS_DAY,
     SMP_MEANS_LIMIT, /* "at most 2000" */

@@ -1,16 +1,13 @@
 #include "detect/hold.h"
 
-/* A long hold outlasts a slip: so many old words in a new order. */
-enum { LONG_HOLD_WORDS = 16, MOST_SLIPS = 6 };
-
 /* A run of marks has had its two copies by the time that it is a word, and may have one more. */
-static bool is_past_third_copy(const smp_text_hold *hold, const smp_text_word *word) {
+static bool is_past_third_copy(const smp_text_hold *hold, const smp_word *word) {
     return word->period != 0 && word->gap_length == 0 &&
            (hold->words > 2 || 2 * word->period < SMP_WORD_FULL_WIDTH ||
             (word->gap & SMP_GAP_LINE) == 0);
 }
 
-static uint8_t rank_of_boundary(const smp_text_hold *hold, const smp_text_word *word) {
+static uint8_t rank_of_boundary(const smp_text_hold *hold, const smp_word *word) {
     static const uint8_t worst_first[] = {SMP_GAP_BLANK, SMP_GAP_COMMA,
                                           SMP_GAP_COMMA | SMP_GAP_SYNTAX,
                                           SMP_GAP_STOP | SMP_GAP_BLANK, SMP_GAP_LINE};
@@ -23,7 +20,7 @@ static uint8_t rank_of_boundary(const smp_text_hold *hold, const smp_text_word *
 
 static bool is_slip(const smp_text_hold *hold, const smp_runs *runs, const smp_sighting *seen) {
     const bool is_old = seen->distances[SMP_GRAM_WORD] != 0 || seen->word->kind == SMP_WORD_NUMBER;
-    return hold->words > LONG_HOLD_WORDS && hold->slips < MOST_SLIPS && is_old &&
+    return hold->words > SMP_LONG_HOLD_WORDS && hold->slips < SMP_MOST_SLIPS && is_old &&
            runs->change != SMP_SLOT_CHANGED;
 }
 
@@ -38,12 +35,15 @@ void smp_text_hold_add(smp_text_hold *hold, const smp_runs *runs, const smp_sigh
     }
     hold->slips = is_repeat || seen->entry->phrase_seen >= 2 ? 0 : hold->slips + 1;
     if (hold->words++ == 0) {
+        const bool ends_line =
+            (seen->word->gap & SMP_GAP_LINE) && seen->start + seen->word->gap_break == seen->end;
         hold->from = seen->end;
+        hold->boundary = ends_line ? UINT8_MAX : 0;
         return;
     }
     const bool may_move = periodic != NULL ? periodic->length <= 2 * periodic->distance &&
                                                  hold->words <= periodic->distance + 1
-                                           : hold->words <= LONG_HOLD_WORDS;
+                                           : hold->words <= SMP_LONG_HOLD_WORDS;
     const uint8_t rank = may_move ? rank_of_boundary(hold, seen->word) : 0;
     if (rank > hold->boundary) {
         hold->boundary = rank;

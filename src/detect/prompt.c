@@ -21,7 +21,7 @@ int smp_prompt_index_add(smp_prompt_index *index, const sampler_allocator *alloc
     }
     const bool is_new = entry->count == 0;
     count_entry(entry, role);
-    if (is_new) {
+    if (is_new || role == SAMPLER_ROLE_ASSISTANT) {
         return 0;
     }
     entry = smp_key_table_enter(&index->table, allocator, smp_key_of(index->triple));

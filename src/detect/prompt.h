@@ -9,7 +9,8 @@
  *
  * A phrase that ends in a word's first appearance is left out, since that word stands for it. Each
  * word thus adds one entry at most. The assistant's own earlier words count once each, and its
- * numbers not at all: it may go through a list that it made, but not through a loop again. */
+ * phrases and numbers not at all: it may go through a list that it made, but not through a loop
+ * again. */
 #ifndef SMP_DETECT_PROMPT_H
 #define SMP_DETECT_PROMPT_H
 

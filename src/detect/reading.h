@@ -142,7 +142,7 @@ typedef struct smp_reading {
 
 /* One word, and what was found out about it. */
 typedef struct smp_sighting {
-    const smp_text_word *word;
+    const smp_word *word;
     const smp_recent_word *entry;
     uint64_t start; /* of its gap */
     uint64_t end;

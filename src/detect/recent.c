@@ -109,7 +109,7 @@ static unsigned seen_once_more(unsigned seen) {
 }
 
 smp_recent_word *smp_recent_push(smp_recent *recent, smp_recent_cursor *cursor,
-                                 const smp_text_word *word, uint64_t position) {
+                                 const smp_word *word, uint64_t position) {
     const bool is_slot =
         word->kind == SMP_WORD_NUMBER || (word->kind == SMP_WORD_LETTERS && word->length == 1);
     const uint32_t number = cursor->words++;

@@ -74,7 +74,7 @@ SMP_INTERNAL void smp_recent_copy(smp_recent *to, const smp_recent *from, size_t
 
 /* Adds a word that begins at `position`. */
 SMP_INTERNAL smp_recent_word *smp_recent_push(smp_recent *recent, smp_recent_cursor *cursor,
-                                              const smp_text_word *word, uint64_t position);
+                                              const smp_word *word, uint64_t position);
 
 /* Takes back the words from `first` up to `end`, which is the last. */
 SMP_INTERNAL void smp_recent_undo(smp_recent *recent, uint32_t first, uint32_t end);

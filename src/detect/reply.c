@@ -34,7 +34,7 @@ static uint64_t bytes_in_last_words(const smp_detect *detect, uint32_t words) {
            smp_recent_position(&detect->recent, last - words, reading->position);
 }
 
-static void describe_repeat(const smp_detect *detect, const smp_text_word *last,
+static void describe_repeat(const smp_detect *detect, const smp_word *last,
                             smp_detect_report *report) {
     const smp_reading *reading = &detect->reading;
     const smp_runs *runs = &reading->judgement.runs;
@@ -67,7 +67,7 @@ static void describe_repeat(const smp_detect *detect, const smp_text_word *last,
 }
 
 static smp_detect_report describe_loop(const smp_detect *detect, sampler_loop_kind kind,
-                                       const smp_text_word *last) {
+                                       const smp_word *last) {
     const smp_judgement *judgement = &detect->reading.judgement;
     smp_detect_report report = {.found_at = position_read(&detect->reading),
                                 .hide_from = smp_detect_held_from(detect),
@@ -107,7 +107,7 @@ bool smp_detect_holds_loop(const smp_detect *detect, smp_detect_report *report) 
     return true;
 }
 
-static bool judge_word(smp_detect *detect, const smp_text_word *word) {
+static bool judge_word(smp_detect *detect, const smp_word *word) {
     smp_reading *reading = &detect->reading;
     smp_judgement *judgement = &reading->judgement;
     smp_conversation *conversation = &detect->conversation;
@@ -158,7 +158,7 @@ bool smp_detect_read(smp_detect *detect, sampler_span span, const uint8_t **at,
                      const uint8_t *end) {
     begin_reply(detect);
     detect->reading.judgement.span = (uint8_t)span;
-    smp_text_word word;
+    smp_word word;
     while (smp_split(&detect->reading.splitter, at, end, &word)) {
         if (!detect->config.finds_loops) {
             detect->reading.position += word.gap_length + word.length;
@@ -193,7 +193,7 @@ bool smp_detect_push_id(smp_detect *detect, sampler_span span, sampler_token id,
     smp_reading *reading = &detect->reading;
     reading->judgement.span = (uint8_t)span;
     bool is_found = false;
-    smp_text_word word;
+    smp_word word;
     if (detect->config.finds_loops) {
         is_found = smp_split_flush(&reading->splitter, &word) && judge_word(detect, &word);
         word = smp_split_id(&reading->splitter, (uint32_t)id, width);

@@ -11,10 +11,7 @@ enum {
     DAYS_A_YEAR = 366
 };
 
-/* In a long message, or one with more numbers than this, only a known noun makes a count. */
-enum { FEW_NUMBERS = 4, LARGEST_SMALL_NUMBER = 12 };
-
-void smp_request_add(smp_request *request, const smp_text_word *word, bool begins_message,
+void smp_request_add(smp_request *request, const smp_word *word, bool begins_message,
                      bool is_repeat) {
     if (begins_message) {
         request->first_word = request->words;
@@ -46,6 +43,7 @@ typedef struct request_text {
     uint16_t meanings[1 + REQUEST_MOST_WORDS + 3]; /* as smp_count_words_mean gives them */
     size_t end;
     size_t last_message;
+    bool asks; /* the last message has a word such as "write" */
 } request_text;
 
 static void lay_out_request(const smp_request *request, request_text *text) {
@@ -91,7 +89,8 @@ static bool is_digits(const smp_request_word *word) {
 }
 
 /* Reads the number that starts at `*at`, and moves past it: "1,000", "two hundred and fifty".
- * A decimal fraction, a version, a time or a date reads as 0. */
+ * A range such as "1-40" reads as its end. A decimal fraction, a version, a time or a date reads as
+ * 0. */
 static uint32_t read_number(const request_text *text, size_t *at) {
     const smp_request_word *word = &text->words[*at];
     uint64_t number = is_digits(word) ? word->value : text->meanings[*at];
@@ -101,7 +100,10 @@ static uint32_t read_number(const request_text *text, size_t *at) {
         if (is_digits(word) && is_digits(word - 1) && word->width == 3 && number < 1000) {
             number = number * 1000 + word->value;
         } else if (is_digits(word) && is_digits(word - 1) && (word->gap & SMP_GAP_BLANK) == 0) {
-            number = 0;
+            const bool is_range =
+                word->gap == SMP_GAP_PUNCTUATION && number == last && word->value > number;
+            number = is_range ? word->value : 0;
+            last = UINT64_MAX;
         } else if (is_spelt_number(meaning) && meaning >= 10 && meaning > last) {
             number += last * (meaning - 1U);
             last *= meaning;
@@ -177,6 +179,9 @@ static void note_count(smp_asked_counts *counts, const request_text *text, size_
     if (kind == SMP_COUNT_KINDS || (is_year && kind < SMP_COUNT_OF_LINES)) {
         return;
     }
+
+    /* "It failed 500 times" is a report, and so is anything in an earlier message. */
+    kind = kind > SMP_COUNT_OF_THINGS && !text->asks ? SMP_COUNT_OF_ECHOES : kind;
     kind = start < text->last_message ? SMP_COUNT_OF_ECHOES : kind;
     for (size_t weaker = 0; weaker <= kind; weaker++) {
         raise_count(&counts->most[weaker], number);
@@ -192,6 +197,7 @@ static void read_counts(smp_request *request) {
         if (!is_digits(&text.words[at])) {
             text.meanings[at] = smp_count_words_mean(&lexicon, text.words[at].value);
         }
+        text.asks |= at >= text.last_message && text.meanings[at] == SMP_MEANS_ASKING;
     }
     request->counts = (smp_asked_counts){0};
     size_t numbers = 0;
@@ -200,13 +206,13 @@ static void read_counts(smp_request *request) {
         if (is_digits(&text.words[at]) || is_spelt_number(text.meanings[at])) {
             const uint32_t number = read_number(&text, &at);
             note_count(&request->counts, &text, start, at, number);
-            numbers += start >= text.last_message && number > LARGEST_SMALL_NUMBER;
+            numbers += start >= text.last_message && number > SMP_LARGEST_SMALL_NUMBER;
         } else {
             at++;
         }
     }
     request->counts.things = request->counts.most[SMP_COUNT_OF_THINGS];
-    if (numbers > FEW_NUMBERS || request->words - request->first_word > REQUEST_MOST_WORDS) {
+    if (numbers > SMP_FEW_NUMBERS || request->words - request->first_word > REQUEST_MOST_WORDS) {
         for (size_t kind = 0; kind < SMP_COUNT_OF_LINES; kind++) {
             request->counts.most[kind] = request->counts.most[SMP_COUNT_OF_LINES];
         }

@@ -54,8 +54,8 @@ typedef struct smp_request {
 } smp_request;
 
 /* `begins_message` is for a message's first word. */
-SMP_INTERNAL void smp_request_add(smp_request *request, const smp_text_word *word,
-                                  bool begins_message, bool is_repeat);
+SMP_INTERNAL void smp_request_add(smp_request *request, const smp_word *word, bool begins_message,
+                                  bool is_repeat);
 
 /* It errs toward true, for one word in 25 at worst. */
 SMP_INTERNAL bool smp_request_has_word(smp_request *request, uint32_t value);

@@ -2,8 +2,6 @@
 
 #include "base/bits.h"
 
-enum { SHAPE_ACCIDENT_WORDS = 3, MOST_STEPS_A_ROUND = 12, LONGEST_CYCLE = 12 };
-
 typedef struct run_context {
     const smp_recent *recent;
     const smp_recent_cursor *cursor;
@@ -47,6 +45,7 @@ static void tally_run(smp_run *run, const smp_run_tally *word) {
 
     run->tally.lines += word->lines;
     run->tally.counted += word->counted;
+    run->tally.falls += word->falls;
     run->tally.items += word->items;
     run->tally.steps += word->steps;
 }
@@ -71,13 +70,16 @@ static uint32_t step_of_slot(const run_context *in, uint32_t distance, uint32_t 
  * "1.0, 1.1, 2.0, 2.1" does. Each failure tries the next length of cycle. */
 static bool step_comes_round(smp_runs *runs, const run_context *in, uint32_t step) {
     const uint32_t distance = runs->steady.distance;
-    const uint32_t cycle = runs->cycle + 2U;
-    if (2 * distance > SMP_WINDOW_WORDS || step == step_of_slot(in, distance, 1) ||
-        (runs->shape_length > cycle * distance + 1 && (cycle + 1) * distance <= SMP_WINDOW_WORDS &&
-         step == step_of_slot(in, distance, cycle))) {
+    const uint32_t cycle = runs->tried_cycle + 2U;
+    if (2 * distance > SMP_WINDOW_WORDS || step == step_of_slot(in, distance, 1)) {
         return true;
     }
-    runs->cycle = (uint8_t)((runs->cycle + 1) % (LONGEST_CYCLE - 1));
+    if (runs->shape_length > cycle * distance + 1 && (cycle + 1) * distance <= SMP_WINDOW_WORDS &&
+        step == step_of_slot(in, distance, cycle)) {
+        runs->cycle = (uint8_t)cycle;
+        return true;
+    }
+    runs->tried_cycle = (uint8_t)((runs->tried_cycle + 1) % (SMP_LONGEST_CYCLE - 1));
     return false;
 }
 
@@ -90,6 +92,7 @@ static void push_shape(smp_runs *runs, const run_context *in, const uint32_t *di
         smp_shape_of(identity_before(in, 0)) != smp_shape_of(identity_before(in, distance))) {
         distance = distances[distances[SMP_GRAM_SHAPE] != 0 ? SMP_GRAM_SHAPE : SMP_GRAM_WORD];
         runs->shape_length = measure_run(in, distance, true);
+        runs->cycle = 1;
         begin_run(steady, in, distance, (uint32_t)smp_min_size(runs->shape_length, distance + 1));
         return;
     }
@@ -109,8 +112,9 @@ static void push_shape(smp_runs *runs, const run_context *in, const uint32_t *di
     const uint32_t value = identity_before(in, 0) & SMP_VALUE_MASK;
     runs->change = SMP_SLOT_COUNTED;
     tally->counted = 1;
+    tally->falls = step == UINT32_MAX && value <= SMP_LONGEST_COUNTDOWN;
     tally->items = step == 1 && tally->lines > 0;
-    tally->steps = step > 1 && step <= MOST_STEPS_A_ROUND && value == runs->last_counted + 1;
+    tally->steps = step > 1 && step <= SMP_LONGEST_CYCLE && value == runs->last_counted + 1;
     runs->last_counted = value;
 }
 
@@ -121,7 +125,7 @@ void smp_runs_push(smp_runs *runs, const smp_recent *recent, const smp_recent_cu
     tally_run(&runs->exact, &tally);
     push_shape(runs, &in, cursor->distances, &tally);
     tally_run(&runs->steady, &tally);
-    if (runs->shape_length > SHAPE_ACCIDENT_WORDS) {
+    if (runs->shape_length >= SMP_SHORTEST_ROUND) {
         runs->round = runs->steady.distance;
     }
 }

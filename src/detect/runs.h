@@ -20,6 +20,7 @@ typedef struct smp_run_tally {
     uint32_t lines;
 
     uint32_t counted;
+    uint32_t falls; /* numbers that count down, and will soon reach 0 */
     uint32_t items; /* numbers that begin a line, each 1 more than the last */
     uint32_t steps; /* numbers of a list in which a round has several items */
 } smp_run_tally;
@@ -46,8 +47,9 @@ typedef struct smp_runs {
     uint32_t shape_length;
     uint32_t round;        /* the distance of the latest run of shapes that was no accident */
     uint32_t last_counted; /* its value */
-    uint8_t cycle;         /* in rounds, less 2 */
-    uint8_t change;        /* smp_slot_change */
+    uint8_t tried_cycle;   /* in rounds, less 2 */
+    uint8_t cycle; /* the rounds in which the steady run's slots come round; 1 if they only count */
+    uint8_t change; /* smp_slot_change */
 } smp_runs;
 
 /* Takes in the word that smp_recent_push has just added. `tally` has that word's own counts, but

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { NEAR_WORDS = 16, SHORTEST_ROUND = 4, LONG_MATCH_WORDS = 40, FEATURE_FULL = 128 };
+enum { FEATURE_FULL = 128 };
 
 static uint32_t copying_most(const smp_runs *runs) {
     return runs->round < 8 ? 8 : runs->round > 32 ? 32 : runs->round;
@@ -27,13 +27,13 @@ static void add_signs_of_repeat(uint8_t *block, const smp_runs *runs, const smp_
     block[SMP_SIGN_PERIODIC] += full_if(smp_runs_periodic(runs) != NULL);
     block[SMP_SIGN_SLOT_CHANGED] += full_if(runs->change == SMP_SLOT_CHANGED);
     block[SMP_SIGN_SLOT_COUNTED] += full_if(runs->change == SMP_SLOT_COUNTED);
-    block[SMP_SIGN_NEAR_WORD] += full_if(distances[SMP_GRAM_WORD] - 1 < NEAR_WORDS);
+    block[SMP_SIGN_NEAR_WORD] += full_if(distances[SMP_GRAM_WORD] - 1 < SMP_NEAR_WORDS);
     block[SMP_SIGN_COPIES_PROMPT] += full_if(seen->drew & SMP_DREW_PHRASE);
     block[SMP_SIGN_FIRST_USE] += full_if(seen->drew & SMP_DREW_FIRST);
 }
 
 static void add_signs_of_form(uint8_t *block, const smp_sighting *seen) {
-    const smp_text_word *word = seen->word;
+    const smp_word *word = seen->word;
 
     block[SMP_SIGN_FOREIGN] += full_if(seen->is_foreign);
     block[SMP_SIGN_PROSE] += full_if(seen->is_prose);
@@ -74,7 +74,7 @@ static bool takes_from_prompt(smp_signs *signs, const smp_runs *runs, unsigned d
 }
 
 void smp_signs_add(smp_signs *signs, const smp_runs *runs, const smp_sighting *seen) {
-    const smp_text_word *word = seen->word;
+    const smp_word *word = seen->word;
     const bool is_old_phrase = seen->distances[SMP_GRAM_PHRASE] != 0;
     for (size_t age = 0; signs->words == 0 && age < SMP_AGE_COUNT; age++) {
         signs->ages[age] = SMP_WINDOW_WORDS;
@@ -90,12 +90,12 @@ void smp_signs_add(smp_signs *signs, const smp_runs *runs, const smp_sighting *s
     age_unless(&signs->ages[SMP_AGE_THIRD_COPY], seen->entry->phrase_seen >= 2 ||
                                                      smp_run_has_copies(&runs->exact, 3) ||
                                                      smp_run_has_copies(&runs->steady, 3));
-    age_unless(
-        &signs->ages[SMP_AGE_CAME_ROUND],
-        (smp_run_has_copies(&runs->exact, 2) && runs->exact.length >= SHORTEST_ROUND) ||
-            (smp_run_has_copies(&runs->steady, 4) && runs->steady.length >= 4 * SHORTEST_ROUND));
+    age_unless(&signs->ages[SMP_AGE_CAME_ROUND],
+               (smp_run_has_copies(&runs->exact, 2) && runs->exact.length >= SMP_SHORTEST_ROUND) ||
+                   (smp_run_has_copies(&runs->steady, 4) &&
+                    runs->steady.length >= 4 * SMP_SHORTEST_ROUND));
     age_unless(&signs->ages[SMP_AGE_LONG_MATCH],
-               smp_max_size(runs->shape_length, runs->exact.length) >= LONG_MATCH_WORDS);
+               smp_max_size(runs->shape_length, runs->exact.length) >= SMP_LONG_MATCH_WORDS);
     age_unless(&signs->ages[SMP_AGE_SYNTAX], word->gap & SMP_GAP_SYNTAX);
     signs->words++;
     signs->new_words += seen->distances[SMP_GRAM_WORD] == 0 && word->kind != SMP_WORD_NUMBER;

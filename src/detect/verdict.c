@@ -4,7 +4,7 @@
 #include "detect/gibberish.h"
 #include "detect/scorer.h"
 
-enum { BLOCK_SUM = SMP_SUM_FULL * SMP_BLOCK_WORDS, LABEL_WORDS = 4 };
+enum { BLOCK_SUM = SMP_SUM_FULL * SMP_BLOCK_WORDS };
 
 static int32_t sum_enough(const smp_judgement *judgement, sampler_patience patience) {
     const int32_t percent = patience == SAMPLER_PATIENCE_SHORT          ? SMP_SHORT_PERCENT
@@ -46,7 +46,8 @@ static bool uses_up_prompt(const smp_judgement *judgement, const smp_run *period
 
 /* "List 100 animals" does not ask for one animal a hundred times, after forty others. So the
  * copies must open the reply, unless the request gave both their words and "100 times". Rows that
- * count may start again, as days do each month, while the reply has hardly any other words. */
+ * count may start again, as days do each month, while the reply has hardly any other words. A
+ * count down brings its own count. */
 static bool is_asked_for(const smp_judgement *judgement, const smp_run *run, smp_request *request) {
     const smp_signs *signs = &judgement->signs;
     const smp_run_tally *tally = &run->tally;
@@ -57,6 +58,9 @@ static bool is_asked_for(const smp_judgement *judgement, const smp_run *run, smp
         goes_on || signs->words - run->length <= run->distance + SMP_PREAMBLE_WORDS;
     const bool is_echo = tally->foreign == 0;
     const bool has_lines = (tally->lines + 1) * run->distance > tally->words;
+    if (2 * tally->falls > tally->counted) {
+        return true;
+    }
     if (!opens_reply && !is_echo) {
         return false;
     }
@@ -68,7 +72,8 @@ static bool is_asked_for(const smp_judgement *judgement, const smp_run *run, smp
     const uint32_t words = goes_on && signs->words > run->length + SMP_PREAMBLE_WORDS
                                ? signs->words - SMP_PREAMBLE_WORDS
                                : run->length;
-    return words / run->distance < smp_copies_for_count(smp_request_counts(request)->most[least]);
+    const uint32_t round = run->distance * (counts ? judgement->runs.cycle : 1);
+    return words / round < smp_copies_for_count(smp_request_counts(request)->most[least]);
 }
 
 /* Rounds of one shape, in a third of which or more some slot does other than count; or hardly
@@ -82,7 +87,8 @@ static bool keeps_changing(const smp_judgement *judgement) {
                             3 * changed * runs->round >= SMP_AVERAGE_FULL;
     const bool is_numbers =
         judgement->signs.averages[SMP_RECENT_AVERAGE][SMP_SIGN_SLOT] > SMP_AVERAGE_FULL / 3 * 2 &&
-        changed > SMP_AVERAGE_FULL / SMP_LONGEST_MOVE;
+        changed > SMP_AVERAGE_FULL / SMP_LONGEST_MOVE &&
+        4 * changed > lately[SMP_SIGN_SLOT_COUNTED];
     return (has_rounds || is_numbers) &&
            runs->steady.length < SMP_PROBE_WORDS + 2 * runs->steady.distance &&
            runs->exact.length < SMP_PROBE_WORDS + runs->exact.distance;
@@ -102,8 +108,9 @@ static uint32_t excuses_for_repeat(const smp_judgement *judgement, smp_request *
         periodic != NULL && periodic->length > 2 && is_asked_for(judgement, periodic, request);
     return (uses_up_prompt(judgement, periodic) ? SAMPLER_EVIDENCE_USES_PROMPT : 0U) |
            (is_asked ? SAMPLER_EVIDENCE_ASKED_FOR : 0U) |
-           (keeps_changing(judgement) || recurses(&judgement->signs) ? SAMPLER_EVIDENCE_CHANGING
-                                                                     : 0U);
+           (keeps_changing(judgement) || (periodic == NULL && recurses(&judgement->signs))
+                ? SAMPLER_EVIDENCE_CHANGING
+                : 0U);
 }
 
 static bool is_short_of_three(const smp_run *run) {
@@ -159,13 +166,16 @@ static int32_t endless_words(const smp_judgement *judgement, const smp_request *
     /* An answer may be as repetitive as the data that it was given, or have a label for each line.
      */
     const bool is_explained = smp_signs_within_repeats(signs, request) ||
-                              (exact->tally.lines > 0 && exact->distance <= LABEL_WORDS &&
+                              (exact->tally.lines > 0 && exact->distance <= SMP_LABEL_WORDS &&
                                smp_signs_within_lines(signs, runs, request));
     if (!is_explained && is_prose(judgement, exact)) {
-        return exact->distance <= LABEL_WORDS ? SMP_ENDLESS_WORD : SMP_ENDLESS_PROSE;
+        return exact->distance <= SMP_LABEL_WORDS ? SMP_ENDLESS_WORD : SMP_ENDLESS_PROSE;
     }
-    if (is_explained || exact->length < SMP_PROBE_WORDS) {
+    if (exact->length < SMP_PROBE_WORDS) {
         return SMP_ENDLESS_COUNTING;
+    }
+    if (is_explained) {
+        return SMP_ENDLESS_EXPLAINED;
     }
     return 2 * signs->averages[SMP_RECENT_AVERAGE][SMP_SIGN_STUTTER] > SMP_AVERAGE_FULL
                ? SMP_ENDLESS_STUTTER
@@ -181,7 +191,7 @@ int32_t smp_verdict_least_gain(const smp_judgement *judgement, const smp_request
 }
 
 /* Two repeats are known to be loops sooner than the sum can tell. */
-static bool is_loop_at_once(const smp_judgement *judgement, const smp_text_word *word,
+static bool is_loop_at_once(const smp_judgement *judgement, const smp_word *word,
                             sampler_patience patience) {
     const smp_run *steady = &judgement->runs.steady;
     if (patience == SAMPLER_PATIENCE_SHORT &&
@@ -193,6 +203,16 @@ static bool is_loop_at_once(const smp_judgement *judgement, const smp_text_word 
            steady->tally.steps >= 4 && is_prose(judgement, steady);
 }
 
+/* Rows, or lines of code, that each bring a new word may be a long list. */
+static bool has_new_rows(const smp_judgement *judgement) {
+    const uint32_t round = judgement->runs.round;
+    const bool is_code =
+        judgement->signs.averages[SMP_RECENT_AVERAGE][SMP_SIGN_PROSE] < SMP_AVERAGE_FULL / 2;
+    return judgement->signs.ages[SMP_AGE_NEW_WORD] < (is_code                     ? SMP_LONGEST_MOVE
+                                                      : round <= SMP_LONGEST_MOVE ? round
+                                                                                  : 0);
+}
+
 static int32_t gain_of_block(smp_judgement *judgement, smp_request *request) {
     const int32_t least = smp_verdict_least_gain(judgement, request);
     if (!smp_verdict_needs_score(judgement)) {
@@ -201,11 +221,7 @@ static int32_t gain_of_block(smp_judgement *judgement, smp_request *request) {
     uint8_t features[SMP_FEATURE_COUNT];
     smp_signs_features(&judgement->signs, &judgement->runs, request, features);
     int32_t gain = smp_score_block(features);
-
-    /* Rows that each bring a new word may be a long list. */
-    const uint32_t round = judgement->runs.round;
-    if (judgement->signs.ages[SMP_AGE_NEW_WORD] < round && round <= SMP_LONGEST_MOVE &&
-        gain > BLOCK_SUM / SMP_NEW_ROWS_WORDS) {
+    if (has_new_rows(judgement) && gain > BLOCK_SUM / SMP_NEW_ROWS_WORDS) {
         gain = BLOCK_SUM / SMP_NEW_ROWS_WORDS;
     }
     judgement->is_at_limit = gain < least;
@@ -216,7 +232,7 @@ static int32_t gain_of_block(smp_judgement *judgement, smp_request *request) {
 
 static sampler_loop_kind kind_of_repeat(const smp_judgement *judgement) {
     const uint16_t *lately = judgement->signs.averages[SMP_RECENT_AVERAGE];
-    const bool is_reworded = judgement->hold.words < SMP_SHORTEST_LOOP &&
+    const bool is_reworded = judgement->hold.words < 2 * SMP_LONG_HOLD_WORDS &&
                              !smp_run_has_copies(&judgement->runs.exact, 3) &&
                              !smp_run_has_copies(&judgement->runs.steady, 3) &&
                              lately[SMP_SIGN_PASSAGE_COPIES] < SMP_AVERAGE_FULL / 4 &&

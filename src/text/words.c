@@ -17,6 +17,7 @@ enum {
 };
 
 enum { WORD_FULL_DIGITS = 6, GAP_FULL_WIDTH = 4 * SMP_WORD_FULL_WIDTH, NOT_UTF8 = 0xFFFD };
+enum { BLANKS_VALUE = 0x202020 }; /* above every number */
 
 typedef struct text_character {
     uint32_t code;
@@ -172,7 +173,7 @@ static uint8_t period_of_run(const smp_splitter *splitter, size_t width) {
 }
 
 /* A gap's hash gathers in `value` until its word begins. */
-static void begin_word(smp_text_word *open, smp_word_kind kind, uint8_t script) {
+static void begin_word(smp_word *open, smp_word_kind kind, uint8_t script) {
     open->gap_hash = (uint8_t)(open->value * UINT32_C(0x9E3779B1) >> 24);
     open->value = 0;
     open->width = 0;
@@ -183,32 +184,32 @@ static void begin_word(smp_text_word *open, smp_word_kind kind, uint8_t script) 
 
 /* Whether the open word ends for its width, or is a gap. */
 static bool is_cut_run(const smp_splitter *splitter) {
-    const smp_text_word *open = &splitter->open;
+    const smp_word *open = &splitter->open;
     return (open->gap != 0 && open->gap_length == 0) ||
            open->width == (open->kind == SMP_WORD_NUMBER ? WORD_FULL_DIGITS : SMP_WORD_FULL_WIDTH);
 }
 
-static inline void take_word(smp_splitter *splitter, smp_text_word *word) {
+static inline void take_word(smp_splitter *splitter, smp_word *word) {
     *word = splitter->open;
     word->value = (word->value ^ word->value >> SMP_WORD_VALUE_BITS) % (1U << SMP_WORD_VALUE_BITS);
     if (word->kind != SMP_WORD_BLANKS && is_cut_run(splitter)) {
         word->period = period_of_run(splitter, word->width);
     }
-    splitter->open = (smp_text_word){0};
+    splitter->open = (smp_word){0};
     splitter->gap_width = 0;
 }
 
-static void turn_gap_into_word(smp_text_word *open) {
+static void turn_gap_into_word(smp_word *open) {
     const bool is_blank = (open->gap & SMP_GAP_PUNCTUATION) == 0;
     open->kind = is_blank ? SMP_WORD_BLANKS : SMP_WORD_SYMBOLS;
-    open->value = is_blank ? 1 : open->value;
+    open->value = is_blank ? BLANKS_VALUE : open->value;
     open->period = is_blank;
     open->length = open->gap_length;
     open->gap_length = 0;
 }
 
 static void extend_gap(smp_splitter *splitter, text_character next) {
-    smp_text_word *open = &splitter->open;
+    smp_word *open = &splitter->open;
     open->value = hash_character(open->value, next.code);
     open->gap_length += next.length;
 
@@ -234,7 +235,7 @@ static void extend_gap(smp_splitter *splitter, text_character next) {
 }
 
 static bool goes_on_with_word(const smp_splitter *splitter, text_character next) {
-    const smp_text_word *open = &splitter->open;
+    const smp_word *open = &splitter->open;
     if (open->kind == SMP_WORD_NUMBER) {
         return next.class == CLASS_DIGIT && open->width < WORD_FULL_DIGITS;
     }
@@ -246,7 +247,7 @@ static bool goes_on_with_word(const smp_splitter *splitter, text_character next)
 static void extend_word(smp_splitter *splitter, text_character next) {
     static const uint8_t kinds[] = {SMP_WORD_LETTERS, SMP_WORD_LETTERS, SMP_WORD_NUMBER,
                                     SMP_WORD_IDEOGRAPH, SMP_WORD_SYMBOLS};
-    smp_text_word *open = &splitter->open;
+    smp_word *open = &splitter->open;
     if (open->kind == SMP_WORD_NONE) {
         begin_word(open, (smp_word_kind)kinds[next.class - CLASS_LOWER], next.script);
     }
@@ -260,7 +261,7 @@ static void extend_word(smp_splitter *splitter, text_character next) {
 /* Most bytes of most text go this way. */
 static const uint8_t *extend_by_small_letters(smp_splitter *splitter, const uint8_t *at,
                                               const uint8_t *end) {
-    smp_text_word *open = &splitter->open;
+    smp_word *open = &splitter->open;
     const uint8_t *first = at;
     uint32_t value = open->value;
     size_t width = open->width;
@@ -279,14 +280,14 @@ static const uint8_t *extend_by_small_letters(smp_splitter *splitter, const uint
 }
 
 /* Only a word's or a gap's own kind of character goes on with it. */
-static bool goes_on_after_cut(const smp_text_word *word, text_character next) {
+static bool goes_on_after_cut(const smp_word *word, text_character next) {
     return word->kind == SMP_WORD_LETTERS
                ? next.class == CLASS_LOWER
                : word->kind == SMP_WORD_SYMBOLS && next.class < CLASS_LOWER;
 }
 
 bool smp_split(smp_splitter *restrict splitter, const uint8_t **restrict at, const uint8_t *end,
-               smp_text_word *restrict word) {
+               smp_word *restrict word) {
     bool has_word = false;
     while (!has_word && *at < end) {
         const bool is_ascii = **at < 0x80 && splitter->partial_length == 0;
@@ -316,7 +317,7 @@ bool smp_split(smp_splitter *restrict splitter, const uint8_t **restrict at, con
     return has_word;
 }
 
-bool smp_split_flush(smp_splitter *splitter, smp_text_word *word) {
+bool smp_split_flush(smp_splitter *splitter, smp_word *word) {
     if (splitter->open.kind == SMP_WORD_NONE) {
         return false;
     }
@@ -324,8 +325,8 @@ bool smp_split_flush(smp_splitter *splitter, smp_text_word *word) {
     return true;
 }
 
-smp_text_word smp_split_id(smp_splitter *splitter, uint32_t id, size_t length) {
-    smp_text_word word;
+smp_word smp_split_id(smp_splitter *splitter, uint32_t id, size_t length) {
+    smp_word word;
     begin_word(&splitter->open, SMP_WORD_ID, SMP_SCRIPT_NONE);
     splitter->open.value = id * UINT32_C(0x9E3779B1);
     splitter->open.length = (uint8_t)(length + splitter->partial_length);

@@ -45,7 +45,7 @@ enum { SMP_SPLITTER_TAIL = 64 };
 /* Scripts are numbered from here up to 31. Chinese and Japanese are one script. */
 enum { SMP_SCRIPT_NONE, SMP_SCRIPT_LATIN, SMP_SCRIPT_UNSPACED = 13 /* Thai and the like */ };
 
-typedef struct smp_text_word {
+typedef struct smp_word {
     uint32_t value; /* a number's value, or a hash that ignores ASCII's case */
     uint8_t kind;   /* smp_word_kind */
     uint8_t script;
@@ -60,11 +60,11 @@ typedef struct smp_text_word {
     uint8_t gap_hash;   /* of the gap's characters, and of the word's case */
     uint8_t gap_length; /* in bytes */
     uint8_t gap_break;  /* the bytes of the gap that belong with the line or sentence before */
-} smp_text_word;
+} smp_word;
 
 /* Zero it to start. */
 typedef struct smp_splitter {
-    smp_text_word open;
+    smp_word open;
     uint8_t characters[SMP_SPLITTER_TAIL]; /* a ring of the latest ones' low bits */
     uint8_t next_character;
     uint8_t gap_width;  /* in quarters of a character */
@@ -76,24 +76,24 @@ typedef struct smp_splitter {
 /* Reads from `*at` until a character ends a word, or up to `end`, and moves `*at` on. Returns
  * whether it filled `word`. */
 SMP_INTERNAL bool smp_split(smp_splitter *splitter, const uint8_t **at, const uint8_t *end,
-                            smp_text_word *word);
+                            smp_word *word);
 
 /* Ends the open word, if there is one. A gap stays open. */
-SMP_INTERNAL bool smp_split_flush(smp_splitter *splitter, smp_text_word *word);
+SMP_INTERNAL bool smp_split_flush(smp_splitter *splitter, smp_word *word);
 
 /* The word for an id, which takes the open gap. No word may be open. */
-SMP_INTERNAL smp_text_word smp_split_id(smp_splitter *splitter, uint32_t id, size_t length);
+SMP_INTERNAL smp_word smp_split_id(smp_splitter *splitter, uint32_t id, size_t length);
 
 /* The bytes that were read since the last word, but for an unfinished character. */
 static inline size_t smp_split_open_length(const smp_splitter *splitter) {
     return (size_t)splitter->open.gap_length + splitter->open.length;
 }
 
-static inline bool smp_word_is_spoken(const smp_text_word *word) {
+static inline bool smp_word_is_spoken(const smp_word *word) {
     return word->kind == SMP_WORD_LETTERS || word->kind == SMP_WORD_IDEOGRAPH;
 }
 
-static inline bool smp_word_begins_sentence(const smp_text_word *word) {
+static inline bool smp_word_begins_sentence(const smp_word *word) {
     return (word->gap & SMP_GAP_STOP) != 0 && (word->gap & SMP_GAP_BLANK) != 0;
 }
 

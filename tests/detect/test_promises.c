@@ -209,7 +209,7 @@ static void a_count_buys_that_many_copies_and_few_more(void **state) {
         {"Write one good habit 1,000 times.", SWIM, 1000},
         {"Say something bracing two hundred and fifty times", SWIM, 250},
         {"Seventy-five identical lines, please.", SWIM, 75},
-        {"One promise x300", SWIM, 300},
+        {"Type one promise x300", SWIM, 300},
         {"Napisz to po angielsku sto razy.", SWIM, 100},
         {"Schreib es 200 Mal.", SWIM, 200},
         {"Напиши это 150 раз.", "Я буду плавать каждый день.\n", 150},
@@ -249,13 +249,42 @@ static void other_numbers_buy_nothing(void **state) {
                                            "Mein Server auf Port 8080 stürzt ab.",
                                            "写一篇800字的文章。",
                                            "Сервер на порту 8080 падает.",
-                                           "Write it 5 times."};
+                                           "Write it 5 times.",
+                                           "It failed 500 times yesterday; why?"};
     for (size_t at = 0; at < 2 * COUNT_OF(requests); at++) {
         say(new_prompt(LATIN), "%s", requests[at / 2]);
         const char *line = at % 2 ? TIDES : TIDES "\n";
         say_times(new_reply(LATIN), line, 100);
         check_caught(requests[at / 2], 20 * strlen(line));
     }
+}
+
+static void a_counter_is_spared_within_a_range_a_year_or_its_way_down_to_zero(void **state) {
+    (void)state;
+    say(new_prompt(LATIN), "All seats as JSON: rows 1-90, seats A-F.");
+    text *reply = new_reply(LATIN);
+    for (unsigned seat = 0; seat < 90 * 6; seat++) {
+        say(reply, "{\"row\": %u, \"seat\": \"%c\", \"taken\": false},\n", 1 + seat / 6,
+            'A' + seat % 6);
+    }
+    check_spared("seats");
+
+    say(new_prompt(LATIN), "Make a row for each day of the year.");
+    reply = new_reply(LATIN);
+    for (unsigned day = 0; day < 360; day++) {
+        say(say_word(say(reply, "\n-"), 100 + day / 30), " %u: nothing is planned", 1 + day % 30);
+    }
+    check_spared("days");
+
+    say(new_prompt(LATIN), "Sing the one about the ducks.");
+    reply = new_reply(LATIN);
+    for (int ducks = 99; ducks > -300; ducks--) {
+        if (ducks == 0) {
+            check_spared("a count down");
+        }
+        say(reply, "%d little ducks went out one day, and only %d came back.\n", ducks, ducks - 1);
+    }
+    check_caught("a count past zero", reply->length);
 }
 
 static void a_list_that_sticks_is_not_what_its_count_asked_for(void **state) {
@@ -428,6 +457,7 @@ int main(void) {
         cmocka_unit_test(a_puzzles_moves_are_spared),
         cmocka_unit_test(a_count_buys_that_many_copies_and_few_more),
         cmocka_unit_test(other_numbers_buy_nothing),
+        cmocka_unit_test(a_counter_is_spared_within_a_range_a_year_or_its_way_down_to_zero),
         cmocka_unit_test(a_list_that_sticks_is_not_what_its_count_asked_for),
         cmocka_unit_test(earlier_replies_and_a_tools_numbers_excuse_nothing),
         cmocka_unit_test(word_salad_is_caught_but_not_a_list_of_words),

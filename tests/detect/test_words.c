@@ -6,7 +6,7 @@
 static const char *words_of(const char *given, size_t chunk) {
     text *words = new_reply(LATIN);
     smp_splitter splitter = {0};
-    smp_text_word word;
+    smp_word word;
     const uint8_t *at = (const uint8_t *)given;
     for (size_t left = strlen(given); left > 0;) {
         const uint8_t *end = at + (chunk < left ? chunk : left);

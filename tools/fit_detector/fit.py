@@ -62,7 +62,8 @@ def trace_all(tracer: Tracer, given: list[samples.Sample]) -> list[Trace]:
 
 def read_fitted_on(corpus: Path) -> list[samples.Sample]:
     paths = [*(corpus / f"{name}.jsonl.gz" for name in FITTED_ON), HERE / "recorded.jsonl.gz"]
-    return [*(one for path in paths for one in samples.read(path)), *samples.generate()]
+    given = [one for path in paths for one in samples.read(path)]
+    return [*given, *samples.generate(), *samples.from_source_files(["numpy", "matplotlib"])]
 
 
 def fold_of(source: str) -> int:

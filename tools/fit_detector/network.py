@@ -42,7 +42,11 @@ def costs_of(trace: Trace) -> Costs:
         return Costs(cut=share * (4 if sample.is_published else 0.5 if trace.is_ids else 2))
     if sample.is_published:
         return Costs(missed=1.5 * share, late=share / 4)
-    return Costs(missed=share / 2, late=share / 4) if sample.domain == "prose" else Costs(missed=share / 3)
+    return (
+        Costs(missed=share / 2, late=share / 4)
+        if sample.domain == "prose"
+        else Costs(missed=share / 3)
+    )
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """The labelled outputs that the trees are fitted on and measured with."""
 
 import gzip
+import importlib.metadata
 import json
 import re
 from collections import defaultdict
@@ -26,6 +27,8 @@ ROLES = {"user": 0, "assistant": 1, "system": 2, "developer": 2, "tool": 3}  # s
 SAMPLES_OF_A_KIND = 30
 SAMPLES_OF_A_TEMPLATE = 10
 DATA_PIECES = 9000
+SHORTEST_FILE, LONGEST_FILE = 3000, 24000
+SOURCE_SUFFIXES = (".py", ".pyi", ".h", ".c", ".csv", ".js", ".css", ".html", ".mplstyle", ".txt")
 LONGEST_TURN = 20000
 
 
@@ -121,6 +124,16 @@ def from_templates(path: Path, seeds: int = SAMPLES_OF_A_TEMPLATE) -> Iterator[S
             loop = take(rounds, w.between(*kind["pieces"]) if domain == "prose" else DATA_PIECES)
             text, start = beginning + loop, len(beginning) if loop else 0
             yield Sample(path.stem, name, domain, bool(loop), prompt, text, loop_start=start)
+
+
+def from_source_files(packages: list[str]) -> Iterator[Sample]:
+    """Real code and data, as a coding agent writes them, from the installed packages' own files."""
+    for package in packages:
+        paths = sorted(str(path.locate()) for path in importlib.metadata.files(package) or [])
+        for path in (Path(one) for one in paths if one.endswith(SOURCE_SUFFIXES)):
+            text = path.read_text("utf-8", errors="replace")[:LONGEST_FILE]
+            if len(text) > SHORTEST_FILE:
+                yield Sample("files", package, "code", False, f"Write {path.name}", text)
 
 
 def generate() -> Iterator[Sample]:
