@@ -25,14 +25,19 @@ static bool is_slip(const smp_text_hold *hold, const smp_runs *runs, const smp_s
 }
 
 void smp_text_hold_add(smp_text_hold *hold, const smp_runs *runs, const smp_sighting *seen,
-                       bool is_excused) {
+                       uint32_t excuses) {
     const smp_run *periodic = smp_runs_periodic(runs);
     const bool is_repeat =
         periodic != NULL || seen->entry->passage_seen >= 2 || seen->word->period != 0;
-    if (is_excused || !(is_repeat || is_slip(hold, runs, seen))) {
+
+    /* A prompt may end in the loop's first few copies. Those are held too, in case it goes on. */
+    const bool may_run_out = excuses == SAMPLER_EVIDENCE_USES_PROMPT && periodic == &runs->exact &&
+                             !smp_run_has_copies(periodic, SMP_HELD_FROM_PROMPT);
+    if ((excuses != 0 && !may_run_out) || !(is_repeat || is_slip(hold, runs, seen))) {
         *hold = (smp_text_hold){0};
         return;
     }
+    hold->unexcused = excuses != 0 ? 0 : hold->unexcused + 1;
     hold->slips = is_repeat || seen->entry->phrase_seen >= 2 ? 0 : hold->slips + 1;
     if (hold->words++ == 0) {
         const bool ends_line =

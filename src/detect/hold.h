@@ -15,6 +15,6 @@
 #include "detect/reading.h"
 
 SMP_INTERNAL void smp_text_hold_add(smp_text_hold *hold, const smp_runs *runs,
-                                    const smp_sighting *seen, bool is_excused);
+                                    const smp_sighting *seen, uint32_t excuses);
 
 #endif

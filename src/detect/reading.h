@@ -110,7 +110,8 @@ typedef struct smp_gibberish {
 
 typedef struct smp_text_hold {
     uint64_t from;
-    uint32_t words; /* 0 if nothing is held */
+    uint32_t words;     /* 0 if nothing is held */
+    uint32_t unexcused; /* the last so many of those */
     uint8_t boundary;
     uint8_t slips;
 } smp_text_hold;

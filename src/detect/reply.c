@@ -97,7 +97,7 @@ bool smp_detect_holds_loop(const smp_detect *detect, smp_detect_report *report) 
     const smp_judgement *judgement = &detect->reading.judgement;
     const smp_run *run = smp_runs_periodic(&judgement->runs);
     if (run == NULL || run->length < HELD_COPIES * run->distance ||
-        judgement->hold.words < HELD_COPIES * run->distance) {
+        judgement->hold.unexcused < HELD_COPIES * run->distance) {
         return false;
     }
     *report = describe_loop(detect, SAMPLER_LOOP_KIND_REPEAT, NULL);
@@ -140,7 +140,7 @@ static bool judge_word(smp_detect *detect, const smp_word *word) {
     const bool is_found =
         smp_verdict_add(judgement, &seen, &conversation->request, detect->config.patience, &kind);
     smp_text_hold_add(&judgement->hold, &judgement->runs, &seen,
-                      (judgement->evidence & SMP_EVIDENCE_EXCUSES) != 0);
+                      judgement->evidence & SMP_EVIDENCE_EXCUSES);
     if (is_found) {
         judgement->loop = describe_loop(detect, kind, word);
     }

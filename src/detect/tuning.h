@@ -52,6 +52,7 @@ enum {
     SMP_LARGEST_SMALL_NUMBER = 12, /* numbers up to this are not counted toward that */
 
     /* Hiding. */
+    SMP_HELD_FROM_PROMPT = 8,     /* so many copies that the prompt excuses are no longer held */
     SMP_LONG_HOLD_WORDS = 16,     /* a hold this long outlasts a slip, */
     SMP_MOST_SLIPS = 6,           /* which is so many old words in a new order */
 

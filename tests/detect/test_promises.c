@@ -318,6 +318,14 @@ static void earlier_replies_and_a_tools_numbers_excuse_nothing(void **state) {
     }
 }
 
+static void a_loop_that_began_in_the_prompt_shows_three_copies_at_most(void **state) {
+    (void)state;
+    say_times(say(new_prompt(LATIN), "The old clock went"), " tick, tock,", 3);
+    say_times(new_reply(LATIN), " tick, tock,", 200);
+    const outcome result = judge(SAMPLER_PATIENCE_NORMAL);
+    assert_true(result.is_stopped && result.safe_length <= 3 * strlen(" tick, tock,"));
+}
+
 static void word_salad_is_caught_but_not_a_list_of_words(void **state) {
     (void)state;
     for (script in = 0; in < CHINESE; in++) {
@@ -460,6 +468,7 @@ int main(void) {
         cmocka_unit_test(a_counter_is_spared_within_a_range_a_year_or_its_way_down_to_zero),
         cmocka_unit_test(a_list_that_sticks_is_not_what_its_count_asked_for),
         cmocka_unit_test(earlier_replies_and_a_tools_numbers_excuse_nothing),
+        cmocka_unit_test(a_loop_that_began_in_the_prompt_shows_three_copies_at_most),
         cmocka_unit_test(word_salad_is_caught_but_not_a_list_of_words),
         cmocka_unit_test(base64_and_a_table_of_translations_are_spared_but_not_garbage),
         cmocka_unit_test(a_plan_that_is_reworded_without_end_is_a_paraphrase),
