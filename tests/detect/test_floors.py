@@ -27,11 +27,11 @@ class Floors(unittest.TestCase):
         self.assertLessEqual(cut, most_cut)
 
     def test_kinds_that_were_never_fitted_to(self):
-        self.check(samples.from_templates(ROOT / "bench/loops/unseen.toml", seeds=3), 0.75, 0.04)
+        self.check(samples.from_templates(ROOT / "bench/loops/unseen.toml", seeds=3), 0.72, 0.03)
 
     def test_everyday_kinds(self):
         path = ROOT / "tools/fit_detector/everyday.toml"
-        self.check(samples.from_templates(path, seeds=2), 0.8, 0.05)
+        self.check(samples.from_templates(path, seeds=2), 0.78, 0.04)
 
     def test_loops_recorded_from_small_models(self):
         self.check(samples.read(ROOT / "tools/fit_detector/recorded.jsonl.gz"), 0.9, 0)
