@@ -19,12 +19,14 @@ if host_machine.system() in ['windows', 'cygwin']
     include_directories: private_include,
     c_args: [strict_float, '-DSAMPLER_BUILDING_SHARED'],
     version: meson.project_version(),
+    soversion: soversion,
     build_by_default: installing,
     install: installing)
 elif host_machine.system() != 'emscripten'
   sampler_shared = shared_library('sampler',
     objects: sampler_static.extract_all_objects(recursive: false),
     version: meson.project_version(),
+    soversion: soversion,
     build_by_default: installing,
     install: installing)
 endif

@@ -6,7 +6,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#define SAMPLER_VERSION "0.2.0"
+#define SAMPLER_VERSION "0.3.0"
 
 #ifndef SAMPLER_API
 #if defined(_WIN32) && defined(SAMPLER_BUILDING_SHARED)

@@ -21,6 +21,7 @@ if host_machine.system() not in ['windows', 'cygwin', 'emscripten']
     link_with: sampler_shared,
     dependencies: jansson_dep,
     version: meson.project_version(),
+    soversion: soversion,
     build_by_default: installing,
     install: installing)
 endif

@@ -1,6 +1,6 @@
 // Written by generate-sys from the C headers. Do not edit.
 
-pub const SAMPLER_VERSION: &[u8; 6usize] = b"0.2.0\0";
+pub const SAMPLER_VERSION: &[u8; 6usize] = b"0.3.0\0";
 pub const SAMPLER_MAX_VOCAB_SIZE: u32 = 16777216;
 pub const SAMPLER_MAX_PIECE_BYTES: u32 = 65536;
 pub const SAMPLER_MAX_VOCAB_BYTES: u32 = 1073741824;
