@@ -11,7 +11,7 @@ from collections.abc import Iterator
 import openai
 
 QUESTION = "Write a poem about a cat who cannot sleep."
-MAX_TOKENS = 600
+MAX_TOKENS = 500
 
 
 @contextlib.contextmanager
@@ -45,6 +45,7 @@ def ask(url: str) -> None:
         max_tokens=MAX_TOKENS,
         stream=True,
         stream_options={"include_usage": True},
+        extra_body={"cache_prompt": False},  # a cached prompt rounds otherwise, into other words
     )
     for chunk in chunks:
         for choice in chunk.choices:
