@@ -92,5 +92,5 @@ class Steps(unittest.TestCase):
                 self.assertEqual("".join(sent), "".join(whole), seed)
             tokens = [entry.token for step in steps for entry in step.logprobs]
             spelt = b"".join(PIECES[token] for token in tokens if token > DONE)
-            self.assertEqual(spelt, stream.sampler.read_text(), seed)
+            self.assertEqual(spelt.decode(errors="replace"), stream.sampler.text, seed)
         self.assertGreater(rewinds, 50)

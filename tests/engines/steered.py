@@ -38,7 +38,9 @@ CASES = {
         LOOPING, {"loop_detection": "auto", "loop_patience": "short"}, 100, steers=False, cut=True
     ),
     "escape": Case(LOOPING, {"loop_detection": "1,8,3", "loop_action": "escape"}),
-    "thought": Case("<think>" + LOOPING, {"loop_detection": "1,8,3", **THOUGHT}, writes="</think>"),
+    "thought": Case(
+        "<think>" + LOOPING, {"loop_detection": "1,8,3", **THOUGHT}, 40, writes="</think>"
+    ),
     "budget": Case("<think>" + STORY, {"reasoning_budget": 6, **THOUGHT}, writes="</think>"),
     "answer": Case("<think>" + STORY, {"answer_tokens": 4, **THOUGHT}, 40, writes="</think>"),
     "banned": Case(LOOPING, {"banned_strings": ["C D"]}),
