@@ -175,7 +175,7 @@ static double work_of_chain(const smp_config *config, size_t span, size_t histor
 void smp_limit_windows(const smp_resolver *r, const smp_config *config, size_t span) {
     size_t most = LONG_HISTORY;
     while (has_server_ceilings(r) && most > SHORTEST_WINDOW &&
-           work_of_chain(config, span, most) > MOST_WORK) {
+           work_of_chain(config, span, most) > (double)MOST_WORK) {
         most /= 2;
     }
     for (smp_setting setting = 0; most < LONG_HISTORY && setting < SMP_SETTING_COUNT; setting++) {

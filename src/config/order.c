@@ -80,6 +80,7 @@ static sampler_status list_given_order(const smp_resolver *r, smp_stage_list *li
     const smp_list order = smp_settings_list(r->values, SMP_SET_ORDER);
     for (size_t index = 0; index < order.count; index++) {
         const smp_list_entry entry = smp_list_at(order, index);
+        SMP_ASSERT(entry.bytes != NULL);
         const smp_slice word = {(const char *)entry.bytes, entry.length};
         if (order.count > 1 || !is_letter_sequence(word)) {
             SMP_TRY(list_named_stage(r, word, listed));

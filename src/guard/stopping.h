@@ -12,14 +12,14 @@ typedef struct smp_stopping {
     sampler_token *end_token_storage;
     smp_ids end_tokens; /* the vocabulary's and eos_token_id's */
     smp_ids stop_tokens;
-    bool ignores_end_tokens;
     smp_stop_strings stop_strings;
-    bool stops_in_reasoning;
     size_t stop_string_from; /* the shortest output that a stop string finishes */
     size_t min_tokens;
     size_t max_tokens;        /* 0 is no limit */
     size_t max_length;        /* likewise; it counts the prompt too */
     bool refuses_full_prompt; /* one that reaches `max_length` */
+    bool ignores_end_tokens;
+    bool stops_in_reasoning;
 
     smp_loop_config loops;
     sampler_loop_action on_loop; /* reported, stopped or escaped */

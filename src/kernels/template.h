@@ -384,8 +384,13 @@ V_KERNEL size_t V(gather)(const smp_row *row, const smp_selection *selection, sm
 
 /* A block is taken in batches of vectors whose steps interleave, to hide the polynomial's latency.
  * A batch holds the four terms of each of V_SPAN logical lanes. AVX2 gains from a whole block. */
-#define V_SPAN (V_LANES == 8 ? 16 : V_LANES)
+#if V_LANES == 8
+#define V_SPAN 16
+#else
+#define V_SPAN V_LANES
+#endif
 #define V_BATCH (4 * V_SPAN / V_LANES)
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): the argument is a name to declare */
 #define V_EACH(i) SMP_UNROLL for (unsigned i = 0; i < V_BATCH; i++)
 
 /* Where vector `i` of a batch begins, from the batch's first lane. */

@@ -15,7 +15,8 @@
 #define SMP_A_SIZE SMP_NUMBERS("a finite number, 0 or more", 0, DBL_MAX)
 #define SMP_A_COUNT SMP_INTEGERS("an integer, 0 or more", 0, DBL_MAX)
 #define SMP_A_BUDGET SMP_INTEGERS("an integer, -1 or more", -1, DBL_MAX) | SMP_UNLIMITED_BELOW_0
-#define SMP_A_WINDOW SMP_A_BUDGET | SMP_IS_WINDOW
+#define SMP_A_WINDOW                                                                               \
+    SMP_INTEGERS("an integer, -1 or more", -1, DBL_MAX) | SMP_UNLIMITED_BELOW_0 | SMP_IS_WINDOW
 #define SMP_A_LIMIT(words, low)                                                                    \
     words, SAMPLER_SETTING_INTEGER, low, DBL_MAX, SMP_UNLIMITED_BELOW_0 | SMP_UNLIMITED_AT_0
 #define SMP_A_CUTOFF                                                                               \

@@ -177,15 +177,15 @@ static void add_turn_openers(list_builder *builder, const smp_chat_format *forma
                                   [SAMPLER_ROLE_TOOL] = format->tool};
     /* A model that writes a tool's tag or another role's name is writing text. */
     for (size_t role = 0; role < SMP_COUNT_OF(fields); role++) {
-        model.kind = (uint8_t)(SMP_MARKER_TURN + role);
+        model.kind = (uint8_t)(SMP_MARKER_TURN + (int)role);
         model.place = role == SAMPLER_ROLE_TOOL ? SMP_IN_PROMPT : SMP_ANYWHERE;
         add_field(builder, fields[role], NULL, model);
     }
-    model.kind = SMP_MARKER_TURN + SAMPLER_ROLE_USER;
+    model.kind = SMP_MARKER_TURN + (int)SAMPLER_ROLE_USER;
     model.place = SMP_ANYWHERE;
     const bool has_turn = add_field(builder, format->turn, NULL, model);
     for (size_t at = 0; has_turn && at < SMP_COUNT_OF(roles); at++) {
-        model.kind = (uint8_t)(SMP_MARKER_TURN + roles[at].role);
+        model.kind = (uint8_t)(SMP_MARKER_TURN + (int)roles[at].role);
         model.place = roles[at].role == SAMPLER_ROLE_ASSISTANT ? SMP_ANYWHERE : SMP_IN_PROMPT;
         add_field(builder, format->turn, roles[at].name, model);
     }

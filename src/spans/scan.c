@@ -108,7 +108,7 @@ static void take_marker(token_scan *scan, const smp_marker *marker) {
     state->is_probing = false;
     if (mode == SAMPLER_SPAN_ANSWER &&
         (marker->kind == SMP_MARKER_THOUGHT_END || marker->kind == SMP_MARKER_CALL_END ||
-         marker->kind == SMP_MARKER_TURN + SAMPLER_ROLE_ASSISTANT)) {
+         marker->kind == SMP_MARKER_TURN + (int)SAMPLER_ROLE_ASSISTANT)) {
         probe_from(scan, SMP_MODE_OPENING, 0);
     }
 }

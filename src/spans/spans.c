@@ -4,7 +4,6 @@
 #include "base/memory.h"
 #include "spans/thought.h"
 
-#include <assert.h>
 #include <string.h>
 
 enum { CHECKPOINT_EVERY = 32 };
@@ -18,7 +17,8 @@ enum {
     LABEL_ENDS_SPAN = 1 << 7
 };
 
-static inline bool span_state_is_sound(const smp_span_state *state) {
+#ifdef SAMPLER_DEBUG
+static bool span_state_is_sound(const smp_span_state *state) {
     const struct smp_turn_state *turn = &state->turn;
     return state->mode < SMP_MODE_OPENING &&
            (state->mode != SAMPLER_SPAN_REASONING || state->in_thought) &&
@@ -30,6 +30,7 @@ static inline bool span_state_is_sound(const smp_span_state *state) {
            state->marker_start.length <= state->marker_end.length &&
            state->marker_end.length <= state->length;
 }
+#endif
 
 static size_t checkpoint_count(const smp_spans *spans) {
     return ((size_t)spans->now.length + CHECKPOINT_EVERY - 1) / CHECKPOINT_EVERY;
@@ -77,7 +78,7 @@ static smp_span_step advance_state(const smp_markers *markers, smp_span_state *s
         state->turn.overdue = 0;
         state->turn.script_at = is_forced ? state->turn.script_at : 0;
     }
-    assert(span_state_is_sound(state));
+    SMP_ASSERT(span_state_is_sound(state));
     return step;
 }
 
@@ -87,7 +88,7 @@ smp_span_step smp_spans_push(smp_spans *spans, const smp_history *history, bool 
     }
     smp_span_state *state = &spans->now;
     const size_t position = state->length;
-    assert(position + 1 == history->length && position < spans->label_capacity);
+    SMP_ASSERT(position + 1 == history->length && position < spans->label_capacity);
     if (position % CHECKPOINT_EVERY == 0) {
         spans->checkpoints[position / CHECKPOINT_EVERY] = *state;
     }

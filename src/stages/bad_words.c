@@ -33,6 +33,7 @@ static sampler_status apply_bad_words(const smp_stage *stage, const smp_step *st
     const smp_list words = smp_settings_list(stage->settings, SMP_SET_BAD_WORDS_IDS);
     for (size_t at = 0; at < words.count; at++) {
         const smp_list_entry word = smp_list_at(words, at);
+        SMP_ASSERT(word.ids != NULL);
         const size_t lead = word.length - 1;
         const bool is_spared = rules.bad_words_spare_end && lead == 0 &&
                                smp_id_set_has(step->stopping->end_tokens, word.ids[0]);

@@ -40,7 +40,8 @@ static void a_sampler_and_both_detectors_find_the_same_loop(void **state) {
     say(rig.sampler, "<think>" SENTENCE SENTENCE "</think>");
     const size_t copies = copies_until_loop(rig.sampler);
     const sampler_loop *loop = sampler_loop_report(rig.sampler);
-    assert_true(loop != NULL && loop->exact && loop->period == 7 && loop->start == 16);
+    require(loop != NULL, "no loop was found");
+    assert_true(loop->exact && loop->period == 7 && loop->start == 16);
     assert_true(loop->kind == SAMPLER_LOOP_KIND_REPEAT && loop->span == SAMPLER_SPAN_ANSWER);
 
     sampler_detector *tokens = NULL;

@@ -159,7 +159,7 @@ static void whatever_is_hidden_is_a_repeat(void **state) {
     static const char *const recipes[] = {
         HIDES "loop_action=escape", HIDES THINKS,
         "hide_loops=1 loop_detection=auto loop_action=escape",
-        "hide_loops=1 loop_detection=auto loop_patience=short " THINKS};
+        ("hide_loops=1 loop_detection=auto loop_patience=short " THINKS)};
     size_t hidden = 0;
     for (size_t seed = 0; seed < scaled(400); seed++) {
         chooser random = chooser_init(seed);
