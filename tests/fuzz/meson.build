@@ -4,8 +4,8 @@ if '-fsanitize=fuzzer-no-link' not in get_option('c_args')
 endif
 
 fuzzers = []
-foreach name : ['calls', 'controls', 'json', 'npy', 'operator', 'settings', 'snapshot',
-                'tokenizer']
+foreach name : ['calls', 'controls', 'detector', 'json', 'npy', 'operator', 'settings',
+                'snapshot', 'tokenizer']
   fuzzers += executable('fuzz_' + name, name + '.c',
     link_with: [control_lib, trial_lib],
     link_args: '-fsanitize=fuzzer',
