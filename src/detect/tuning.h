@@ -29,6 +29,11 @@ enum {
     SMP_ENDLESS_PHRASES = 32768,  /* of old words in any order */
     SMP_NEW_ROWS_WORDS = 2048,    /* but by no fewer than so many of rows with a new word each */
 
+    /* Unless a block comes round, each new phrase past the first so many earns words of patience. */
+    SMP_LONG_REPLY = 400,
+    SMP_WORDS_EARNED = 8,
+    SMP_MOST_EARNED = 6144,
+
     /* A loop at once. */
     SMP_NUMBERED_HALF_ROUNDS = 9, /* of numbered steps that alternate */
     SMP_SHORT_COPIES = 10,        /* under `short`; the first two may differ, and 12 are promised */

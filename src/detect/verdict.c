@@ -213,6 +213,20 @@ static bool has_new_rows(const smp_judgement *judgement) {
                                                                                   : 0);
 }
 
+/* The fewest words of the repeat that may fill the sum. Long reasoning goes over its ground again
+ * and again, so unless a block comes round, the more a reply has said, the longer it may. */
+static uint32_t fewest_words(const smp_judgement *judgement) {
+    const smp_run *periodic = smp_runs_periodic(&judgement->runs);
+    const uint32_t said = judgement->signs.words - judgement->signs.old_phrases;
+    const bool comes_round = periodic != NULL && periodic->length >= SMP_REPEATING_WORDS;
+    const uint32_t fewest =
+        comes_round || said <= SMP_LONG_REPLY
+            ? 1
+            : (uint32_t)smp_min_size(SMP_WORDS_EARNED * (size_t)(said - SMP_LONG_REPLY),
+                                     SMP_MOST_EARNED);
+    return has_new_rows(judgement) && fewest < SMP_NEW_ROWS_WORDS ? SMP_NEW_ROWS_WORDS : fewest;
+}
+
 static int32_t gain_of_block(smp_judgement *judgement, smp_request *request) {
     const int32_t least = smp_verdict_least_gain(judgement, request);
     if (!smp_verdict_needs_score(judgement)) {
@@ -220,10 +234,9 @@ static int32_t gain_of_block(smp_judgement *judgement, smp_request *request) {
     }
     uint8_t features[SMP_FEATURE_COUNT];
     smp_signs_features(&judgement->signs, &judgement->runs, request, features);
-    int32_t gain = smp_score_block(features);
-    if (has_new_rows(judgement) && gain > BLOCK_SUM / SMP_NEW_ROWS_WORDS) {
-        gain = BLOCK_SUM / SMP_NEW_ROWS_WORDS;
-    }
+    const int32_t most = (int32_t)(BLOCK_SUM / fewest_words(judgement));
+    const int32_t scored = smp_score_block(features);
+    const int32_t gain = scored < most ? scored : most;
     judgement->is_at_limit = gain < least;
     return gain < least ? least : gain;
 }

@@ -181,7 +181,7 @@ static void chunks_and_clones_make_no_difference(void **state) {
         sampler_text_detector_destroy(split);
     }
     assert_true(loops > 20);
-    assert_int_equal(all, UINT64_C(0x6b203193edc9f20));
+    assert_int_equal(all, UINT64_C(0x6e06cd7fd786b3de));
 }
 
 static void add_step(sampler_text_detector *detector, const char *remark, const char *call,
