@@ -3,6 +3,7 @@
 #include "reports.hpp"
 #include "rows.hpp"
 
+#include <array>
 #include <cmath>
 
 namespace binding {
@@ -78,17 +79,25 @@ List<hint::Score> score_tokens(Sampler &self, nb::handle logits, Ids tokens, nb:
     return raw.scores();
 }
 
+// Whole words go through a loop of fixed length with no branch, which compilers vectorize.
 void ban_outside(const std::vector<uint32_t> &mask, float *logits, size_t count) {
-    for (size_t first = 0; first < count; first += 32) {
-        const uint32_t word = mask[first / 32];
-        const size_t end = std::min(first + 32, count);
-        if (word == 0) {
-            std::fill(logits + first, logits + end, -INFINITY);
-        } else if (word != UINT32_MAX) {
-            for (size_t id = first; id < end; id++) {
-                logits[id] = (word >> (id - first) & 1U) != 0 ? logits[id] : -INFINITY;
+    static constexpr auto bits = [] {
+        std::array<uint32_t, 32> each{};
+        for (size_t at = 0; at < each.size(); at++) {
+            each[at] = uint32_t{1} << at;
+        }
+        return each;
+    }();
+    for (size_t first = 0; first + 32 <= count; first += 32) {
+        if (const uint32_t word = mask[first / 32]; word != UINT32_MAX) {
+            for (size_t at = 0; at < 32; at++) {
+                const float logit = logits[first + at];
+                logits[first + at] = (word & bits[at]) != 0 ? logit : -INFINITY;
             }
         }
+    }
+    for (size_t id = count - count % 32; id < count; id++) {
+        logits[id] = (mask[id / 32] & bits[id % 32]) != 0 ? logits[id] : -INFINITY;
     }
 }
 
