@@ -18,7 +18,12 @@ from samples import SPLITTER, Sample
 
 HERE = Path(__file__).resolve().parent
 GUARDS = ["auto", *rivals.SPANS]
-CHARTED = ["domains", "fresh", "chat", "generated"]
+CHARTED = {
+    "domains": "nine domains",
+    "fresh": "other sources",
+    "chat": "chat",
+    "generated": "generated kinds",
+}
 CHUNK_BYTES, LATE_BYTES = 8, 64
 
 
@@ -145,7 +150,9 @@ def run(options: argparse.Namespace) -> None:
         agents.print_table(shipped, path)
     if options.chart:
         shares = {
-            row: {g: table[row][g].shares() for g in GUARDS} for row in CHARTED if row in table
+            CHARTED[row]: {g: table[row][g].shares() for g in GUARDS}
+            for row in CHARTED
+            if row in table
         }
         title = "Sources left out of the fit" if options.left_out else "With the weights that ship"
         chart.draw(options.chart, title, shares)

@@ -31,8 +31,12 @@ void smp_text_hold_add(smp_text_hold *hold, const smp_runs *runs, const smp_sigh
         periodic != NULL || seen->entry->passage_seen >= 2 || seen->word->period != 0;
 
     /* A prompt may end in the loop's first few copies. Those are held too, in case it goes on. */
-    const bool may_run_out = excuses == SAMPLER_EVIDENCE_USES_PROMPT && periodic == &runs->exact &&
-                             !smp_run_has_copies(periodic, SMP_HELD_FROM_PROMPT);
+    const bool is_exact = smp_run_has_copies(&runs->exact, 2);
+    const bool may_run_out = (excuses & SAMPLER_EVIDENCE_ASKED_FOR) == 0 && is_exact &&
+                             !smp_run_has_copies(&runs->exact, SMP_HELD_FROM_PROMPT);
+
+    /* Numbers that have come round exactly only seem to be changing. */
+    excuses &= is_exact ? ~(uint32_t)SAMPLER_EVIDENCE_CHANGING : UINT32_MAX;
     if ((excuses != 0 && !may_run_out) || !(is_repeat || is_slip(hold, runs, seen))) {
         *hold = (smp_text_hold){0};
         return;

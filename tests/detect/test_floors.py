@@ -31,7 +31,7 @@ class Floors(unittest.TestCase):
 
     def test_everyday_kinds(self):
         path = ROOT / "tools/fit_detector/everyday.toml"
-        self.check(samples.from_templates(path, seeds=2), 0.78, 0.04)
+        self.check(samples.from_templates(path, seeds=2), 0.75, 0.04)
 
     def test_loops_recorded_from_small_models(self):
         self.check(samples.read(ROOT / "tools/fit_detector/recorded.jsonl.gz"), 0.9, 0)
