@@ -3,14 +3,16 @@ if have_cpp
     test(name, executable('test_' + name, 'test_' + name + '.cpp',
       dependencies: [name == 'cpp_calls' ? sampler_json_dep : sampler_dep, cmocka_dep],
       override_options: ['cpp_eh=none', 'cpp_rtti=false', 'optimization=0',
-                         name == 'cpp_calls' ? 'cpp_std=c++20' : 'cpp_std=c++17']))
+                         name == 'cpp_calls' ? 'cpp_std=c++20' : 'cpp_std=c++17']),
+         kwargs: cmocka_tap)
   endforeach
 endif
 
 test('version', executable('test_version', 'test_version.c',
   c_args: '-DPROJECT_VERSION="@0@"'.format(meson.project_version()),
   include_directories: test_include,
-  dependencies: [sampler_dep, cmocka_dep]))
+  dependencies: [sampler_dep, cmocka_dep]),
+     kwargs: cmocka_tap)
 
 test('special_values', executable('special_values', 'special_values.c', dependencies: sampler_dep))
 

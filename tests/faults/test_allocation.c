@@ -302,7 +302,7 @@ static void each_failed_allocation_is_reported_and_leaves_no_trace(void **state)
         run_script(failing, &end);
         require(end == wanted, "failing allocation %d changes the end", (int)failing);
     }
-    print_message("%d allocations\n", (int)allocations);
+    print_message("# %d allocations\n", (int)allocations);
 }
 
 static void self_test_reports_a_failed_allocation(void **state) {

@@ -223,9 +223,7 @@ int main(void) {
         cmocka_unit_test(temperature_at_its_extremes_is_greedy_or_even),
         cmocka_unit_test(temperature_can_bring_the_ends_of_float_together),
         cmocka_unit_test(dry_on_a_match_of_100000_neither_bans_nor_revives),
+        cmocka_unit_test(flush_to_zero_changes_no_token_and_spoils_no_distribution),
     };
-    const struct CMUnitTest flushing[] = {
-        cmocka_unit_test(flush_to_zero_changes_no_token_and_spoils_no_distribution)};
-    const int failed = cmocka_run_group_tests(tests, NULL, NULL);
-    return failed + (flush_to_zero(false) ? cmocka_run_group_tests(flushing, NULL, NULL) : 0);
+    return run_first_tests(tests, COUNT_OF(tests) - (flush_to_zero(false) ? 0 : 1));
 }

@@ -235,17 +235,15 @@ static void vocabulary_of_four_million_works(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(vocabulary_is_limited),
-
         cmocka_unit_test(stages_are_limited),
         cmocka_unit_test(snapshot_is_limited_before_it_is_read),
         cmocka_unit_test(million_tokens_of_history_work),
-    };
-    const struct CMUnitTest too_slow_to_emulate[] = {
+
+        /* These four are too slow to emulate. */
         cmocka_unit_test(history_is_limited),
         cmocka_unit_test(ids_and_biases_are_limited),
         cmocka_unit_test(lists_are_limited_in_entries_in_length_and_in_all),
         cmocka_unit_test(vocabulary_of_four_million_works),
     };
-    const int failed = cmocka_run_group_tests(tests, NULL, NULL);
-    return failed + (scaled(20) > 1 ? cmocka_run_group_tests(too_slow_to_emulate, NULL, NULL) : 0);
+    return run_first_tests(tests, COUNT_OF(tests) - (scaled(20) > 1 ? 0 : 4));
 }

@@ -2,5 +2,5 @@ foreach name : ['drafts']
   test(name,
     executable('test_' + name, 'test_' + name + '.c',
                dependencies: [support_dep, sampler_internal_dep]),
-    suite: 'history')
+    suite: 'history', kwargs: cmocka_tap)
 endforeach

@@ -155,11 +155,7 @@ static void each_finish_has_its_name_on_each_wire(void **state) {
 }
 
 int main(void) {
-    struct CMUnitTest examples[COUNT_OF(endings)];
-    for (size_t i = 0; i < COUNT_OF(endings); i++) {
-        examples[i] = (struct CMUnitTest){endings[i].name, ends_as_wanted, NULL, NULL, &endings[i]};
-    }
-    const struct CMUnitTest tests[] = {
+    const struct CMUnitTest named[] = {
         cmocka_unit_test(finished_output_takes_no_more_until_a_rewind_or_a_turn),
         cmocka_unit_test(next_turn_clears_the_loop_and_rewinding_it_brings_the_loop_back),
         cmocka_unit_test(cutting_releases_held_text_and_keeps_an_earlier_finish),
@@ -167,6 +163,10 @@ int main(void) {
         cmocka_unit_test(a_prompt_that_reaches_max_length_is_refused_as_transformers_does),
         cmocka_unit_test(each_finish_has_its_name_on_each_wire),
     };
-    const int failed = cmocka_run_group_tests(examples, NULL, NULL);
-    return failed + cmocka_run_group_tests(tests, NULL, NULL);
+    struct CMUnitTest tests[COUNT_OF(endings) + COUNT_OF(named)];
+    for (size_t i = 0; i < COUNT_OF(endings); i++) {
+        tests[i] = (struct CMUnitTest){endings[i].name, ends_as_wanted, NULL, NULL, &endings[i]};
+    }
+    memcpy(tests + COUNT_OF(endings), named, sizeof named);
+    return cmocka_run_group_tests(tests, NULL, NULL);
 }

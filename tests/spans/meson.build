@@ -4,5 +4,5 @@ foreach name : ['formats', 'scan', 'spans', 'thoughts']
   test(name, executable('test_' + name, 'test_' + name + '.c',
                         link_with: [control_lib, model_lib],
                         dependencies: [support_dep, sampler_internal_dep]),
-       suite: 'spans')
+       suite: 'spans', kwargs: cmocka_tap)
 endforeach
