@@ -2,7 +2,7 @@ foreach suite : ['promises', 'rewind', 'text_detector', 'words']
   test('detect_' + suite,
        executable('test_detect_' + suite, 'test_' + suite + '.c', 'texts.c',
                   dependencies: [support_dep, sampler_internal_dep]),
-       suite: 'detect')
+       suite: 'detect', kwargs: cmocka_tap)
 endforeach
 
 if not meson.is_cross_build() and host_machine.system() == 'linux' and \
