@@ -18,7 +18,7 @@ DEFAULTS = {
 }
 GUARDS = {"loop_detection": "auto", "hide_loops": True, "loop_action": "escape"}
 
-LOOPING_CHAT_PROMPT = "List 100 animals."
+LOOPING_CHAT_PROMPT = "List many animals."
 CHAT_PROMPT = "In a few sentences, why do lighthouses flash?"
 TEXT_PROMPT = "The lighthouse keeper climbed the stairs and"
 

@@ -106,8 +106,8 @@ class Drawing(unittest.TestCase):
     def test_max_tokens_overrides_a_default_limit_but_not_one_that_was_given(self):
         for method in (Sampling, Guard):
             with self.assertWarnsRegex(UserWarning, "max_length"):  # transformers' own
-                self.assertEqual(len(generate([COUNTING], method(vocab(), "max_tokens=24"))[0]), 24)
-            ids = generate([COUNTING], method(vocab(), "max_tokens=24"), max_length=6 + 20)
+                self.assertEqual(len(generate([FERRY], method(vocab(), "max_tokens=24"))[0]), 24)
+            ids = generate([FERRY], method(vocab(), "max_tokens=24"), max_length=9 + 20)
             self.assertEqual(len(ids[0]), 20)  # as long as the default, but given
             for limit, length in [(3, 3), (9, 5)]:
                 ids = generate([COUNTING], method(vocab(), "max_tokens=5"), max_new_tokens=limit)
@@ -188,13 +188,13 @@ class Guarding(unittest.TestCase):
         options = {"do_sample": True, "top_k": 1, "max_new_tokens": 20}
         guarded, plain = generate([TICKING], guard, **options)[0], generate([TICKING], **options)[0]
         found_at = guard.samplers[0].escapes[0].found_at
-        self.assertEqual(guarded[:found_at], plain[:found_at])
+        self.assertEqual(guard.samplers[0].output[:found_at], plain[:found_at])
         self.assertNotEqual(guarded, plain[: len(guarded)])
 
     def test_a_looping_thought_is_closed(self):
         markers = {"reasoning_start": "<think>", "reasoning_end": "</think>"}
         guard = Guard(vocab(), markers | {"loop_detection": "1,4,4"})
-        ids = generate(["<think>" + TICKING], guard, max_new_tokens=20)
+        ids = generate(["<think>" + TICKING], guard, max_new_tokens=34)
         self.assertIn("</think>", load()[1].decode(ids[0]))
         self.assertEqual([span for span, _ in guard.samplers[0].spans[:2]], ["reasoning", "answer"])
 

@@ -6,6 +6,7 @@ from typing import Any
 
 import transformers
 
+from ..chain import Chain
 from ..edits import Edits
 from ..host import marker_settings
 from ..sampler import Sampler
@@ -43,10 +44,17 @@ class Guard(Method):
         if call.is_speech:  # people do repeat themselves, and a stop loses the rest of the window
             values["loop_action"] = "escape"
         wanted = Layer(self._settings)
-        if not call.model.config.is_encoder_decoder and "spans" not in wanted:
+        if self._finds_markers(call, vocab):
             values["spans"] = "auto"
             wanted.set("spans", "auto")
         return values | marker_settings(wanted, self._markers)
+
+    def _finds_markers(self, call: Call, vocab: Vocab) -> bool:
+        """Beside the user's own markers, a format counts only if the vocabulary has its tokens."""
+        if call.model.config.is_encoder_decoder or "spans" in self._settings:
+            return False
+        names_markers = "reasoning_start" in self._settings or "tool_call_start" in self._settings
+        return not names_markers or Chain(vocab, {"spans": "auto"}).has_markers
 
     def _decode(self, call: Call, samplers: list[Sampler]) -> Any:
         chain = samplers[0].chain
