@@ -97,7 +97,8 @@ bool smp_detect_holds_loop(const smp_detect *detect, smp_detect_report *report) 
     const smp_judgement *judgement = &detect->reading.judgement;
     const smp_run *run = smp_runs_periodic(&judgement->runs);
     if (run == NULL || run->length < HELD_COPIES * run->distance ||
-        judgement->hold.unexcused < HELD_COPIES * run->distance) {
+        judgement->hold.unexcused < HELD_COPIES * run->distance ||
+        !smp_verdict_says_nothing(judgement, run, &detect->conversation.request)) {
         return false;
     }
     *report = describe_loop(detect, SAMPLER_LOOP_KIND_REPEAT, NULL);

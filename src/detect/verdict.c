@@ -144,6 +144,12 @@ static bool list_sticks(const smp_judgement *judgement, const smp_request *reque
            !smp_signs_within_lines(&judgement->signs, &judgement->runs, request);
 }
 
+bool smp_verdict_says_nothing(const smp_judgement *judgement, const smp_run *run,
+                              const smp_request *request) {
+    return run == &judgement->runs.exact || is_prose(judgement, run) ||
+           list_sticks(judgement, request);
+}
+
 /* How many words of the repeat fill the sum at the latest, or 0 if there is no limit. */
 static int32_t endless_words(const smp_judgement *judgement, const smp_request *request) {
     const smp_runs *runs = &judgement->runs;

@@ -24,6 +24,11 @@ SMP_INTERNAL bool smp_verdict_needs_score(const smp_judgement *judgement);
 SMP_INTERNAL int32_t smp_verdict_least_gain(const smp_judgement *judgement,
                                             const smp_request *request);
 
+/* Whether a periodic run's copies say nothing new. In data that counts, the numbers are the news.
+ */
+SMP_INTERNAL bool smp_verdict_says_nothing(const smp_judgement *judgement, const smp_run *run,
+                                           const smp_request *request);
+
 SMP_INTERNAL int32_t smp_verdict_score(const smp_judgement *judgement, sampler_patience patience);
 SMP_INTERNAL uint32_t smp_verdict_evidence(const smp_judgement *judgement,
                                            sampler_patience patience);

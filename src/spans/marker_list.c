@@ -72,10 +72,10 @@ static smp_marker measured(const list_builder *builder, smp_marker marker) {
 }
 
 /* The first of the formats' markers that has the same kind and symbols, or null. */
-static const smp_marker *known_twin(const list_builder *builder, smp_marker marker) {
+static smp_marker *known_twin(const list_builder *builder, smp_marker marker) {
     const smp_marker_list *list = builder->list;
     for (size_t at = 0; at < builder->known_count; at++) {
-        const smp_marker *known = &list->markers[at];
+        smp_marker *known = &list->markers[at];
         if (known->kind == marker.kind && known->length == marker.length &&
             memcmp(list->symbols + known->at, list->symbols + marker.at,
                    marker.length * sizeof *list->symbols) == 0) {
@@ -318,7 +318,11 @@ static bool add_given(list_builder *builder, smp_list_entry entry, smp_marker ma
         add_given_text(builder, within.bytes + within.length,
                        entry.length - before - within.length);
     }
-    const bool is_known = !builder->lacks_memory && known_twin(builder, marker) != NULL;
+    smp_marker *twin = builder->lacks_memory ? NULL : known_twin(builder, marker);
+    const bool is_known = twin != NULL;
+    if (is_known) {
+        twin->is_also_given = true;
+    }
     if (is_first_end && (!is_known || list->symbol_count - at > marker.length)) {
         list->closing_count = 0;
         add_closing(builder, at, marker);

@@ -51,6 +51,7 @@ typedef struct smp_marker {
     uint8_t place;
     bool is_run; /* a given run of ids, which matches tokens whatever they spell */
     bool opens_header;
+    bool is_also_given; /* a format's marker that the settings name too */
 } smp_marker;
 
 /* What is forced to close a thought, by its offsets in the list's symbols. */

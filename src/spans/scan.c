@@ -142,7 +142,8 @@ static bool try_marker(token_scan *scan, size_t mode, uint32_t node, bool is_adr
     take_marker(scan, marker);
     if (marker->kind == SMP_MARKER_THOUGHT_START && marker->spelled == marker->length) {
         scan->state->writes_text_markers = mode == SMP_MODE_OPENING;
-        scan->state->is_tentative = is_adrift;
+        /* A marker that the host has named opens a thought anywhere in a prompt. */
+        scan->state->is_tentative = is_adrift && !marker->is_also_given;
     }
     if (match->child_count > 0 && match->partial == match->matched) {
         probe_from(scan, mode, node);

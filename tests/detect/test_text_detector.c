@@ -4,6 +4,8 @@
 
 #define CAT "The cat sat on the mat by the door. "
 
+#include <stdio.h>
+
 static sampler_text_detector *open_hiding(void) {
     say(new_prompt(LATIN), "Where is the cat?");
     return open_detector(SAMPLER_TEXT_HIDE, SAMPLER_PATIENCE_NORMAL);
@@ -124,6 +126,31 @@ static void safe_text_is_utf8_and_ends_between_characters(void **state) {
     assert_ok(sampler_text_detector_finish(detector, true, &error));
     assert_string_equal(take_all(detector), "\xEF\xBF\xBD");
     sampler_text_detector_destroy(detector);
+}
+
+static void a_length_limit_hides_copies_but_not_data_that_counts(void **state) {
+    (void)state;
+    static const struct {
+        const char *before, *after;
+        bool is_loop;
+    } rows[] = {{" ", ",", false},
+                {"| ", " | open | - |\n", false},
+                {"", ". Stir the pot again, and then wait.\n", true}};
+    for (size_t at = 0; at < COUNT_OF(rows); at++) {
+        sampler_text_detector *detector = open_hiding();
+        size_t fed = 0;
+        for (int number = 21; number < 29; number++) {
+            char row[64];
+            fed += (size_t)snprintf(row, sizeof row, "%s%d%s", rows[at].before, number,
+                                    rows[at].after);
+            feed(detector, SAMPLER_SPAN_ANSWER, row);
+        }
+        assert_null(sampler_text_detector_stopped(detector));
+        assert_ok(sampler_text_detector_finish(detector, true, &error));
+        assert_int_equal(sampler_text_detector_stopped(detector) != NULL, rows[at].is_loop);
+        assert_int_equal(sampler_text_detector_safe_length(detector) < fed, rows[at].is_loop);
+        sampler_text_detector_destroy(detector);
+    }
 }
 
 static uint64_t digest_of(const sampler_text_detector *detector) {
@@ -324,6 +351,7 @@ int main(void) {
         cmocka_unit_test(
             an_answer_may_copy_what_the_first_thought_did_but_thoughts_that_come_again_loop),
         cmocka_unit_test(watching_holds_nothing_and_reports_each_loop_once),
+        cmocka_unit_test(a_length_limit_hides_copies_but_not_data_that_counts),
         cmocka_unit_test(safe_text_is_utf8_and_ends_between_characters),
         cmocka_unit_test(chunks_and_clones_make_no_difference),
         cmocka_unit_test(

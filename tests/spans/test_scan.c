@@ -143,9 +143,25 @@ static void every_token_in_the_table_is_found_without_being_special(void **state
     }
 }
 
+static void a_given_text_marker_opens_a_prefilled_thought_under_auto_too(void **state) {
+    (void)state;
+    static const char *const recipes[] = {
+        "spans=auto", "spans=auto reasoning_start=<think> reasoning_end=</think>"};
+    for (size_t is_given = 0; is_given < 2; is_given++) {
+        test_rig rig = model_open("{<e>}", false, recipes[is_given]);
+        model_prompt(rig.sampler, "Why? <think>Let me", NULL);
+        assert_int_equal(sampler_open_span(rig.sampler),
+                         is_given ? SAMPLER_SPAN_REASONING : SAMPLER_SPAN_ANSWER);
+        model_say(rig.sampler, " see.</think>Use the <think> tag", NULL);
+        assert_int_equal(sampler_open_span(rig.sampler), SAMPLER_SPAN_ANSWER);
+        rig_close(&rig);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_prompts_tokens_have_the_roles_of_their_turns),
+        cmocka_unit_test(a_given_text_marker_opens_a_prefilled_thought_under_auto_too),
         cmocka_unit_test(a_rewind_finds_the_state_that_was_there),
         cmocka_unit_test(every_token_in_the_table_is_found_without_being_special),
     };

@@ -27,7 +27,8 @@ static void agrees(void **state) {
     for (size_t seed = 0; seed < scaled(band->trials) && tally.failed < 5; seed++) {
         run_seed(band, seed, &tally);
     }
-    print_message("# %d rows agreed, %d too close to call\n", (int)tally.agreed, (int)tally.skipped);
+    print_message("# %d rows agreed, %d too close to call\n", (int)tally.agreed,
+                  (int)tally.skipped);
     assert_int_equal(tally.failed, 0);
     assert_true(tally.agreed > 0 && tally.skipped <= 1 + tally.agreed / 100);
 }

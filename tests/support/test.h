@@ -16,7 +16,7 @@
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 
-/* TAP allows a program one group, so one that leaves tests out puts them last, and gives a count. */
+/* TAP allows a program one group, so one that leaves tests out puts them last. */
 #define run_first_tests(tests, count) _cmocka_run_group_tests(#tests, tests, count, NULL, NULL)
 
 /* cmocka does not return from a failure, and abort() tells static analysis so. */

@@ -6,6 +6,7 @@ So the loss is on the sum's peak, and its gradient reaches the blocks that the p
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from traces import SUM_FULL, Array, Trace
@@ -55,21 +56,24 @@ class Network:
     level: Array
 
     def units(self, inputs: Array) -> Array:
-        return np.maximum(inputs @ self.weights, 0)
+        return np.asarray(np.maximum(inputs @ self.weights, 0))
 
     def levels(self, units: Array) -> Array:
         return np.asarray(units @ signs(units.shape[1]) + self.level)
 
 
 def signs(units: int) -> Array:
-    return np.repeat(np.float32([1, -1]), units // 2)
+    return np.repeat(np.array([1, -1], np.float32), units // 2)
 
 
 class Batch:
     """The blocks of many outputs, end to end. Those that are not scored are merged."""
 
     def __init__(self, traces: Sequence[Trace]) -> None:
-        gains, scored, open_, early = [], [], [], []
+        gains: list[Any] = []
+        scored: list[Any] = []
+        open_: list[Any] = []
+        early: list[Any] = []
         for trace in traces:
             blocks = trace.blocks
             is_scored = blocks["is_scored"]
@@ -81,7 +85,9 @@ class Batch:
             scored += [[False], is_scored[first]]
             open_ += [[False], may_fire]
             early += [[False], may_fire & (np.cumsum(in_loop) <= EARLY_SHARE * in_loop.sum() + 8)]
-        self._least, self._may_fire, self._is_early = map(np.concatenate, (gains, open_, early))
+        self._least: Array = np.concatenate(gains)
+        self._may_fire: Array = np.concatenate(open_)
+        self._is_early: Array = np.concatenate(early)
         self._scored = np.flatnonzero(np.concatenate(scored))
         self._lengths = np.array([len(rows) + 1 for rows in gains[1::2]])
         self._firsts = np.cumsum(self._lengths) - self._lengths
