@@ -37,35 +37,36 @@ static sampler_status translate_llama_cpp(const smp_resolver *r) {
     return drop_biases_without_a_token(r);
 }
 
+static const smp_dialect LLAMA_CPP_DIALECT = {
+    .defaults = {{SMP_SET_TEMPERATURE, 0.8},
+                 {SMP_SET_TOP_K, 40},
+                 {SMP_SET_TOP_P, 0.95},
+                 {SMP_SET_MIN_P, 0.05}},
+    .reinterpretations =
+        {
+            /* 0 asks for no output, and an output can only finish on a token. */
+            {SMP_SET_MAX_TOKENS, 0, 0, SMP_READ_WITH_WARNING, 1},
+            {SMP_SET_TEMPERATURE, -DBL_MAX, 0, SMP_READ_WITH_WARNING, 0},
+            {SMP_SET_DYNATEMP_RANGE, -DBL_MAX, 0, SMP_READ_WITH_WARNING, 0},
+            {SMP_SET_DRY_BASE, -DBL_MAX, 1, SMP_READ_WITH_WARNING, 1.75},
+            {SMP_SET_MIROSTAT, 3, DBL_MAX, SMP_READ_WITH_WARNING, 2},
+            /* It would reward repeats, which our stage cannot. */
+            {SMP_SET_DRY_MULTIPLIER, -DBL_MAX, 0, SMP_REFUSE, 0},
+            /* It lacks these, and presets give them in units of 1e-4: 1 would be greedy. */
+            {SMP_SET_EPSILON_CUTOFF, 1 + DBL_EPSILON, DBL_MAX, SMP_READ_WITH_WARNING, 0},
+            {SMP_SET_ETA_CUTOFF, 1 + DBL_EPSILON, DBL_MAX, SMP_READ_WITH_WARNING, 0},
+        },
+    .tolerated_faults = SMP_FAULT_BLANK_ENTRY | SMP_FAULT_BIAS_ON_TEXT |
+                        SMP_FAULT_PREDICT_CONFLICT | SMP_FAULT_COMPLETION_CONFLICT |
+                        SMP_FAULT_UNKNOWN_STAGE,
+    .checks_only_running_stages = true,
+    .clamps_shares = true,
+    .mirostat_skips_stages = true,
+    .ignore_eos_bans = true,
+    .order_names_no_bans = true,
+    .translate = translate_llama_cpp,
+};
+
 smp_dialect smp_llama_cpp_dialect(void) {
-    static const smp_dialect dialect = {
-        .defaults = {{SMP_SET_TEMPERATURE, 0.8},
-                     {SMP_SET_TOP_K, 40},
-                     {SMP_SET_TOP_P, 0.95},
-                     {SMP_SET_MIN_P, 0.05}},
-        .reinterpretations =
-            {
-                /* 0 asks for no output, and an output can only finish on a token. */
-                {SMP_SET_MAX_TOKENS, 0, 0, SMP_READ_WITH_WARNING, 1},
-                {SMP_SET_TEMPERATURE, -DBL_MAX, 0, SMP_READ_WITH_WARNING, 0},
-                {SMP_SET_DYNATEMP_RANGE, -DBL_MAX, 0, SMP_READ_WITH_WARNING, 0},
-                {SMP_SET_DRY_BASE, -DBL_MAX, 1, SMP_READ_WITH_WARNING, 1.75},
-                {SMP_SET_MIROSTAT, 3, DBL_MAX, SMP_READ_WITH_WARNING, 2},
-                /* It would reward repeats, which our stage cannot. */
-                {SMP_SET_DRY_MULTIPLIER, -DBL_MAX, 0, SMP_REFUSE, 0},
-                /* It lacks these, and presets give them in units of 1e-4: 1 would be greedy. */
-                {SMP_SET_EPSILON_CUTOFF, 1 + DBL_EPSILON, DBL_MAX, SMP_READ_WITH_WARNING, 0},
-                {SMP_SET_ETA_CUTOFF, 1 + DBL_EPSILON, DBL_MAX, SMP_READ_WITH_WARNING, 0},
-            },
-        .tolerated_faults = SMP_FAULT_BLANK_ENTRY | SMP_FAULT_BIAS_ON_TEXT |
-                            SMP_FAULT_PREDICT_CONFLICT | SMP_FAULT_COMPLETION_CONFLICT |
-                            SMP_FAULT_UNKNOWN_STAGE,
-        .checks_only_running_stages = true,
-        .clamps_shares = true,
-        .mirostat_skips_stages = true,
-        .ignore_eos_bans = true,
-        .order_names_no_bans = true,
-        .translate = translate_llama_cpp,
-    };
-    return dialect;
+    return LLAMA_CPP_DIALECT;
 }

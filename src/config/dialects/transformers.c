@@ -52,35 +52,36 @@ static sampler_status translate_transformers(const smp_resolver *r) {
     return keep_last_sequence_biases(r);
 }
 
+static const smp_dialect TRANSFORMERS_DIALECT = {
+    .order = "bias penalties no_repeat_ngram bad_words min_tokens temperature top_h top_k "
+             "top_p min_p typical epsilon eta",
+    .defaults = {{SMP_SET_DO_SAMPLE, 0}, {SMP_SET_TOP_K, 50}, {SMP_SET_PENALTY_WINDOW, -1}},
+    .reinterpretations =
+        {
+            {SMP_SET_MAX_TOKENS, 0, 0, SMP_REFUSE, 0},
+            {SMP_SET_MAX_LENGTH, 0, 0, SMP_REFUSE, 0},
+            {SMP_SET_DRY_MULTIPLIER, -DBL_MAX, 0, SMP_REFUSE, 0},
+            {SMP_SET_MIN_LENGTH, -DBL_MAX, 0, SMP_READ_WITH_WARNING, 0},
+            {SMP_SET_EPSILON_CUTOFF, 1, 1, SMP_READ_SILENTLY, 0},
+            {SMP_SET_EPSILON_CUTOFF, 1, DBL_MAX, SMP_READ_WITH_WARNING, 0},
+            {SMP_SET_ETA_CUTOFF, 1, 1, SMP_READ_SILENTLY, 0},
+            {SMP_SET_ETA_CUTOFF, 1, DBL_MAX, SMP_READ_WITH_WARNING, 0},
+        },
+    .edge_rules = {.top_k_keeps_ties = true,
+                   .cutoffs_keep_ties = true,
+                   .typical_keeps_ties = true,
+                   .bad_words_spare_end = true,
+                   .stop_ignores_min_tokens = true,
+                   .eos_replaces_end_tokens = true,
+                   .refuses_prompt_at_max_length = true},
+    .tolerated_faults = SMP_FAULT_ID_FOR_NONE,
+    .checks_only_running_stages = true,
+    .reads_model_do_sample = true,
+    .reads_model_counts = true,
+    .do_sample_beats_temperature = true,
+    .translate = translate_transformers,
+};
+
 smp_dialect smp_transformers_dialect(void) {
-    static const smp_dialect dialect = {
-        .order = "bias penalties no_repeat_ngram bad_words min_tokens temperature top_h top_k "
-                 "top_p min_p typical epsilon eta",
-        .defaults = {{SMP_SET_DO_SAMPLE, 0}, {SMP_SET_TOP_K, 50}, {SMP_SET_PENALTY_WINDOW, -1}},
-        .reinterpretations =
-            {
-                {SMP_SET_MAX_TOKENS, 0, 0, SMP_REFUSE, 0},
-                {SMP_SET_MAX_LENGTH, 0, 0, SMP_REFUSE, 0},
-                {SMP_SET_DRY_MULTIPLIER, -DBL_MAX, 0, SMP_REFUSE, 0},
-                {SMP_SET_MIN_LENGTH, -DBL_MAX, 0, SMP_READ_WITH_WARNING, 0},
-                {SMP_SET_EPSILON_CUTOFF, 1, 1, SMP_READ_SILENTLY, 0},
-                {SMP_SET_EPSILON_CUTOFF, 1, DBL_MAX, SMP_READ_WITH_WARNING, 0},
-                {SMP_SET_ETA_CUTOFF, 1, 1, SMP_READ_SILENTLY, 0},
-                {SMP_SET_ETA_CUTOFF, 1, DBL_MAX, SMP_READ_WITH_WARNING, 0},
-            },
-        .edge_rules = {.top_k_keeps_ties = true,
-                       .cutoffs_keep_ties = true,
-                       .typical_keeps_ties = true,
-                       .bad_words_spare_end = true,
-                       .stop_ignores_min_tokens = true,
-                       .eos_replaces_end_tokens = true,
-                       .refuses_prompt_at_max_length = true},
-        .tolerated_faults = SMP_FAULT_ID_FOR_NONE,
-        .checks_only_running_stages = true,
-        .reads_model_do_sample = true,
-        .reads_model_counts = true,
-        .do_sample_beats_temperature = true,
-        .translate = translate_transformers,
-    };
-    return dialect;
+    return TRANSFORMERS_DIALECT;
 }
