@@ -24,10 +24,11 @@ text *new_reply(script in) {
 text *say(text *to, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    const int length =
-        vsnprintf(to->bytes + to->length, TEXT_CAPACITY - to->length, format, arguments);
+    const size_t room = TEXT_CAPACITY - to->length;
+    /* NOLINTNEXTLINE(clang-analyzer-valist.Uninitialized): it overlooks the va_start */
+    const int length = vsnprintf(to->bytes + to->length, room, format, arguments);
     va_end(arguments);
-    require(length >= 0 && (size_t)length < TEXT_CAPACITY - to->length, "the text is too long");
+    require(length >= 0 && (size_t)length < room, "the text is too long");
     to->length += (size_t)length;
     return to;
 }
