@@ -168,7 +168,7 @@ static void a_failure_selects_the_end_token_and_keeps_its_cause(void **state) {
     expect_failure_until_reset(adapter, (llama_token_data_array){NULL, 0, -1, false},
                                SAMPLER_ERROR_NO_CANDIDATES);
 
-    llama_sampler_accept(adapter, llama_vocab_n_tokens(model_vocab));
+    llama_sampler_accept(adapter, LLAMA_TOKEN_NULL);
     expect_failure_until_reset(adapter, whole_row(), SAMPLER_ERROR_TOKEN);
     llama_sampler_free(adapter);
 }

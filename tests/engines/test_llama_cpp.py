@@ -67,7 +67,7 @@ class Runner(unittest.TestCase):
 
     def test_a_hidden_loop_is_rewound_by_both_routes(self):
         request = [MODEL, "tick tock " * 8 + "tick", "temperature=0", "max_tokens=40"]
-        request += ["loop_detection=1,20,6", "hide_loops=true", "loop_action=escape"]
+        request += ["loop_detection=1,20,6", "hide_loops=true", "loop_action=escape", "seed=1"]
         result = run("llama-runner", "--compare", *request)
         plain, _, guarded = result.stdout.partition("== With the settings\n")
         self.assertIn(" tock tick" * 8, plain)
