@@ -128,7 +128,8 @@ class Examples(unittest.TestCase):
         settings += ["reasoning_start=<think>", "reasoning_end=</think>"]
         flags = ["--prompt=<think>" + " tick tock" * 6, *(f"--set={each}" for each in settings)]
         shown = self.run_program("examples/run", "--model", "gpt2", *flags).stdout
-        self.assertRegex(shown, r"\[reasoning\]\n( tick tock){1,3}\n\[answer\]\n")
+        closed = r"\[reasoning\]\n( tick tock){1,3}\n\nI have thought enough.*\n\[answer\]\n"
+        self.assertRegex(shown, closed)
         self.assertRegex(shown, r"tokens rewound: [1-9]")
 
     def test_a_full_context_ends_the_output(self):
