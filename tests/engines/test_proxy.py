@@ -125,7 +125,7 @@ class Upstream:
         def outcome(client):
             with self.assertRaises(openai.APIStatusError) as caught:
                 self.chat(client, "no list", self.plain)
-            return caught.exception.status_code, [model.id for model in client.models.list()]
+            return caught.exception.status_code, {model.id for model in client.models.list()}
 
         self.assertEqual(outcome(self.guarded), outcome(self.direct))
 
