@@ -71,8 +71,8 @@ if(SAMPLER_JSON)
   endif()
   if(BUILD_SHARED_LIBS)
     # The core does not export its helpers.
-    list(APPEND json_sources src/base/error.c src/base/memory.c src/base/sized_struct.c
-                             src/base/utf8.c src/vocab/piece_format.c)
+    list(APPEND json_sources src/base/error.c src/base/json_escape.c src/base/memory.c
+                             src/base/sized_struct.c src/base/utf8.c src/vocab/piece_format.c)
   endif()
   sampler_add_library(sampler-json json ${json_sources})
   target_include_directories(sampler-json SYSTEM PUBLIC "${JANSSON_INCLUDE_DIR}")

@@ -1,6 +1,6 @@
 #include "tokenizer_scan.h"
 
-#include "base/utf8.h"
+#include "base/json_escape.h"
 
 #include <string.h>
 
@@ -20,38 +20,6 @@ static bool is_among(char character, const char *set) {
 
 static bool is_json_space(char character) {
     return character == ' ' || character == '\n' || character == '\r' || character == '\t';
-}
-
-/* The number that four hexadecimal digits spell, or -1. */
-static int32_t utf16_unit(const char *digits) {
-    static const char HEX[] = "0123456789abcdef0123456789ABCDEF";
-    int32_t unit = 0;
-    for (size_t at = 0; at < 4; at++) {
-        if (!is_among(digits[at], HEX)) {
-            return -1;
-        }
-        unit = unit * 16 + (int32_t)((strchr(HEX, digits[at]) - HEX) % 16);
-    }
-    return unit;
-}
-
-/* Reads the escape after a backslash, of which `left` bytes may be read. Returns its length, or 0
- * if it is malformed. */
-static size_t read_escape(const char *escape, size_t left, int32_t *code) {
-    static const char LETTERS[] = "\"\\/bfnrt";
-    if (left >= 1 && is_among(*escape, LETTERS)) {
-        *code = (uint8_t) "\"\\/\b\f\n\r\t"[strchr(LETTERS, *escape) - LETTERS];
-        return 1;
-    }
-    *code = left >= 5 && *escape == 'u' ? utf16_unit(escape + 1) : -1;
-    if (*code < 0xD800 || *code > 0xDFFF) {
-        return *code < 0 ? 0 : 5;
-    }
-    /* Half of a surrogate pair is no character. */
-    const bool has_second = *code < 0xDC00 && left >= 11 && escape[5] == '\\' && escape[6] == 'u';
-    const int32_t second = has_second ? utf16_unit(escape + 7) - 0xDC00 : -1;
-    *code = 0x10000 + (*code - 0xD800) * 0x400 + second;
-    return second >= 0 && second < 0x400 ? 11 : 0;
 }
 
 /* Each `take` passes over what it names and returns true, or stops at the fault. */
@@ -82,8 +50,7 @@ static bool take_json_string(syntax_check *check) {
         const size_t left = (size_t)(check->end - check->at);
         size_t length = smp_utf8_character_length((const uint8_t *)check->at, left);
         if (*check->at == '\\') {
-            int32_t code = 0;
-            length = read_escape(check->at + 1, left - 1, &code);
+            length = smp_read_json_escape(check->at + 1, left - 1).length;
             length += length > 0;
         }
         if (length == 0 || length > left || (uint8_t)*check->at < ' ') {
@@ -227,28 +194,15 @@ const char *smp_scan_member(const char *object, const char *key) {
     return smp_scan_starts(value, 'n') ? NULL : value;
 }
 
-static size_t encode_utf8(uint32_t code, uint8_t bytes[SMP_UTF8_MAX_LENGTH]) {
-    const size_t length = code < 0x80 ? 1 : code < 0x800 ? 2 : code < 0x10000 ? 3 : 4;
-    for (size_t at = length - 1; at > 0; at--, code >>= 6) {
-        bytes[at] = (uint8_t)(0x80 | (code & 0x3F));
-    }
-    bytes[0] = (uint8_t)(length == 1 ? code : 0xFF00U >> length | code);
-    return length;
-}
-
 size_t smp_scan_string(const char *string, char *to, size_t capacity) {
     size_t length = 0;
     for (const char *at = smp_scan_starts(string, '"') ? string + 1 : "\""; *at != '"'; at++) {
-        uint8_t bytes[SMP_UTF8_MAX_LENGTH] = {(uint8_t)*at};
-        size_t count = 1;
-        if (*at == '\\') {
-            int32_t code = 0;
-            at += read_escape(at + 1, SIZE_MAX, &code);
-            count = encode_utf8((uint32_t)code, bytes);
-        }
-        for (size_t each = 0; each < count; each++, length++) {
+        const smp_json_escape read = *at == '\\' ? smp_read_json_escape(at + 1, SIZE_MAX)
+                                                 : (smp_json_escape){0, 1, {(uint8_t)*at}};
+        at += read.length;
+        for (size_t each = 0; each < read.byte_count; each++, length++) {
             if (length < capacity) {
-                to[length] = (char)bytes[each];
+                to[length] = (char)read.bytes[each];
             }
         }
     }

@@ -1,54 +1,12 @@
 /* Lists that are spelt in one string: ids or stage names with separators between them, and the JSON
  * text in which presets keep DRY's breakers. */
+#include "base/json_escape.h"
 #include "settings/store.h"
 
 #include <string.h>
 
 static const char LIST_SEPARATORS[] = ",; \t\r\n";
 static const char JSON_SPACE[] = " \t\r\n";
-
-/* Reads "uXXXX". Negative if that is not there. */
-static int32_t take_code_unit(const char **text) {
-    static const char digits[] = "0123456789abcdef0123456789ABCDEF";
-    const char *at = *text;
-    if (*at != 'u' || strspn(at + 1, digits) < 4) {
-        return -1;
-    }
-    int32_t unit = 0;
-    for (*text += 5, at++; at < *text; at++) {
-        unit = unit * 16 + (int32_t)(strchr(digits, *at) - digits) % 16;
-    }
-    return unit;
-}
-
-/* Reads what follows a backslash. Negative if it is no escape. */
-static int32_t take_escape(const char **text) {
-    static const char letters[] = "\"\\/bfnrt";
-    const char *letter = memchr(letters, **text, sizeof letters - 1);
-    if (letter != NULL) {
-        ++*text;
-        return "\"\\/\b\f\n\r\t"[letter - letters];
-    }
-    const int32_t unit = take_code_unit(text);
-    if (unit < 0xD800 || unit > 0xDFFF) {
-        return unit;
-    }
-    if (unit >= 0xDC00 || **text != '\\') {
-        return -1;
-    }
-    ++*text;
-    const int32_t low = take_code_unit(text) - 0xDC00;
-    return low < 0 || low > 0x3FF ? -1 : 0x10000 + (unit - 0xD800) * 0x400 + low;
-}
-
-static size_t put_utf8(uint8_t *bytes, uint32_t code) {
-    const size_t length = code < 0x80 ? 1 : code < 0x800 ? 2 : code < 0x10000 ? 3 : 4;
-    for (size_t at = length - 1; at > 0; at--, code >>= 6) {
-        bytes[at] = (uint8_t)(0x80 | (code & 0x3F));
-    }
-    bytes[0] = (uint8_t)(length == 1 ? code : code | 0xF00U >> length);
-    return length;
-}
 
 /* One that is too long comes out just past the limit, for the list to refuse. */
 static bool take_quoted(const char **text, uint8_t *bytes, size_t *length) {
@@ -57,13 +15,15 @@ static bool take_quoted(const char **text, uint8_t *bytes, size_t *length) {
     }
     for (*length = 0; **text != '"';) {
         const char letter = *(*text)++;
-        const int32_t code = letter == '\\' ? take_escape(text) : 0;
-        if (letter == '\0' || code < 0) {
+        const smp_json_escape read = letter == '\\' ? smp_read_json_escape(*text, SIZE_MAX)
+                                                    : (smp_json_escape){0, 1, {(uint8_t)letter}};
+        if (letter == '\0' || read.byte_count == 0) {
             return false;
         }
+        *text += read.length;
         if (*length <= SAMPLER_MAX_ENTRY_LENGTH) {
-            bytes[*length] = (uint8_t)letter;
-            *length += letter == '\\' ? put_utf8(bytes + *length, (uint32_t)code) : 1;
+            memcpy(bytes + *length, read.bytes, read.byte_count);
+            *length += read.byte_count;
         }
     }
     *text += 1 + strspn(*text + 1, JSON_SPACE);
