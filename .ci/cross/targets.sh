@@ -31,6 +31,9 @@ use_target() {
         # Under a lock, because programs that start while the prefix is being made can fail.
         flock .cache/wine.lock -c '[ -f .cache/wine/system.reg ] ||
             { wine wineboot --init && wineserver --wait; } >/dev/null 2>&1'
+        # Wine's server quits whenever no program runs, and one that starts just then fails with
+        # "Connection reset by peer". This shell keeps it up, by reading a pipe until we exit.
+        exec {wine_keeper}> >(wine cmd >/dev/null 2>&1)
         ;;
     *) fail "unknown target '$1': choose aarch64, armhf, wasm or windows" ;;
     esac
