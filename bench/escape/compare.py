@@ -34,7 +34,7 @@ def answer_all(
 
 def run_model(name: str, options: argparse.Namespace) -> dict[str, list[Result]]:
     model = LanguageModel(name)
-    trials = make_trials(model, options.half, options.kind, full=options.full)
+    trials = make_trials(model, options.prompts, options.kind, full=options.full)
     store = options.cache / f"{name.replace('/', '--')}.jsonl"
     generator = Generator(Engine(model.network, BATCH, CONTEXT), model.vocab, store)
     return {
@@ -54,7 +54,7 @@ def main() -> None:
         "--method", nargs="+", choices=[*REACTIONS, *PREVENTIONS], default=REACTIONS
     )
     parser.add_argument("--kind", nargs="+", choices=kinds, default=kinds, help="of the prompts")
-    parser.add_argument("--half", choices=["reported", "tuning"], default="reported")
+    parser.add_argument("--prompts", choices=["reported", "tuning"], default="reported")
     parser.add_argument("--full", action="store_true", help="every prompt at both temperatures")
     parser.add_argument("--cache", type=Path, default=CACHE, help="where answers are kept")
     parser.add_argument("--redo", action="store_true", help="generate stop and escape again")

@@ -1,4 +1,4 @@
-"""The prompts, written by a model for this benchmark. Even ones tune, and odd ones are reported."""
+"""The prompts, written by a model for this benchmark. One set tunes, and one is reported."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -59,20 +59,20 @@ def fill_table(heading: str, rows: str) -> Prompt:
     return Prompt(request, "\n".join(cells[:2]), "copy", "\n" + "\n".join(cells[2:]))
 
 
-def read_fields(name: str) -> list[list[str]]:
-    lines = Path(__file__).with_name(name).read_text(encoding="utf-8").splitlines()
+def read_fields(folder: str, name: str) -> list[list[str]]:
+    lines = (Path(__file__).parent / folder / name).read_text(encoding="utf-8").splitlines()
     return [line.split(" | ") for line in lines]
 
 
-def load(half: str) -> list[Prompt]:
-    prompts = [Prompt(request, opening) for request, opening in read_fields("prompts.txt")]
+def load(name: str) -> list[Prompt]:
+    """The set "tuning" or "reported". They take the copy tasks in turn."""
+    prompts = [Prompt(request, opening) for request, opening in read_fields(name, "open.txt")]
     prompts += [
-        Prompt(request, opening, "Polish") for request, opening in read_fields("polish.txt")
+        Prompt(request, opening, "Polish") for request, opening in read_fields(name, "polish.txt")
     ]
     prompts += [
         Prompt(request, request, "checkable", facts=tuple(facts.split(", ")))
-        for request, facts in read_fields("questions.txt")
+        for request, facts in read_fields(name, "questions.txt")
     ]
-    prompts += [quote_twice(*figure) for figure in FIGURES]
-    prompts += [fill_table(*table) for table in TABLES]
-    return prompts[0::2] if half == "tuning" else prompts[1::2]
+    copies = [quote_twice(*figure) for figure in FIGURES] + [fill_table(*table) for table in TABLES]
+    return prompts + (copies[0::2] if name == "tuning" else copies[1::2])

@@ -49,10 +49,10 @@ def encode(model: LanguageModel, prompt: prompts.Prompt) -> list[int]:
     return model.encode(f"{prompt.request}\n\n{prompt.opening}")
 
 
-def make_trials(model: LanguageModel, half: str, kinds: list[str], *, full: bool) -> list[Trial]:
+def make_trials(model: LanguageModel, name: str, kinds: list[str], *, full: bool) -> list[Trial]:
     """Each prompt at both temperatures if `full`, and else at one, taking them in turn."""
     trials = []
-    for index, prompt in enumerate(prompts.load(half)):
+    for index, prompt in enumerate(prompts.load(name)):
         if prompt.kind not in kinds:
             continue
         limit = MAX_TOKENS if prompt.expected is None else len(model.encode(prompt.expected)) + 4
