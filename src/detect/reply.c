@@ -134,8 +134,8 @@ static bool judge_word(smp_detect *detect, const smp_word *word) {
     smp_runs_push(&judgement->runs, &detect->recent, &reading->cursor, seen.end,
                   (smp_run_tally){.prose = seen.is_prose,
                                   .foreign = seen.is_foreign,
-
-                                  .lines = (word->gap & SMP_GAP_LINE) != 0});
+                                  .lines = (word->gap & SMP_GAP_LINE) != 0,
+                                  .numbers = word->kind == SMP_WORD_NUMBER});
 
     sampler_loop_kind kind = SAMPLER_LOOP_KIND_REPEAT;
     const bool is_found =

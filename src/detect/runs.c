@@ -42,12 +42,13 @@ static void tally_run(smp_run *run, const smp_run_tally *word) {
     run->tally.words++;
     run->tally.prose += word->prose;
     run->tally.foreign += word->foreign;
-
     run->tally.lines += word->lines;
+    run->tally.numbers += word->numbers;
     run->tally.counted += word->counted;
     run->tally.falls += word->falls;
     run->tally.items += word->items;
     run->tally.steps += word->steps;
+    run->tally.step_lines += word->step_lines;
 }
 
 static void push_exact(smp_run *run, const run_context *in, const uint32_t *distances) {
@@ -115,6 +116,7 @@ static void push_shape(smp_runs *runs, const run_context *in, const uint32_t *di
     tally->falls = step == UINT32_MAX && value <= SMP_LONGEST_COUNTDOWN;
     tally->items = step == 1 && tally->lines > 0;
     tally->steps = step > 1 && step <= SMP_LONGEST_CYCLE && value == runs->last_counted + 1;
+    tally->step_lines = tally->steps > 0 && tally->lines > 0;
     runs->last_counted = value;
 }
 

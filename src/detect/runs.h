@@ -18,11 +18,13 @@ typedef struct smp_run_tally {
     uint32_t prose;   /* spoken words that follow others */
     uint32_t foreign; /* spoken words that the request lacks */
     uint32_t lines;
+    uint32_t numbers;
 
     uint32_t counted;
     uint32_t falls; /* numbers that count down, and will soon reach 0 */
     uint32_t items; /* numbers that begin a line, each 1 more than the last */
     uint32_t steps; /* numbers of a list in which a round has several items */
+    uint32_t step_lines; /* those of them that begin a line */
 } smp_run_tally;
 
 typedef struct smp_run {

@@ -36,6 +36,7 @@ enum {
 
     /* A loop at once. */
     SMP_NUMBERED_HALF_ROUNDS = 9, /* of numbered steps that alternate */
+    SMP_STEP_WORDS = 3,           /* a step of so many is no row of data, whatever its numbers */
     SMP_SHORT_COPIES = 10,        /* under `short`; the first two may differ, and 12 are promised */
 
     /* Patience: the sum that is enough, in percent of a full one. */

@@ -196,6 +196,13 @@ int32_t smp_verdict_least_gain(const smp_judgement *judgement, const smp_request
     return words > 0 ? BLOCK_SUM / words : -SMP_SUM_FULL;
 }
 
+/* Steps of a few words each are prose even with amounts or years in them: "7. Add 1/2 cup of rice".
+ * Only the numbers that count tell against that. */
+static bool are_worded_steps(const smp_run_tally *tally) {
+    return tally->step_lines == tally->steps && tally->prose >= SMP_STEP_WORDS * tally->steps &&
+           3 * tally->prose >= 2 * (tally->words - tally->numbers + tally->counted);
+}
+
 /* Two repeats are known to be loops sooner than the sum can tell. */
 static bool is_loop_at_once(const smp_judgement *judgement, const smp_word *word,
                             sampler_patience patience) {
@@ -206,7 +213,8 @@ static bool is_loop_at_once(const smp_judgement *judgement, const smp_word *word
         return word->kind != SMP_WORD_NUMBER || judgement->runs.exact.distance > 1;
     }
     return 2 * steady->length >= (SMP_NUMBERED_HALF_ROUNDS - 2) * steady->distance &&
-           steady->tally.steps >= 4 && is_prose(judgement, steady);
+           steady->tally.steps >= 4 &&
+           (is_prose(judgement, steady) || are_worded_steps(&steady->tally));
 }
 
 /* Rows, or lines of code, that each bring a new word may be a long list. */

@@ -132,6 +132,28 @@ static void numbered_steps_that_alternate_are_cut_in_their_fifth_round(void **st
     }
 }
 
+/* Writes two lines in turn, each with its number, and returns where the fifth round ends. */
+static size_t alternate(const char *one, const char *other) {
+    text *reply = new_reply(LATIN);
+    size_t fifth_round = 0;
+    for (unsigned step = 1; step <= 14; step++) {
+        say(reply, step % 2 ? one : other, step);
+        fifth_round = step == 10 ? reply->length : fifth_round;
+    }
+    return fifth_round;
+}
+
+static void amounts_and_years_do_not_make_data_of_numbered_steps(void **state) {
+    (void)state;
+    say(new_prompt(LATIN), "What should I get?");
+    check_caught("amounts", alternate("%u. 3/4 jar of pickled red onions\n",
+                                      "%u. 1/3 tin of sweet baby corn\n"));
+    check_caught("years", alternate("%u. The Long Road Home (1988)\n",
+                                    "%u. Winter in the Hills (1994)\n"));
+    alternate("7 May 10:00:%u the pump has come on\n", "7 May 10:00:%u the pump has gone off\n");
+    check_spared("a log");
+}
+
 static void copying_the_prompt_is_spared_until_it_is_used_up(void **state) {
     (void)state;
     static const char *const lines[] = {TIDES, "0,0,0,0\n", "WARN retrying\n", "🌲",
@@ -459,6 +481,7 @@ int main(void) {
         cmocka_unit_test(one_word_again_is_a_loop_sooner_in_prose_than_in_an_array),
         cmocka_unit_test(every_endless_repeat_is_caught_in_the_end),
         cmocka_unit_test(numbered_steps_that_alternate_are_cut_in_their_fifth_round),
+        cmocka_unit_test(amounts_and_years_do_not_make_data_of_numbered_steps),
         cmocka_unit_test(copying_the_prompt_is_spared_until_it_is_used_up),
         cmocka_unit_test(a_round_for_each_name_is_spared_however_long_the_prompt_is),
         cmocka_unit_test(equal_rows_excuse_as_many_in_another_format),
