@@ -31,14 +31,13 @@ class Answer:
 class Job:
     prompt: list[int]
     settings: Settings
-    rewinds: bool = False
 
     # The answer with detection off. Until a detector fires, its tokens are taken and not redrawn.
     baseline: Answer | None = None
 
     @property
     def key(self) -> str:
-        text = json.dumps([self.prompt, self.settings, self.rewinds], sort_keys=True)
+        text = json.dumps([self.prompt, self.settings], sort_keys=True)
         return hashlib.sha256(text.encode()).hexdigest()
 
 
@@ -70,7 +69,7 @@ class Run:
         self.answer.tokens.append(token)
         self.answer.logprobs.append(logprob)
         self.answer.spent += 1
-        if self.job.rewinds and self.sampler.rewind_loop():
+        if self.job.settings.get("host_rewinds") and self.sampler.rewind_loop():
             self.answer.truncate(self.sampler.output_length)
 
     @property

@@ -24,7 +24,7 @@ def answer_all(
     answers = {method: made[at :: len(methods)] for at, method in enumerate(methods)}
     methods = [method for method in options.method if method in REACTIONS]
     jobs = [
-        trial.job(*REACTIONS[method], baseline)
+        trial.job(REACTIONS[method], baseline)
         for trial, baseline in zip(trials, answers["nothing"], strict=True)
         for method in methods
     ]

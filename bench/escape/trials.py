@@ -18,11 +18,13 @@ PREVENTIONS: dict[str, Settings] = {
     "no-repeat 3-gram": {"no_repeat_ngram_size": 3},
 }
 
-# These wait for a loop. The flag says whether the engine rewinds.
-REACTIONS: dict[str, tuple[Settings, bool]] = {
-    "stop": ({"loop_detection": "auto"}, False),
-    "escape": ({"loop_detection": "auto", "loop_action": "escape"}, False),
-    "escape, rewinding": ({"loop_detection": "auto", "loop_action": "escape"}, True),
+# These wait for a loop. An engine that rewinds can take back less under `hide_loops`, which shows
+# text for good as it comes.
+REACTIONS: dict[str, Settings] = {
+    "stop": {"loop_detection": "auto"},
+    "escape": {"loop_action": "escape"},
+    "escape, rewinding": {"loop_action": "escape", "host_rewinds": True},
+    "escape, rewinding, hiding": {"loop_action": "escape", "host_rewinds": True, "hide_loops": True},
 }
 
 
@@ -34,9 +36,9 @@ class Trial:
     temperature: float
     seed: int
 
-    def job(self, method: Settings, rewinds: bool = False, baseline: Answer | None = None) -> Job:
+    def job(self, method: Settings, baseline: Answer | None = None) -> Job:
         own = {"max_tokens": self.max_tokens, "temperature": self.temperature, "seed": self.seed}
-        return Job(self.prompt, {**own, **method}, rewinds, baseline)
+        return Job(self.prompt, {**own, **method}, baseline)
 
 
 def encode(model: LanguageModel, prompt: prompts.Prompt) -> list[int]:

@@ -98,6 +98,10 @@ SMP_INTERNAL uint64_t smp_detect_held_from(const smp_detect *detect);
  * not account for. If so, it fills `report`. */
 SMP_INTERNAL bool smp_detect_holds_loop(const smp_detect *detect, smp_detect_report *report);
 
+/* Likewise, but it also counts a repeat that nothing excuses and that is halfway to being a loop.
+ */
+SMP_INTERNAL bool smp_detect_suspects_loop(const smp_detect *detect, smp_detect_report *report);
+
 SMP_INTERNAL int32_t smp_detect_score(const smp_detect *detect);
 SMP_INTERNAL uint32_t smp_detect_evidence(const smp_detect *detect);
 

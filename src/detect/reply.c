@@ -108,6 +108,15 @@ bool smp_detect_holds_loop(const smp_detect *detect, smp_detect_report *report) 
     return true;
 }
 
+bool smp_detect_suspects_loop(const smp_detect *detect, smp_detect_report *report) {
+    sampler_loop_kind kind = SAMPLER_LOOP_KIND_REPEAT;
+    if (!smp_verdict_is_halfway(&detect->reading.judgement, detect->config.patience, &kind)) {
+        return smp_detect_holds_loop(detect, report);
+    }
+    *report = describe_loop(detect, kind, NULL);
+    return true;
+}
+
 static bool judge_word(smp_detect *detect, const smp_word *word) {
     smp_reading *reading = &detect->reading;
     smp_judgement *judgement = &reading->judgement;

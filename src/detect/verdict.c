@@ -332,6 +332,13 @@ bool smp_verdict_add(smp_judgement *judgement, const smp_sighting *seen, smp_req
     return judgement->is_in_loop;
 }
 
+bool smp_verdict_is_halfway(const smp_judgement *judgement, sampler_patience patience,
+                            sampler_loop_kind *kind) {
+    *kind = kind_of_repeat(judgement);
+    return 2 * judgement->repeat.value > sum_enough(judgement, patience) &&
+           (judgement->evidence & SMP_EVIDENCE_AGAINST) == 0;
+}
+
 int32_t smp_verdict_score(const smp_judgement *judgement, sampler_patience patience) {
     const size_t sum = smp_max_size((size_t)judgement->repeat.value,
                                     smp_max_size((size_t)judgement->gibberish.salad.value,

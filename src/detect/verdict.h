@@ -29,6 +29,11 @@ SMP_INTERNAL int32_t smp_verdict_least_gain(const smp_judgement *judgement,
 SMP_INTERNAL bool smp_verdict_says_nothing(const smp_judgement *judgement, const smp_run *run,
                                            const smp_request *request);
 
+/* Whether the reply ends in a repeat that nothing excuses, with over half the sum that is enough.
+ */
+SMP_INTERNAL bool smp_verdict_is_halfway(const smp_judgement *judgement, sampler_patience patience,
+                                         sampler_loop_kind *kind);
+
 SMP_INTERNAL int32_t smp_verdict_score(const smp_judgement *judgement, sampler_patience patience);
 SMP_INTERNAL uint32_t smp_verdict_evidence(const smp_judgement *judgement,
                                            sampler_patience patience);

@@ -47,6 +47,9 @@ void smp_guard_accept(smp_guard *guard, sampler_token token) {
     } else if (stop_string != SMP_NO_STOP_STRING && length >= rules->stop_string_from) {
         finish_output(guard, SAMPLER_FINISH_STOP_STRING, stop_string);
     } else if (smp_stopping_is_full(rules, length, history->length)) {
+        if (smp_loops_escape_at_limit(guard)) {
+            return;
+        }
         smp_guard_cut_output(guard);
     }
     if (smp_detectors_in_loop(&guard->detectors)) {

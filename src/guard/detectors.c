@@ -288,3 +288,16 @@ bool smp_detectors_hold_loop(const smp_detectors *detectors, const smp_history *
     *loop = describe_text(detectors, history, &report);
     return true;
 }
+
+bool smp_detectors_suspect_loop(const smp_detectors *detectors, const smp_history *history,
+                                sampler_loop *loop) {
+    smp_detect_report report;
+    if (smp_detectors_in_loop(detectors)) {
+        *loop = smp_detectors_describe(detectors, history);
+    } else if (detectors->config->automatic && smp_detect_suspects_loop(detectors->text, &report)) {
+        *loop = describe_text(detectors, history, &report);
+    } else {
+        return false;
+    }
+    return true;
+}

@@ -103,4 +103,8 @@ SMP_INTERNAL sampler_loop smp_detectors_describe(const smp_detectors *detectors,
 SMP_INTERNAL bool smp_detectors_hold_loop(const smp_detectors *detectors,
                                           const smp_history *history, sampler_loop *loop);
 
+/* Likewise, but `auto` also counts a loop that it would need more tokens to be sure of. */
+SMP_INTERNAL bool smp_detectors_suspect_loop(const smp_detectors *detectors,
+                                             const smp_history *history, sampler_loop *loop);
+
 #endif

@@ -97,6 +97,9 @@ bool smp_escape_repeats(const smp_guard *guard, const sampler_loop *loop) {
 }
 
 bool smp_escape_has_words(const smp_guard *guard, const smp_event *event) {
+    if (event->loop.kind == SAMPLER_LOOP_KIND_PARAPHRASE) {
+        return true;
+    }
     for (size_t at = event->at - event->loop.period;
          event->boundary >= SMP_BOUNDARY_WORD && at < event->at; at++) {
         if (token_has_letter(guard, smp_guard_output(guard)[at])) {
@@ -139,6 +142,9 @@ bool smp_escape_is_under_way(const smp_guard *guard) {
     const size_t length = smp_guard_length(guard);
     const size_t period = event->loop.period;
     const size_t since = length - event->began_at;
+    if (event->loop.kind == SAMPLER_LOOP_KIND_PARAPHRASE) {
+        return since < ESCAPE_AUTO_GRACE;
+    }
     /* The bytes of an unfinished character are held too. */
     const bool is_repeating = guard->detectors.now.held.tokens + SMP_UTF8_MAX_LENGTH <= length;
     return since < smp_min_size(period, ESCAPE_PATIENCE) ||

@@ -8,9 +8,11 @@
 /* Phrases from further back are forgotten, which bounds the cost of a step. */
 enum { SMP_BAN_REACH = 2 * SMP_MAX_PERIOD };
 
-/* How many tokens are searched for a boundary, and awaited for one of the same kind. */
+/* How many tokens are searched for a boundary, and awaited for one of the same kind. A paraphrase
+ * has no period to go by. */
 static inline size_t smp_escape_reach(const sampler_loop *loop) {
-    return smp_min_size(2 * loop->period, 128);
+    enum { MOST = 128 };
+    return loop->kind == SAMPLER_LOOP_KIND_PARAPHRASE ? MOST : smp_min_size(2 * loop->period, MOST);
 }
 
 /* The boundary after `length` tokens. At the output's end, it takes the loop to go on. */

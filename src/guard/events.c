@@ -100,7 +100,8 @@ static bool event_is_sound(const smp_event *event, size_t length) {
             (loop->start <= loop->keep && loop->period <= loop->keep &&
              loop->keep <= loop->found_at && event->at <= loop->found_at)) &&
            (event->kind != SMP_EVENT_ESCAPE ||
-            (loop->period > 0 && loop->start < loop->keep && loop->keep <= event->cut));
+            (loop->keep <= event->cut && (loop->kind == SAMPLER_LOOP_KIND_PARAPHRASE ||
+                                          (loop->period > 0 && loop->start < loop->keep))));
 }
 
 bool smp_events_are_sound(const smp_event *events, size_t count, size_t length) {

@@ -191,7 +191,6 @@ typedef struct smp_guard_edits {
     size_t ban_counts[SMP_BAN_TIERS]; /* each tier is the first so many of `bans` */
     double end_bonus;                 /* for the end tokens, in the tiers of an escape */
     bool rewinds_strings; /* only the tokens that hold a whole banned string need banning */
-    bool recovers;        /* an escape was rewound not long ago, so the draw should be flatter */
 } smp_guard_edits;
 
 SMP_INTERNAL sampler_token smp_guard_forced(const smp_guard *guard);

@@ -48,17 +48,28 @@ static void show_last_copy(smp_guard *guard, smp_event *event) {
     smp_guard_write_text(guard, event->hidden_to);
 }
 
-/* Logs a loop, and leaves its held repeats out of the text. The cut lies in no text that has been
- * shown, in no earlier event's, and in the thought that is to be closed. */
-static smp_event *cut_loop(smp_guard *guard, smp_event_kind kind, sampler_loop loop) {
+/* A cut lies in no text that has been shown, in no earlier event's, and in the thought that is to
+ * be closed. */
+static size_t earliest_cut(const smp_guard *guard, smp_event_kind kind) {
     const size_t origin = guard->transcript.history.output_start;
     const smp_event *before = smp_guard_latest(guard, SMP_EVENTS_ALL & ~SMP_EVENTS_BANS);
     size_t earliest = guard->rules->loops.hides ? smp_guard_held_from(guard) : 0;
     if (kind == SMP_EVENT_LOOP_CLOSE) {
         earliest = smp_max_size(origin + earliest, smp_spans_switched_at(&guard->spans)) - origin;
     }
+    if (before == NULL) {
+        return earliest;
+    }
+    /* A new event ends the wait of the one before it. */
+    return before->state == SMP_EVENT_BEGUN ? smp_max_size(earliest, before->began_at)
+                                            : smp_guard_length(guard);
+}
+
+/* Logs a loop, and leaves its held repeats out of the text. */
+static smp_event *cut_loop(smp_guard *guard, smp_event_kind kind, sampler_loop loop) {
+    const size_t earliest = earliest_cut(guard, kind);
     smp_event *event = log_loop(guard, kind, loop);
-    find_cut(guard, event, before != NULL ? smp_max_size(earliest, before->began_at) : earliest);
+    find_cut(guard, event, earliest);
     event->hides = guard->rules->loops.hides && loop.kind == SAMPLER_LOOP_KIND_REPEAT &&
                    event->cut < event->at;
     event->hidden_to = event->hides ? event->at : event->cut;
@@ -114,8 +125,24 @@ static void report_loop(smp_guard *guard) {
     }
 }
 
-/* Returns whether the loop is being steered out of, as of now or since earlier. Only a repeat can
- * be escaped, since the bans are on what it would say again. */
+/* Gibberish cannot be escaped, since the bans are on what a loop would say again. */
+static bool may_steer(const smp_guard *guard, smp_event_kind kind, const sampler_loop *loop) {
+    return smp_guard_count(guard, 1U << kind) < guard->rules->max_escapes &&
+           smp_guard_may_rewind(guard) &&
+           (kind == SMP_EVENT_LOOP_CLOSE || loop->kind == SAMPLER_LOOP_KIND_REPEAT ||
+            loop->kind == SAMPLER_LOOP_KIND_PARAPHRASE);
+}
+
+static void begin_steering(smp_guard *guard, smp_event_kind kind, sampler_loop loop) {
+    smp_event *event = cut_loop(guard, kind, loop);
+    event->bans_words = kind == SMP_EVENT_ESCAPE && smp_escape_has_words(guard, event);
+    if (kind == SMP_EVENT_LOOP_CLOSE || !smp_escape_may_begin(guard, event)) {
+        event->state =
+            event->hides && event->hidden_to < event->at ? SMP_EVENT_DIVERGED : SMP_EVENT_REPEATING;
+    }
+}
+
+/* Returns whether the loop is being steered out of, as of now or since earlier. */
 static bool steer(smp_guard *guard) {
     const bool in_thought = smp_thought_can_close(&guard->spans);
     if (!in_thought && guard->rules->on_loop != SAMPLER_LOOP_ESCAPED) {
@@ -126,20 +153,33 @@ static bool steer(smp_guard *guard) {
         return true;
     }
     const smp_event_kind kind = in_thought ? SMP_EVENT_LOOP_CLOSE : SMP_EVENT_ESCAPE;
-    if (smp_guard_count(guard, 1U << kind) >= guard->rules->max_escapes ||
-        !smp_guard_may_rewind(guard)) {
-        return false;
-    }
     const sampler_loop loop = current_loop(guard);
-    if (!in_thought && loop.kind != SAMPLER_LOOP_KIND_REPEAT) {
+    if (!may_steer(guard, kind, &loop)) {
         return false;
     }
-    smp_event *event = cut_loop(guard, kind, loop);
-    event->bans_words = !in_thought && smp_escape_has_words(guard, event);
-    if (in_thought || !smp_escape_may_begin(guard, event)) {
-        event->state =
-            event->hides && event->hidden_to < event->at ? SMP_EVENT_DIVERGED : SMP_EVENT_REPEATING;
+    begin_steering(guard, kind, loop);
+    return true;
+}
+
+/* An output that ends in a loop at its limit is lost as it stands, so less evidence will do than
+ * for a cut. A host that fails to rewind is past the limit at its next token, and gets no more. */
+bool smp_loops_escape_at_limit(smp_guard *guard) {
+    const smp_stopping *rules = guard->rules;
+    const smp_history *history = &guard->transcript.history;
+    const size_t length = smp_guard_length(guard);
+    smp_event planned = {.kind = SMP_EVENT_ESCAPE, .at = length};
+    if (!rules->host_rewinds || rules->on_loop != SAMPLER_LOOP_ESCAPED ||
+        smp_stopping_is_full(rules, length - 1, history->length - 1) ||
+        smp_thought_can_close(&guard->spans) ||
+        !smp_detectors_suspect_loop(&guard->detectors, history, &planned.loop) ||
+        !may_steer(guard, SMP_EVENT_ESCAPE, &planned.loop)) {
+        return false;
     }
+    find_cut(guard, &planned, earliest_cut(guard, SMP_EVENT_ESCAPE));
+    if (planned.cut >= length) {
+        return false;
+    }
+    begin_steering(guard, SMP_EVENT_ESCAPE, planned.loop);
     return true;
 }
 

@@ -15,4 +15,7 @@ SMP_INTERNAL bool smp_loops_act(smp_guard *guard, bool was_in_loop, bool has_fin
  */
 SMP_INTERNAL bool smp_loops_stop_held(smp_guard *guard);
 
+/* The output has reached its limit. Returns whether an escape has begun whose rewind makes room. */
+SMP_INTERNAL bool smp_loops_escape_at_limit(smp_guard *guard);
+
 #endif

@@ -96,26 +96,6 @@ void smp_apply_guard_edits(const smp_guard_edits *edits, size_t tier, const smp_
     }
 }
 
-/* After an escape's rewind, a sharp chain tends to find its way back into the loop. So for a while
- * its filters and temperature give way to a temperature of 1 and this min-p. */
-#define RECOVERY_MIN_P 0.1
-
-static bool is_filter_or_temperature(const smp_stage *stage) {
-    return stage->kind->role == SAMPLER_STAGE_FILTER ||
-           stage->kind->role == SAMPLER_STAGE_TEMPERATURE;
-}
-
-static bool is_sharper_than_recovery(const sampler_chain *chain, const smp_stage_slot *slots) {
-    bool is_sharper = false;
-    for (size_t at = 0; at < chain->slot_count; at++) {
-        const smp_stage *stage = &chain->stages[slots[at].stage];
-        is_sharper |=
-            is_filter_or_temperature(stage) && (smp_stage_number(stage, SMP_SET_TEMPERATURE) < 1 ||
-                                                smp_stage_count(stage, SMP_SET_TOP_K) == 1);
-    }
-    return is_sharper && smp_chain_adaptive_stage(chain) == NULL;
-}
-
 /* One try at a step. Only `tier` and `banned` change from one to the next. */
 typedef struct step_try {
     const sampler_state *sampler;
@@ -133,7 +113,6 @@ static sampler_status run_stages(const step_try *attempt, bool only_filters, smp
     const sampler_state *sampler = attempt->sampler;
     const sampler_chain *chain = smp_chain_of(sampler);
     const smp_stage_slot *slots = smp_chain_slots(chain, smp_spans_open(&sampler->guard.spans));
-    const bool recovers = attempt->edits.recovers && is_sharper_than_recovery(chain, slots);
     for (size_t at = 0; at < chain->slot_count; at++) {
         const smp_stage *stage = &chain->stages[slots[at].stage];
         const bool only_edits = smp_only_edits(stage->kind);
@@ -142,16 +121,12 @@ static sampler_status run_stages(const step_try *attempt, bool only_filters, smp
         }
         step->state = sampler->indexes.states[slots[at].stage];
         step->substream = slots[at].substream;
-        if (only_edits ? !only_filters : !(recovers && is_filter_or_temperature(stage))) {
+        if (!only_edits || !only_filters) {
             SMP_TRY(stage->kind->apply(stage, step));
         }
         if (attempt->kept != NULL) {
             attempt->kept[at] = smp_candidates_count(step->candidates);
         }
-    }
-    if (recovers) {
-        SMP_TRY(check_candidates(chain, chain->slot_count, step));
-        smp_keep_weight(step->candidates, RECOVERY_MIN_P, (smp_min_keep){1, false});
     }
     return check_candidates(chain, chain->slot_count, step);
 }
@@ -186,7 +161,7 @@ static sampler_status try_step(const step_try *attempt, smp_step *step, sampler_
     const bool is_forced = smp_row_rules_force(&chain->row_rules, chain->stopping, history, &ruled);
     if (is_forced) {
         SMP_TRY(smp_candidates_load(step->candidates, chain->kernels, &ruled, false, error));
-    } else if (attempt->edits.ban_counts[attempt->tier] > 0 || attempt->edits.recovers) {
+    } else if (attempt->edits.ban_counts[attempt->tier] > 0 || attempt->edits.end_bonus > 0) {
         smp_apply_guard_edits(&attempt->edits, attempt->tier, step);
     }
     return run_stages(attempt, is_forced, step);

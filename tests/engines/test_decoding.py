@@ -114,6 +114,13 @@ class Rewinds(unittest.TestCase):
                 with self.subTest(kind=kind, settings=settings):
                     self.assertGreater(self.check(kind, settings, PROMPTS), 0)
 
+    def test_a_loop_that_reaches_max_new_tokens_is_rewound_too(self):
+        settings = {"loop_action": "escape", "logit_bias": {2: 50}}
+        method = Sampling(VOCAB, settings)
+        generate("full", PROMPTS[:1], method)
+        self.assertEqual(method.samplers[0].escapes[0].found_at, 30)
+        self.assertGreater(self.check("full", settings, PROMPTS), 0)
+
     def test_a_rewind_to_the_first_token_works_after_embeddings(self):
         settings = {"banned_strings": [" a a"], "logit_bias": {2: 50}, "ignore_eos": True}
         embeddings = tiny("full").get_input_embeddings()(torch.tensor(PROMPTS[:1]))

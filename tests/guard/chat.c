@@ -133,3 +133,11 @@ const char *safe_spans(const sampler_state *sampler) {
     }
     return spans;
 }
+
+float end_odds(sampler_state *sampler) {
+    static const float logits[CHAT_SIZE];
+    float probabilities[CHAT_SIZE];
+    const sampler_row row = sampler_row_f32(logits, CHAT_SIZE);
+    draw_with(sampler, &row, probabilities, CHAT_SIZE);
+    return probabilities[chat_token("<|im_end|>")] / probabilities[0];
+}

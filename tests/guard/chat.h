@@ -10,8 +10,8 @@ enum { CHAT_SIZE = 320, CHAT_TEXT = 8192 };
 #define CALLS "tool_call_start=<tool_call> tool_call_end=</tool_call> "
 
 /* Every byte, some words, and the markers of Qwen's format. "<|im_end|>" ends the output, and it
- * and
- * "<|im_start|>" are special. `more_special` is null, or more special pieces, ending with null. */
+ * and "<|im_start|>" are special. `more_special` is null, or more special pieces, ending with null.
+ */
 test_rig chat_open_with(const char *const *more_special, const char *recipe,
                         const sampler_allocator *allocator);
 test_rig chat_open(const char *recipe);
@@ -31,6 +31,9 @@ const char *say_until_loop(sampler_state *sampler, const char *unit);
 /* Whether the token could be drawn from an even row, and the one that is forced, or -1. */
 bool is_allowed(sampler_state *sampler, const char *piece);
 sampler_token forced_token(sampler_state *sampler);
+
+/* How many times as likely as an ordinary token the end token is, from an even row. */
+float end_odds(sampler_state *sampler);
 
 /* Accepts forced tokens for as long as there are any. */
 void accept_forced(sampler_state *sampler);

@@ -2,7 +2,7 @@
 control_lib = static_library('test_control', 'chat.c', 'walk.c', dependencies: support_dep)
 
 foreach name : ['auto', 'detector', 'edits', 'escape', 'escape_text', 'hiding', 'loop_list', 'next',
-                'propose', 'string_rewinds', 'walk']
+                'propose', 'recovery', 'string_rewinds', 'walk']
   test(name, executable('test_' + name, 'test_' + name + '.c',
                         link_with: control_lib, dependencies: support_dep),
        suite: 'guard', kwargs: cmocka_tap)

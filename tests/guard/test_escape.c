@@ -123,36 +123,6 @@ static void rewinding_a_loop_keeps_one_copy_and_each_way_that_failed(void **stat
     rig_close(&rig);
 }
 
-static void after_a_rewind_a_sharp_chain_draws_flatter_for_a_while(void **state) {
-    (void)state;
-    static const struct {
-        const char *recipe;
-        bool rewinds;
-        float wanted; /* the probability of the row's second token */
-    } cases[] = {{GREEDY, true, 0.268941F},
-                 {ESCAPING "top_k=1", true, 0.268941F},
-                 {GREEDY "logit_bias+=501:-inf", true, 0},
-                 {GREEDY, false, 0},
-                 {ESCAPING, true, 0.259496F}};
-    static float logits[SIZE];
-    static float probabilities[SIZE];
-    logits[500] = 100, logits[501] = 99, logits[502] = 97;
-    const sampler_row row = sampler_row_f32(logits, SIZE);
-    for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        test_rig rig = open_with_end(cases[i].recipe, NULL);
-        run_to_escape(rig.sampler, 1);
-        assert_true(!cases[i].rewinds || rewind_loop(rig.sampler) > 0);
-        draw_with(rig.sampler, &row, probabilities, SIZE);
-        assert_near(probabilities[501], cases[i].wanted, 1e-5);
-        for (size_t steps = 0; i == 0 && steps < 600; steps++) {
-            step(rig.sampler, NULL);
-        }
-        draw_with(rig.sampler, &row, probabilities, SIZE);
-        assert_true(i > 0 || probabilities[500] == 1);
-        rig_close(&rig);
-    }
-}
-
 static void a_token_banned_by_the_mask_or_a_bias_is_never_the_way_out(void **state) {
     (void)state;
     test_rig rig = open_with_end(GREEDY "logit_bias+=10:-inf", NULL);
@@ -295,7 +265,6 @@ int main(void) {
         cmocka_unit_test(a_collapsed_row_is_left_and_new_text_is_not_touched),
         cmocka_unit_test(the_bans_lift_once_the_output_is_new),
         cmocka_unit_test(rewinding_a_loop_keeps_one_copy_and_each_way_that_failed),
-        cmocka_unit_test(after_a_rewind_a_sharp_chain_draws_flatter_for_a_while),
         cmocka_unit_test(a_token_banned_by_the_mask_or_a_bias_is_never_the_way_out),
         cmocka_unit_test(it_stops_when_the_grammar_leaves_only_the_loop),
         cmocka_unit_test(each_turn_has_its_own_escapes_and_none_allocates),

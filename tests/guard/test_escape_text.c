@@ -6,14 +6,6 @@
 
 #define ESCAPES "max_pattern_size=40 min_count=4 loop_action=escape "
 
-static float end_odds(sampler_state *sampler) {
-    static const float logits[CHAT_SIZE];
-    float probabilities[CHAT_SIZE];
-    const sampler_row row = sampler_row_f32(logits, CHAT_SIZE);
-    draw_with(sampler, &row, probabilities, CHAT_SIZE);
-    return probabilities[chat_token("<|im_end|>")] / probabilities['z'];
-}
-
 static void it_waits_for_the_end_of_the_sentence(void **state) {
     (void)state;
     test_rig rig = chat_open(ESCAPES);
@@ -77,14 +69,6 @@ static void rewinding_keeps_one_copy_and_ends_at_a_sentence(void **state) {
     assert_ok(sampler_rewind_loop(rig.sampler, &count, &error));
     assert_string_equal(safe_text(rig.sampler), "Hi. The cat sat.");
     assert_false(is_allowed(rig.sampler, " The"));
-
-    /* The end stays favoured, at each line's end, for longer than the bans last. */
-    for (char letter[] = "#"; *letter < '~'; ++*letter) {
-        say(rig.sampler, letter);
-    }
-    assert_true(end_odds(rig.sampler) == 1);
-    say(rig.sampler, "\n");
-    assert_true(is_allowed(rig.sampler, " The") && end_odds(rig.sampler) > 50);
     rig_close(&rig);
 }
 

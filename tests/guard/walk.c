@@ -44,6 +44,7 @@ static void choose_recipe(walk *w) {
         "stop+=.\n\n stop+=a<|im_start|>a",
         "min_tokens=20 stop+=Q: stop_in_reasoning=1",
         "max_tokens=60 mirostat=2",
+        "max_tokens=30 host_rewinds=1",
         "max_tokens=50 draft_cost=0.1 no_repeat_ngram_size=9",
         "host_rewinds=1 banned_strings+=a. banned_strings+=m1, draft_cost=0.1",
         "host_rewinds=1 in_reasoning.banned_strings+=aa reasoning_soft_budget=6 stop+=2a"};
