@@ -29,10 +29,10 @@ SAMPLER_API const sampler_loop *sampler_escape_at(const sampler_state *sampler, 
 /* For an engine that can rewind its cache, to call after each accept or speculation. If a loop has
  * just begun an escape or the closing of a thought, it takes the repeats out of the history and the
  * text, and keeps the escape or closing. Under `hide_loops` it takes only tokens that were never
- * shown. With `host_rewinds` it also takes back a banned string, none of which was shown. `count`
- * receives how many went, which is otherwise 0. The next row must be the model's for the shortened
- * history. Once a turn has rewound more than `max_tokens` in this way (8,192 without one), its next
- * loop finishes it. It never allocates. */
+ * shown. With `host_rewinds` it also takes back a banned string, none of which was shown, and a
+ * loop that has reached the length limit. `count` receives how many went, which is otherwise 0. The
+ * next row must be the model's for the shortened history. Once a turn has rewound more than
+ * `max_tokens` in this way (8,192 without one), its next loop finishes it. It never allocates. */
 SAMPLER_API sampler_status sampler_rewind_loop(sampler_state *sampler, size_t *count,
                                                sampler_error *error);
 

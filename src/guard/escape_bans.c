@@ -7,7 +7,7 @@
  * there any token may be banned.
  *
  * A small model is back in a loop soon after the bans lift. So in prose, milder ones follow them:
- * the *recovery*. That ends as many answers as drawing flatter does, and with likelier text. */
+ * the *recovery*. It ends as many answers as drawing flatter would, with likelier text. */
 #include "guard/escape.h"
 #include "text/words.h"
 
