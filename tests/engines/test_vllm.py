@@ -6,9 +6,12 @@ Starting a server takes a minute, so each class starts one and asks it many thin
 import functools
 import json
 import os
+import shutil
 import sys
+import tempfile
 import unittest
 from concurrent.futures import ThreadPoolExecutor
+from importlib.resources import files
 from pathlib import Path
 from unittest import mock
 
@@ -20,8 +23,9 @@ from libsampler import Chain, Sampler, Vocab
 from libsampler.for_vllm.rows import SPARSE_WIDTH, Rows, Sequence
 from libsampler.for_vllm.runners import _Download
 from libsampler.steering import Plan, read_settings
+from mistral_common.tokens.tokenizers.tekken import Tekkenizer
 from steered import CASES, LOOPING, LOOPING_CHAT, MODEL, SEED, STORY, THOUGHT, Case, judge
-from transformers import AutoModelForCausalLM, AutoTokenizer
+from transformers import AutoModelForCausalLM, AutoTokenizer, MistralConfig, MistralForCausalLM
 from vllm_server import Server
 
 TOKENIZER = AutoTokenizer.from_pretrained(MODEL)
@@ -349,6 +353,30 @@ class Newest(FrontEnd, Served):
     def test_the_reasoning_parser_gives_the_markers(self):
         output, _ = complete(self.server, "<think>" + STORY, "reasoning_budget=2", max_tokens=30)
         self.assertIn("</think>", TOKENIZER.decode(output))
+
+
+class MistralsOwnTokenizer(unittest.TestCase):
+    """A tiny model with random weights, which a bias makes loop."""
+
+    def test_the_server_starts_and_hides_a_loop(self):
+        folder = self.enterContext(tempfile.TemporaryDirectory())
+        shutil.copy(files("mistral_common") / "data/tekken_240911.json", f"{folder}/tekken.json")
+        sizes = {"hidden_size": 64, "intermediate_size": 64, "num_hidden_layers": 1}
+        sizes |= {"num_attention_heads": 1, "num_key_value_heads": 1, "sliding_window": None}
+        MistralForCausalLM(MistralConfig(vocab_size=131072, **sizes)).save_pretrained(folder)
+        server = Server("mistral", ["--tokenizer-mode", "mistral"], V1, folder)
+        self.addCleanup(server.stop)
+
+        (word,) = Tekkenizer.from_file(f"{folder}/tekken.json").encode(" się", False, False)
+        choice = server.client.chat.completions.create(
+            model=folder,
+            messages=[{"role": "user", "content": "Hello"}],
+            max_tokens=40,
+            logit_bias={word: 100},
+            extra_body={"vllm_xargs": {"libsampler": HIDING}},
+        ).choices[0]
+        self.assertEqual(choice.stop_reason, "repetition_detected")
+        self.assertIn(choice.message.content, [" się" * copies for copies in (1, 2, 3)])
 
 
 class RunnerV1WithDrafts(Served):
