@@ -43,7 +43,7 @@ CASES = {
     ),
     "budget": Case("<think>" + STORY, {"reasoning_budget": 6, **THOUGHT}, writes="</think>"),
     "answer": Case("<think>" + STORY, {"answer_tokens": 4, **THOUGHT}, 40, writes="</think>"),
-    "banned": Case(LOOPING, {"banned_strings": ["C D"]}),
+    "banned": Case(LOOPING, {"banned_strings": ["C D"], "loop_detection": "off"}),
 }
 
 
