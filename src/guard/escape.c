@@ -17,10 +17,9 @@ static bool token_has_letter(const smp_guard *guard, sampler_token token) {
     return smp_bytes_have_letter(piece.bytes, piece.length);
 }
 
-/* Whether the last token equals the one a period before it. */
-static bool follows_period(const smp_guard *guard, size_t period) {
+/* Whether the last of `length` tokens equals the one a period before it. */
+static bool follows_period(const smp_guard *guard, size_t period, size_t length) {
     const sampler_token *output = smp_guard_output(guard);
-    const size_t length = smp_guard_length(guard);
     return period > 0 && length > period && output[length - 1] == output[length - 1 - period];
 }
 
@@ -30,7 +29,8 @@ smp_boundary smp_escape_boundary(const smp_guard *guard, const sampler_loop *loo
         return smp_guard_boundary(guard, length, output[length]);
     }
     return smp_guard_boundary(
-        guard, length, follows_period(guard, loop->period) ? output[length - loop->period] : -1);
+        guard, length,
+        follows_period(guard, loop->period, length) ? output[length - loop->period] : -1);
 }
 
 /* Reads the output backwards, as symbols: bytes, '0' for a whole number, and the ids of tokens that
@@ -74,14 +74,13 @@ static bool read_alike(back_reader a, back_reader b, size_t count) {
     return true;
 }
 
-bool smp_escape_repeats(const smp_guard *guard, const sampler_loop *loop) {
+bool smp_escape_repeats(const smp_guard *guard, const sampler_loop *loop, size_t length) {
     if (loop->exact || loop->period == 0) {
-        return follows_period(guard, loop->period);
+        return follows_period(guard, loop->period, length);
     }
     /* The copies differ in their numbers or their tokens, so it is enough that the loop has had the
      * token's text after the same few bytes. */
     enum { CONTEXT_BYTES = 8, MOST_BYTES = 64 };
-    const size_t length = smp_guard_length(guard);
     const size_t size = smp_vocab_piece(guard->vocab, smp_guard_output(guard)[length - 1]).length;
     const size_t count = size > 0 ? smp_min_size(size + CONTEXT_BYTES, MOST_BYTES) : 2;
     const back_reader end = {

@@ -19,8 +19,9 @@ static inline size_t smp_escape_reach(const sampler_loop *loop) {
 SMP_INTERNAL smp_boundary smp_escape_boundary(const smp_guard *guard, const sampler_loop *loop,
                                               size_t length);
 
-/* Whether the output's last token is more of the loop. */
-SMP_INTERNAL bool smp_escape_repeats(const smp_guard *guard, const sampler_loop *loop);
+/* Whether the last of the output's first `length` tokens is more of the loop. */
+SMP_INTERNAL bool smp_escape_repeats(const smp_guard *guard, const sampler_loop *loop,
+                                     size_t length);
 
 /* Whether the text reads well if it goes on after `length` tokens as it would after the cut. */
 SMP_INTERNAL bool smp_escape_is_exit(const smp_guard *guard, const smp_event *event, size_t length);

@@ -39,10 +39,12 @@ static void find_cut(const smp_guard *guard, smp_event *event, size_t earliest) 
 }
 
 /* The output's last token is no repeat. The copy that it is in is the start of the model's new
- * sentence, so that is shown after all. */
+ * sentence, so that is shown after all. A new word may have begun some tokens ago. */
 static void show_last_copy(smp_guard *guard, smp_event *event) {
     event->hidden_to = smp_guard_length(guard) - 1;
-    while (event->hidden_to > event->cut && !smp_escape_is_exit(guard, event, event->hidden_to)) {
+    while (event->hidden_to > event->cut &&
+           !(smp_escape_is_exit(guard, event, event->hidden_to) &&
+             smp_escape_repeats(guard, &event->loop, event->hidden_to))) {
         event->hidden_to--;
     }
     smp_guard_write_text(guard, event->hidden_to);
@@ -75,7 +77,7 @@ static smp_event *cut_loop(smp_guard *guard, smp_event_kind kind, sampler_loop l
     event->hidden_to = event->hides ? event->at : event->cut;
     smp_text_hide(&guard->text, event->cut, event->hidden_to);
     /* `auto` judges a word when the next one begins, and that one may be new. */
-    if (event->hides && !smp_escape_repeats(guard, &loop)) {
+    if (event->hides && !smp_escape_repeats(guard, &loop, event->at)) {
         show_last_copy(guard, event);
     }
     return event;
@@ -92,7 +94,7 @@ void smp_loops_follow_wait(smp_guard *guard) {
         smp_event_begin(event, length);
         return;
     }
-    if (event->state == SMP_EVENT_REPEATING && !smp_escape_repeats(guard, &event->loop)) {
+    if (event->state == SMP_EVENT_REPEATING && !smp_escape_repeats(guard, &event->loop, length)) {
         event->state = SMP_EVENT_DIVERGED;
         event->diverged_at = length;
         if (event->hides) {
