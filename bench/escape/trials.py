@@ -24,7 +24,11 @@ REACTIONS: dict[str, Settings] = {
     "stop": {"loop_detection": "auto"},
     "escape": {"loop_action": "escape"},
     "escape, rewinding": {"loop_action": "escape", "host_rewinds": True},
-    "escape, rewinding, hiding": {"loop_action": "escape", "host_rewinds": True, "hide_loops": True},
+    "escape, rewinding, hiding": {
+        "loop_action": "escape",
+        "host_rewinds": True,
+        "hide_loops": True,
+    },
 }
 
 

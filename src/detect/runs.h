@@ -21,9 +21,9 @@ typedef struct smp_run_tally {
     uint32_t numbers;
 
     uint32_t counted;
-    uint32_t falls; /* numbers that count down, and will soon reach 0 */
-    uint32_t items; /* numbers that begin a line, each 1 more than the last */
-    uint32_t steps; /* numbers of a list in which a round has several items */
+    uint32_t falls;      /* numbers that count down, and will soon reach 0 */
+    uint32_t items;      /* numbers that begin a line, each 1 more than the last */
+    uint32_t steps;      /* numbers of a list in which a round has several items */
     uint32_t step_lines; /* those of them that begin a line */
 } smp_run_tally;
 

@@ -148,8 +148,8 @@ static void amounts_and_years_do_not_make_data_of_numbered_steps(void **state) {
     say(new_prompt(LATIN), "What should I get?");
     check_caught("amounts", alternate("%u. 3/4 jar of pickled red onions\n",
                                       "%u. 1/3 tin of sweet baby corn\n"));
-    check_caught("years", alternate("%u. The Long Road Home (1988)\n",
-                                    "%u. Winter in the Hills (1994)\n"));
+    check_caught("years",
+                 alternate("%u. The Long Road Home (1988)\n", "%u. Winter in the Hills (1994)\n"));
     alternate("7 May 10:00:%u the pump has come on\n", "7 May 10:00:%u the pump has gone off\n");
     check_spared("a log");
 }
