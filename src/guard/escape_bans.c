@@ -50,8 +50,12 @@ static bool may_continue_a_word(smp_piece piece) {
 }
 
 /* Whether the word that begins at `position` is closed by a quote and a colon. Mild bans also spare
- * one with no quote, such as a key in YAML or a speaker's name. */
+ * one with no quote, such as a key in YAML or a speaker's name, but not an item such as "7. Oak:".
+ */
 static bool is_key(const escape_step *step, size_t position) {
+    const smp_piece before = position > 0 ? piece_at(step, position - 1) : (smp_piece){NULL, 0};
+    const bool may_be_label =
+        step->is_mild && (before.length == 0 || before.bytes[before.length - 1] != '.');
     bool is_closed = false;
     for (size_t at = position; at < smp_min_size(position + LONGEST_KEY_TOKENS, step->length);
          at++) {
@@ -59,7 +63,7 @@ static bool is_key(const escape_step *step, size_t position) {
         for (size_t index = at == position ? 1 : 0; index < piece.length; index++) {
             const uint8_t byte = piece.bytes[index];
             if (is_closed || !(is_word_byte(byte) || byte == '_' || byte == '"')) {
-                return (is_closed || step->is_mild) && byte == ':';
+                return (is_closed || may_be_label) && byte == ':';
             }
             is_closed = byte == '"';
         }

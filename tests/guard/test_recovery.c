@@ -76,11 +76,13 @@ static void code_tables_and_calls_may_repeat_their_phrases(void **state) {
     }
 }
 
-static void a_label_may_open_line_after_line(void **state) {
+static void a_label_may_open_line_after_line_but_not_a_numbered_item(void **state) {
     (void)state;
     test_rig rig = open_past_first_bans(EXACT, "Hi.", true);
     say(rig.sampler, "\nname: a\nbird b\n");
     assert_true(is_allowed(rig.sampler, "name") && !is_allowed(rig.sampler, "bird"));
+    say(rig.sampler, "1. mat: c\n2.");
+    assert_false(is_allowed(rig.sampler, " mat"));
     rig_close(&rig);
 }
 
@@ -219,7 +221,7 @@ int main(void) {
         cmocka_unit_test(prose_recovers_for_512_tokens_after_a_rewind),
         cmocka_unit_test(nothing_outlasts_the_first_bans_without_a_rewind),
         cmocka_unit_test(code_tables_and_calls_may_repeat_their_phrases),
-        cmocka_unit_test(a_label_may_open_line_after_line),
+        cmocka_unit_test(a_label_may_open_line_after_line_but_not_a_numbered_item),
         cmocka_unit_test(the_answer_may_repeat_its_thought),
         cmocka_unit_test(a_paraphrase_is_escaped_and_none_of_it_is_hidden),
         cmocka_unit_test(a_paraphrase_that_goes_on_is_stopped_in_the_end),
