@@ -41,6 +41,12 @@ static smp_piece piece_at(const escape_step *step, size_t position) {
     return smp_vocab_piece(step->guard->vocab, step->tokens[position]);
 }
 
+/* 0 at the output's start, and after a token without bytes. */
+static uint8_t byte_before(const escape_step *step, size_t position) {
+    const smp_piece before = position > 0 ? piece_at(step, position - 1) : (smp_piece){NULL, 0};
+    return before.length > 0 ? before.bytes[before.length - 1] : 0;
+}
+
 static bool is_word_byte(uint8_t byte) {
     return byte >= 0x80 || (unsigned)((byte | 0x20) - 'a') < 26 || smp_is_ascii_digit(byte);
 }
@@ -53,9 +59,7 @@ static bool may_continue_a_word(smp_piece piece) {
  * one with no quote, such as a key in YAML or a speaker's name, but not an item such as "7. Oak:".
  */
 static bool is_key(const escape_step *step, size_t position) {
-    const smp_piece before = position > 0 ? piece_at(step, position - 1) : (smp_piece){NULL, 0};
-    const bool may_be_label =
-        step->is_mild && (before.length == 0 || before.bytes[before.length - 1] != '.');
+    const bool may_be_label = step->is_mild && byte_before(step, position) != '.';
     bool is_closed = false;
     for (size_t at = position; at < smp_min_size(position + LONGEST_KEY_TOKENS, step->length);
          at++) {
@@ -78,8 +82,7 @@ static bool begins_word(const escape_step *step, size_t position) {
     if (!smp_bytes_have_letter(piece.bytes, piece.length) || (piece.bytes[0] & 0xC0) == 0x80) {
         return false;
     }
-    const smp_piece before = position > 0 ? piece_at(step, position - 1) : (smp_piece){NULL, 0};
-    const bool after_word = before.length > 0 && is_word_byte(before.bytes[before.length - 1]);
+    const bool after_word = is_word_byte(byte_before(step, position));
     const bool stands_apart = smp_is_blank(piece.bytes[0]) || piece.bytes[0] >= 0xE3;
     return (stands_apart || !after_word) && !is_key(step, position);
 }

@@ -46,12 +46,6 @@ static void run_to_escape(sampler_state *sampler, size_t count) {
     }
 }
 
-static size_t rewind_loop(sampler_state *sampler) {
-    size_t count = 99;
-    assert_ok(sampler_rewind_loop(sampler, &count, &error));
-    return count;
-}
-
 static void nothing_changes_until_a_loop_is_confirmed(void **state) {
     (void)state;
     const float logits[] = {2, 1.5F, 0, -1};

@@ -11,12 +11,6 @@
 #define AUTO "loop_detection=auto loop_action=escape "
 #define SENTENCE " The cat sat on the mat."
 
-static size_t rewind_loop(sampler_state *sampler) {
-    size_t count = 0;
-    assert_ok(sampler_rewind_loop(sampler, &count, &error));
-    return count;
-}
-
 /* One sentence of made-up words, in 4 tokens each. */
 static void say_new_words(sampler_state *sampler, size_t count) {
     chooser random = chooser_init(sampler_output_length(sampler));
@@ -120,7 +114,7 @@ static void check_snapshot(const test_rig *rig) {
     uint8_t *snapshot = snapshot_of(rig->sampler, &size);
     assert_ok(
         sampler_restore(rig->vocab, snapshot, size, &restored.chain, &restored.sampler, &error));
-    assert_null(first_difference(rig->sampler, restored.sampler, CHAT_SIZE));
+    assert_alike(rig->sampler, restored.sampler, CHAT_SIZE);
     rig_close(&restored);
     free(snapshot);
 }

@@ -8,12 +8,6 @@
 
 #define REWINDS "host_rewinds=1 banned_strings+=cat-sat-on "
 
-static size_t take_back(sampler_state *sampler) {
-    size_t count = 0;
-    assert_ok(sampler_rewind_loop(sampler, &count, &error));
-    return count;
-}
-
 static void a_string_is_held_taken_back_and_banned_at_its_first_token(void **state) {
     (void)state;
     test_rig rig = chat_open(REWINDS);
@@ -22,7 +16,7 @@ static void a_string_is_held_taken_back_and_banned_at_its_first_token(void **sta
     assert_true(is_allowed(rig.sampler, "n"));
     say(rig.sampler, "N");
     assert_string_equal(safe_text(rig.sampler), " The");
-    assert_int_equal(take_back(rig.sampler), 8);
+    assert_int_equal(rewind_loop(rig.sampler), 8);
     assert_false(is_allowed(rig.sampler, " cat"));
     say(rig.sampler, " mat");
     assert_true(is_allowed(rig.sampler, " cat"));
@@ -39,9 +33,9 @@ static void a_first_token_that_comes_anyway_moves_the_ban_on(void **state) {
     (void)state;
     test_rig rig = chat_open(REWINDS);
     say(rig.sampler, " cat-sat-on");
-    assert_int_equal(take_back(rig.sampler), 8);
+    assert_int_equal(rewind_loop(rig.sampler), 8);
     say(rig.sampler, " cat-sat-on");
-    assert_int_equal(take_back(rig.sampler), 7);
+    assert_int_equal(rewind_loop(rig.sampler), 7);
     assert_false(is_allowed(rig.sampler, "-"));
     assert_ok(sampler_reset(rig.sampler, 1, &error));
     assert_true(is_allowed(rig.sampler, " cat"));
@@ -54,7 +48,7 @@ static void a_string_finishes_nothing_and_past_the_limit_its_last_token_is_banne
     for (size_t count = 8; count >= 7; count--) {
         say(rig.sampler, " cat-sat-on");
         assert_int_equal(sampler_finish_reason(rig.sampler), SAMPLER_FINISH_NONE);
-        assert_int_equal(take_back(rig.sampler), count);
+        assert_int_equal(rewind_loop(rig.sampler), count);
     }
     say(rig.sampler, "-sat-o");
     assert_false(is_allowed(rig.sampler, "n"));
@@ -68,7 +62,7 @@ static void only_a_thought_is_held_if_only_it_has_strings(void **state) {
     say(rig.sampler, "aba<think>a");
     assert_string_equal(safe_spans(rig.sampler), "answer:aba|");
     say(rig.sampler, "b");
-    assert_int_equal(take_back(rig.sampler), 2);
+    assert_int_equal(rewind_loop(rig.sampler), 2);
     rig_close(&rig);
 }
 
@@ -119,7 +113,7 @@ static void generate(sampler_state *sampler, size_t draft_capacity, char *sent, 
             (void)snprintf(sent + strlen(sent), MOST_BYTES - strlen(sent), "%s",
                            step->deltas[at].text);
         }
-        total->rewound += take_back(sampler);
+        total->rewound += rewind_loop(sampler);
     }
     assert_string_equal(sent, safe_text(sampler));
 }

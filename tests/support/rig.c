@@ -58,6 +58,12 @@ void feed_output(sampler_state *sampler, const char *ids) {
     }
 }
 
+size_t rewind_loop(sampler_state *sampler) {
+    size_t count = 99; /* so that a count that was never written does not pass for 0 */
+    assert_ok(sampler_rewind_loop(sampler, &count, &error));
+    return count;
+}
+
 sampler_token draw(sampler_state *sampler, const sampler_row *row) {
     sampler_token token = -1;
     assert_ok(sampler_sample(sampler, row, &token, &error));

@@ -31,6 +31,9 @@ void rig_close(test_rig *rig);
 void feed_prompt(sampler_state *sampler, const char *ids);
 void feed_output(sampler_state *sampler, const char *ids);
 
+/* Returns how many tokens sampler_rewind_loop took back. */
+size_t rewind_loop(sampler_state *sampler);
+
 sampler_token draw(sampler_state *sampler, const sampler_row *row);
 
 /* Also writes the final distribution. */
